@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import ptxgen as package
-from ptxgen import Project, Settings
+from ptxgen import Project, Settings, bundled
 from tests import toolchains
 from tests.commands import edit, ptxgen, run
 
@@ -111,6 +111,18 @@ def test_a_target_keeps_only_its_forms():
     assert '"mbarrier.arrive.shared.b64' in text and '"mbarrier.arrive.expect_tx' not in text
     source = "#include <ptxgen/ptx.cuh>\n__global__ void k(unsigned long long* b) { ptxgen::mbarrier_arrive(b); }"
     assert "mbarrier.arrive.shared.b64" in nvrtc(source, "generated/include", target="sm_80")
+
+
+def test_a_copy_of_the_templates_changes_the_shape_of_a_wrapper():
+    Path("mine/cuda").mkdir(parents=True)
+    for name in ("wrapper.j2", "branches.j2"):
+        Path("mine/cuda", name).write_text((bundled.TEMPLATES / "cuda" / name).read_text())
+    edit(Path("mine/cuda/wrapper.j2"), "{{ P }}_DEVICE ", "ACME_API ")
+    edit(Path("mine/cuda/branches.j2"), "\nasm{%", "\n__asm__{%")
+    render("--only", "bfe", "--emit", "cuda", "--templates", "mine")
+    text = Path("generated/include/ptxgen/bfe.cuh").read_text()
+    assert "\nACME_API AType bfe(AType a, uint32_t pos, uint32_t len) {\n" in text
+    assert '    __asm__("bfe.u32 %0, %1, %2, %3;" : "=r"(d) : ' in text
 
 
 def test_one_template_can_be_replaced():

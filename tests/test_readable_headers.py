@@ -52,4 +52,14 @@ def test_breaking_a_line_keeps_its_strings_and_its_code_wherever_the_margin_fall
 
     for length in range(60, 140):
         line = f'asm("@p ld.{"x" * length} {{" PTXGEN_FIRST_16 "}}, [%16], {{%17, %18}}; }}"'
-        assert meaning("\n".join(printing.fitted([line]))) == meaning(line)
+        assert meaning(printing.fitted(line)) == meaning(line)
+
+
+def test_a_long_asm_statement_is_broken_before_its_colons_and_not_at_those_in_its_text():
+    text = f'"again : {"x" * 90};"'
+    assert printing.fitted(f'  asm({text} : : "r"(a) : "memory");').splitlines() == [
+        f"  asm({text}",
+        "    :",
+        '    : "r"(a)',
+        '    : "memory");',
+    ]

@@ -18,21 +18,11 @@ from dataclasses import dataclass, replace
 from ptxgen.api.leaves import Leaf
 from ptxgen.core.classes import TypeClass
 from ptxgen.core.operands import Operand
-from ptxgen.cxx import names
-from ptxgen.cxx.signature import Parameter, Signature
+from ptxgen.cxx import forwarders, names
+from ptxgen.cxx.forwarders import Forwarder
+from ptxgen.cxx.signature import Parameter, Signature, TemplateParameter, only_if
 
 _BY_REFERENCE = ("array", "array reference", "reference")
-
-
-@dataclass(frozen=True)
-class Adapter:
-    """The pieces of one such overload."""
-
-    template: list[str]
-    parameters: list[str]
-    explicit: str  # the template arguments that it passes on, with their brackets
-    arguments: list[str]
-    result: str = ""  # where it is known; else the adapter asks the call for it, which costs a compiler twice as much
 
 
 @dataclass(frozen=True)
@@ -54,15 +44,14 @@ class Overload:
         return [found for leaf in self.leaves if isinstance(found := leaf.arguments[position], Operand)]
 
 
-def build(overloads: Sequence[Overload]) -> list[Adapter]:
+def build(name: str, overloads: Sequence[Overload]) -> list[Forwarder]:
     """The adapters of one function. Shorter ones come first, so that none can pass its call on to a longer one."""
     by_shape: dict[tuple[bool, ...], list[Overload]] = {}
     for overload in overloads:
         if not overload.signature.ties:
             by_shape.setdefault(overload.shape, []).append(overload)
-    found = (_adapter(by_shape[shape], overloads) for shape in sorted(by_shape, key=len))
-    result = _result_if_unrivalled(overloads)
-    return [replace(adapter, result=result) for adapter in found if adapter]
+    found = (_adapter(name, by_shape[shape], overloads) for shape in sorted(by_shape, key=len))
+    return list(filter(None, found))
 
 
 @dataclass(frozen=True)
@@ -84,18 +73,21 @@ def takes(own: Overload, overloads: Sequence[Overload], position: int) -> Takes:
 
 
 def _result_if_unrivalled(overloads: Sequence[Overload]) -> str:
-    """The result of all overloads, if a converted argument can only be meant for them in its converted form."""
+    """The result of all overloads, if a converted argument can only be meant for them in its converted form.
+
+    Otherwise it is `auto`: the adapter asks the call for it, which costs a compiler twice as much.
+    """
     first = overloads[0].signature
     kinds = {
         tuple(parameter.kind for parameter in overload.signature.parameters[: len(overload.shape)])
         for overload in overloads
     }
     is_alike = all(overload.signature.result == first.result and not overload.signature.ties for overload in overloads)
-    return first.result if is_alike and first.has_fixed_result and len(kinds) == 1 and () not in kinds else ""
+    return first.result if is_alike and first.has_fixed_result and len(kinds) == 1 and () not in kinds else "auto"
 
 
-def variable_trap(signature: Signature) -> tuple[list[str], list[str]] | None:
-    """The template and parameters of the declaration that refuses `min(x, i)`, where a wrapper takes `min(x, 7)`."""
+def variable_trap(signature: Signature) -> Signature | None:
+    """The declaration that refuses `min(x, i)`, where a wrapper takes `min(x, 7)`."""
     groups = {frozenset(parameter.peers): parameter.peers for parameter in signature.parameters if parameter.peers}
     if not groups:
         return None
@@ -106,46 +98,49 @@ def variable_trap(signature: Signature) -> tuple[list[str], list[str]] | None:
         replace(parameter, declaration=f"{parameter.peers[1]}&&") if parameter.peers else parameter
         for parameter in signature.parameters
     )
-    return [*template, f"detail::if_true<{converts}> = 0"], replace(signature, parameters=by_reference).declarations
+    result = "detail::cast_the_int_variable"
+    return replace(
+        signature, template=(*template, only_if("true", converts)), return_type=result, parameters=by_reference
+    )
 
 
-def _adapter(served: Sequence[Overload], overloads: Sequence[Overload]) -> Adapter | None:
-    first, shape = served[0], served[0].shape
+def _adapter(function: str, served: Sequence[Overload], overloads: Sequence[Overload]) -> Forwarder | None:
+    first, shape = served[0].signature, served[0].shape
     signatures = [overload.signature for overload in served]
     has_immediates = any(p.kind == "imm" for signature in signatures for p in signature.parameters)
-    template, parameters, arguments, watched = [], [], [], []
+    template, parameters, converted, watched = [], [], {}, []
     for position, by_reference in enumerate(shape):
         kinds = {signature.parameters[position].kind for signature in signatures}
-        name = names.identifier(first.signature.parameters[position].name)
-        type_, argument, default = names.camel(name) + "Type", name, ""
+        name = names.identifier(first.parameters[position].name)
+        type_, default = names.camel(name) + "Type", ""
         if kinds in ({"array"}, {"array reference"}) and (conversion := _conversion(position, served, overloads)):
-            argument = f"detail::{conversion.function}({name})"
+            converted[position] = f"detail::{conversion.function}({name})"
             watched.append(f"{type_}&&")
             if kinds == {"array"} and sum(shape) > 1:
                 default = _braced(position, served)
         elif "imm" in kinds:
-            argument = f"detail::plain({name})"
+            converted[position] = f"detail::plain({name})"
             watched.append(type_)
-        template.append(f"class {type_}{default}")
-        parameters.append(f"{type_}&& {name}" if by_reference else f"{type_} {name}")
-        arguments.append(argument)
+        template.append(TemplateParameter("class", type_, default))
+        parameters.append(Parameter("value", name, f"{type_}&& {name}" if by_reference else f"{type_} {name}"))
     if any(signature.hints or len(signature.parameters) > len(shape) for signature in signatures):
-        template.append("class... Others")
-        parameters.append("Others... others")
-        arguments.append("detail::plain(others)..." if has_immediates else "others...")
+        template.append(TemplateParameter("class...", "Others"))
+        parameters.append(Parameter("pack", "others", "Others... others"))
         if has_immediates:
+            converted[len(shape)] = "detail::plain(others)..."
             watched.append("Others...")
     if not watched:
         return None
-    if guard := first.signature.guard:
-        template.append(f"class {names.camel(guard.name)}")
-        parameters.insert(0, f"{names.camel(guard.name)} {guard.name}")
-        arguments.insert(0, guard.name)
-    template.append(f"detail::if_held<{', '.join(watched)}> = 0")
-    if has_immediates or first.signature.chosen_result:
-        explicit = "int... Explicit" if has_immediates else "class... Explicit"
-        return Adapter([explicit, *template], parameters, "<Explicit...>", arguments)
-    return Adapter(template, parameters, "", arguments)
+    if guard := first.guard:
+        template.append(TemplateParameter("class", names.camel(guard.name)))
+        guard = replace(guard, declaration=f"{names.camel(guard.name)} {guard.name}")
+    template.append(only_if("held", *watched))
+    explicit, result = [], _result_if_unrivalled(overloads)
+    if has_immediates or first.chosen_result:
+        template.insert(0, TemplateParameter("int..." if has_immediates else "class...", "Explicit"))
+        explicit.append("Explicit...")
+    signature = Signature(tuple(template), result, result, tuple(parameters), guard=guard)
+    return Forwarder(signature, forwarders.call(function, signature, *explicit, changed=converted))
 
 
 @dataclass(frozen=True)
@@ -182,4 +177,4 @@ def _braced(position: int, served: Sequence[Overload]) -> str:
     """The default that lets an input be a braced list, where only one type and length are possible."""
     vectors = {(operand.type, operand.count) for overload in served for operand in overload.operands(position)}
     (type_, count), *others = vectors
-    return f" = {names.scalar(type_)}[{count}]" if type_ and not others else ""
+    return f"{names.scalar(type_)}[{count}]" if type_ and not others else ""

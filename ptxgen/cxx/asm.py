@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from ptxgen.api.leaves import Leaf
 from ptxgen.core.lines import Open
@@ -16,7 +17,6 @@ from ptxgen.cxx import names
 from ptxgen.cxx.signature import Parameter, Signature, own_type
 from ptxgen.errors import located
 
-WIDTH = 108
 # Vectors of these lengths are written with the macros of `detail/lists.cuh`.
 LIST_LENGTHS = (*range(10, 64, 2), *range(64, 129, 4))
 _HAS_LIST = frozenset(LIST_LENGTHS)
@@ -36,16 +36,59 @@ class FirstOperands:
 Text = str | Open | FirstOperands
 
 
-@dataclass
+class Bound(NamedTuple):
+    """An operand of an asm statement, such as `"=r"(d)`. With a `macro`, it is what that expands to."""
+
+    constraint: str
+    value: str
+    macro: str = ""
+
+    def __str__(self) -> str:
+        if not self.macro:
+            return f'"{self.constraint}"({self.value})'
+        return f'{self.macro}("{self.constraint}", {self.value})' if self.constraint else f"{self.macro}({self.value})"
+
+
+class Local(NamedTuple):
+    """A variable that holds an operand's registers."""
+
+    type: str
+    name: str
+    value: str = ""
+    is_zeroed: bool = False
+
+
+class Copy(NamedTuple):
+    """Brings an output from its `Local` to the caller's variable."""
+
+    function: str  # in `detail`
+    target: str
+    local: str
+
+
+class Asm(NamedTuple):
+    """One `asm(...)`, with no slot left open."""
+
+    lines: list[str]  # each as it stands between quotes
+    outputs: Sequence[Bound]
+    inputs: Sequence[Bound]
+    effect: str
+    spliced: Sequence[str] = ()  # the C++ constants whose text the compiler puts into the lines
+    first_spliced: int = 0  # the number of the operand that stands for the first of those
+
+
+@dataclass(eq=False)
 class Statement:
     """An asm statement in C++, whose text may have open slots, and the conversions before and after it."""
 
     macro: str
-    before: list[str] = field(default_factory=list)
-    after: list[str] = field(default_factory=list)
+    locals: list[Local] = field(default_factory=list)
+    tied: list[str] = field(default_factory=list)  # the packs of registers that may not move across it
     text: list[list[Text]] = field(default_factory=list)  # line by line
-    outputs: list[str] = field(default_factory=list)
-    inputs: list[str] = field(default_factory=list)
+    outputs: list[Bound] = field(default_factory=list)
+    inputs: list[Bound] = field(default_factory=list)
+    copies: list[Copy] = field(default_factory=list)
+    returned: str = ""
     effect: str = "pure"
     operands: int = 0
     early_clobber: bool = False
@@ -60,7 +103,8 @@ class Statement:
     @property
     def size(self) -> int:
         """About how many tokens a compiler reads for it."""
-        return 20 + 9 * (self.operands + len(self.open_slots) + len(self.before) + len(self.after))
+        around = len(self.locals) + 2 * len(self.tied) + len(self.copies) + (1 if self.returned else 0)
+        return 20 + 9 * (self.operands + len(self.open_slots) + around)
 
     def with_opcode(self, opcode: list[Text]) -> Statement:
         number, place = self.opcode_at
@@ -68,66 +112,30 @@ class Statement:
         text[number][place] = opcode
         return replace(self, text=text, opcode_at=(number, slice(place.start, place.start + len(opcode))))
 
-    def literal(self, spellings: Mapping[str, str]) -> list[str]:
-        """The statement with each open slot filled by its text."""
-        return self._format(self._strings(spellings), self.inputs)
-
     @cached_property
     def open_slots(self) -> list[str]:
         return list({part.slot: None for line in self.text for part in line if type(part) is Open})
 
-    def as_macro(self) -> str:
-        """The parameters and body of a macro that takes each open slot's text."""
-        parameters = {slot: f"M{n}" for n, slot in enumerate(self.open_slots)}
-        strings = self._strings({slot: f'" {name} "' for slot, name in parameters.items()})
-        sections = "".join(f" : {', '.join(section)}".rstrip() for section in self._sections(self.inputs))
-        text = " ".join(strings).replace(' "" ', " ")
-        return f"({', '.join(parameters.values())}) {self._head}{text}{sections});"
-
-    def spliced(self, constants: Mapping[str, str]) -> list[str]:
-        """The statement with each open slot filled, at compile time, from the C++ constant that holds its tag."""
-        slots, first, macro = self.open_slots, self.operands, self.macro
-        strings = self._strings({slot: f"%{first + n}" for n, slot in enumerate(slots)})
-        strings[0] = f"{macro}_SPLICE({strings[0]}"
-        strings[-1] += f", {first}, {', '.join(constants[slot] for slot in slots)})"
-        return self._format(strings, self.inputs + [f"{macro}_TEXT({constants[slot]})" for slot in slots])
-
-    def _strings(self, fills: Mapping[str, str]) -> list[str]:
-        """A C++ string for each line."""
+    def literal(self, fills: Mapping[str, str]) -> Asm:
+        """The statement with each open slot filled by its text."""
 
         def spell(part: Open | FirstOperands) -> str:
             return fills[part.slot] if isinstance(part, Open) else f'{{" {self.macro}_FIRST_{part.count} "}}'
 
         lines = ["".join([part if isinstance(part, str) else spell(part) for part in line]) for line in self.text]
-        return [*(f'"{line}\\n\\t"' for line in lines[:-1]), f'"{lines[-1]}"']
+        return Asm(lines, self.outputs, self.inputs, self.effect)
 
-    @property
-    def _head(self) -> str:
-        return "asm(" if self.effect == "pure" else "asm volatile("
+    def in_macro(self, parameters: Sequence[str]) -> Asm:
+        """The statement as the body of a macro, which has a parameter for the text of each open slot."""
+        found = self.literal({slot: f'" {name} "' for slot, name in zip(self.open_slots, parameters, strict=True)})
+        return found._replace(lines=[line.replace(' "" ', " ") for line in found.lines])
 
-    def _sections(self, inputs: list[str]) -> list[list[str]]:
-        sections = [self.outputs, inputs, ['"memory"'] if self.effect == "memory" else []]
-        while len(sections) > 1 and not sections[-1]:  # one colon stays, so that %% means % in every statement
-            sections.pop()
-        return sections
-
-    def _format(self, strings: list[str], inputs: list[str]) -> list[str]:
-        head, sections = self._head, self._sections(inputs)
-        lists = [f": {', '.join(section)}".rstrip() for section in sections]
-        if len(strings) == 1 and len(line := f"{head}{strings[0]} {' '.join(lists)});") <= WIDTH:
-            return [line]
-        lines = [head + strings[0]] if len(strings) == 1 else [head, *(f"  {string}" for string in strings)]
-        for section, whole in zip(sections, lists, strict=True):
-            if len(whole) <= WIDTH:
-                lines.append(f"  {whole}")
-                continue
-            lines.append("  :")
-            for item in section:
-                if len(lines[-1]) + len(item) > WIDTH:
-                    lines.append("   ")
-                lines[-1] += f" {item},"
-            lines[-1] = lines[-1].removesuffix(",")
-        return [*lines[:-1], lines[-1] + ");"]
+    def spliced(self, constants: Mapping[str, str]) -> Asm:
+        """The statement with each open slot filled, at compile time, from the C++ constant that holds its tag."""
+        lines = self.literal({slot: f"%{n}" for n, slot in enumerate(self.open_slots, self.operands)}).lines
+        spliced = [constants[slot] for slot in self.open_slots]
+        texts = [Bound("", constant, f"{self.macro}_TEXT") for constant in spliced]
+        return Asm(lines, self.outputs, self.inputs + texts, self.effect, spliced, self.operands)
 
 
 def statement(leaf: Leaf, signature: Signature, macro: str, staged: bool = False) -> Statement:
@@ -144,8 +152,8 @@ def _compact(block: Statement) -> None:
 
 
 @lru_cache(maxsize=4096)
-def _bindings(constraint: str, value: str, length: int) -> Sequence[str]:
-    return [f'"{constraint}"({value}[{n}])' for n in range(length)] or [f'"{constraint}"({value})']
+def _bindings(constraint: str, value: str, length: int) -> Sequence[Bound]:
+    return [Bound(constraint, f"{value}[{n}]") for n in range(length)] or [Bound(constraint, value)]
 
 
 def _vector(registers: Sequence[str]) -> str | FirstOperands:
@@ -165,17 +173,14 @@ class _Builder:
         with located(leaf.variant.where):
             self.plan = AsmPlan(leaf.statement, staged=staged)
         self.result = Statement(macro, effect=leaf.form.effect)
-        self.returned: list[str] = []
 
     def build(self) -> Statement:
         result, plan, lines = self.result, self.plan, self.leaf.lines
         for binding in plan.bindings.values():
             self.bind(binding)
-        for tied in (parameter for parameter in self.parameters.values() if parameter.kind == "tie"):
+        result.tied = [parameter.name for parameter in self.parameters.values() if parameter.kind == "tie"]
+        if result.tied:
             result.supports.add("holders")
-            result.before.append(f"(detail::tie({tied.name}), ...);")
-            result.after.append(f"(detail::tie({tied.name}), ...);")
-        result.after += self.returned
         result.text = plan.spelled("%", plan.numbers(), _vector)
         start = len(lines[0].guard)
         result.opcode_at = plan.first_instruction, slice(start, start + len(lines[0].opcode))
@@ -191,7 +196,7 @@ class _Builder:
         section = result.outputs if binding.modifiers else result.inputs
         if length in _HAS_LIST:
             result.supports.add("lists")
-            section.append(f'{result.macro}_EACH_{length}("{binding.constraint}", {value})')
+            section.append(Bound(binding.constraint, value, f"{result.macro}_EACH_{length}"))
         else:
             section += _bindings(binding.constraint, value, length)
         result.operands += length or 1
@@ -231,16 +236,15 @@ class _Builder:
             if returned == "auto":
                 returned = own_type(operand, self.signature.parameters, self.leaf.variant.tables)
             held = name
-            self.returned.append(f"return {name};" if returned == type_ else f"return detail::to<{returned}>({name});")
+            self.result.returned = name if returned == type_ else f"detail::to<{returned}>({name})"
             if guard := self.signature.guard:
                 value = f"detail::fallback<{type_}, {returned}>({guard.name})"
         elif operand.role != "in":
-            self.result.after.append(f"detail::assign({name}, {held});")
-        if not constraint.initialised:
-            self.result.before.append(f"{type_} {held};")
+            self.result.copies.append(Copy("assign", name, held))
+        if constraint.initialised and (parameter or self.signature.guard):
+            self.result.locals.append(Local("auto", held, value))
         else:
-            has_value = parameter or self.signature.guard
-            self.result.before.append(f"auto {held} = {value};" if has_value else f"{type_} {held}{{}};")
+            self.result.locals.append(Local(type_, held, is_zeroed=constraint.initialised))
         return f"{held}.r" if length else held
 
     def vector(self, operand: Operand, constraint: Constraint, name: str, carrier: str) -> str:
@@ -248,10 +252,10 @@ class _Builder:
         result, held = self.result, f"{name}_reg"
         if constraint.initialised or not constraint.written:
             result.supports.add("registers")
-            result.before.append(f"auto [{held}] = detail::each_to<{carrier}>({name});")
+            result.locals.append(Local("auto", f"[{held}]", f"detail::each_to<{carrier}>({name})"))
         else:
-            result.before.append(f"{carrier} {held}[{operand.count}];")
+            result.locals.append(Local(carrier, f"{held}[{operand.count}]"))
         if operand.role != "in":
             result.supports.add("vectors")
-            result.after.append(f"detail::copy({name}, {held});")
+            result.copies.append(Copy("copy", name, held))
         return held

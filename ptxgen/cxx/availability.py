@@ -55,7 +55,6 @@ class Check:
     tables: Tables
     prefix: str  # of every macro
     label: str  # such as SM90_PTX800
-    up: str = ""  # the way from the header that uses it to the include folder, such as `../`
     # Where the gate heads a block of stand-ins: the functions whose stand-in only calls that of another.
     leaders: Mapping[str, str] = field(default_factory=dict, compare=False)
 

@@ -2,119 +2,119 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeVar
 
 from ptxgen.api.leaves import Leaf
 from ptxgen.core.gates import Gate
-from ptxgen.cxx import asm, availability, checks, hazards, needs, printing, rules, tags
+from ptxgen.cxx import asm, availability, checks, hazards, needs, rules, tags
 from ptxgen.cxx.cases import Case, Dispatch
+from ptxgen.cxx.checks import Assertion
+from ptxgen.cxx.hazards import Alarm
 from ptxgen.cxx.signature import Signature
+
+_Check = TypeVar("_Check", Assertion, Alarm)
+
+
+class Refusal(NamedTuple):
+    """The call of a gate's macro, which stops a build that lacks the form."""
+
+    gate: Gate
+    macro: str
+    what: str  # the forms in words, such as `ld with scope_cluster`
+    guard: str  # the macro that the message advises to test
+    when: str  # a C++ test for the calls of those forms
 
 
 @dataclass(frozen=True, eq=False)
 class Branch:
     case: Case
     condition: str  # empty if the wrapper has this branch alone
-    checks: list[str]
+    assertions: list[Assertion]
+    alarms: list[Alarm]
     statement: asm.Statement
     staged: asm.Statement | None  # the same for compilers without early clobbers, if it has one
     workarounds: tuple[tuple[hazards.Workaround, Branch], ...] = ()
 
-    def lines(self, spell: Speller, macro: str) -> list[str]:
-        """What it runs: a workaround in the builds and calls that a hazard hits, and otherwise its own statement."""
-        statement = spell(self, self.statement)
+    @property
+    def statements(self) -> Iterator[tuple[Case, asm.Statement]]:
+        yield self.case, self.statement
         if self.staged:
-            statement = [f"#if {macro}_EARLY_CLOBBER", *statement, "#else", *spell(self, self.staged), "#endif"]
-        lines = [*self.statement.before, *statement, *self.statement.after]
-        for workaround, branch in reversed(self.workarounds):
-            lines = workaround.around(lines, branch.lines(spell, macro))
-        return lines
+            yield self.case, self.staged
+        for _, branch in reversed(self.workarounds):
+            yield from branch.statements
 
     @property
     def supports(self) -> set[str]:
         return self.statement.supports.union(*(branch.supports for _, branch in self.workarounds))
 
 
-Speller = Callable[[Branch, asm.Statement], list[str]]  # gives the lines of one asm statement
-
-
 @dataclass(frozen=True, eq=False)
 class Body:
-    """A body before it is printed. How its asm statements are spelled depends on the compiler: see `splicing`."""
+    """How its asm statements are spelled depends on the compiler: see `splicing`."""
 
     dispatch: Dispatch
     subject: str  # what its messages call the instruction
-    hints: list[str]  # declares a constant for each kind of hint
-    checks: list[str]
+    assertions: list[Assertion]
+    alarms: list[Alarm]
+    refusals: list[Refusal]  # the narrowest first
     branches: list[Branch]
-    otherwise: list[str]  # refuses a call that no branch takes
-    gates: list[Gate]  # whose macros it uses
+    otherwise: Assertion | None  # refuses a call that no branch takes
     supports: set[str]  # the headers in `detail/` that it uses
-    refusal: str  # the one of `checks` that every call makes, if the target can lack the whole body
     has_warnings: bool  # which mention the template parameter `Lazy`
 
     @property
     def size(self) -> int:
         """About how many tokens a compiler reads for its branches."""
-        return sum(20 + 25 * len(branch.checks) + branch.statement.size for branch in self.branches)
+        return sum(20 + 25 * (len(own.assertions) + len(own.alarms)) + own.statement.size for own in self.branches)
 
     def for_lengths(self, lengths: Sequence[int]) -> Body:
         """Without the branches for a first argument of another length. An overload that none fits keeps one."""
         if not any(parameter.count for parameter in self.dispatch.signature.parameters[:1]):
             return self
         kept = [branch for branch in self.branches if branch.case.leaf.first_length in lengths] or self.branches[:1]
-        return replace(self, branches=kept, otherwise=[checks.Checks(self.dispatch).no_form(kept_lengths=lengths)])
-
-    def chain(self, spell: Speller, macro: str) -> list[str]:
-        """The branches as C++."""
-        lines: list[str] = []
-        for branch in self.branches:
-            own = [*branch.checks, *branch.lines(spell, macro)]
-            if not self.otherwise:
-                return own
-            lines.append(f"{'} else ' if lines else ''}if constexpr ({branch.condition or 'true'}) {{")
-            lines += printing.indented(own)
-        return [*lines, "} else {", *printing.indented(self.otherwise), "}"]
+        return replace(self, branches=kept, otherwise=checks.Checks(self.dispatch).no_form(kept_lengths=lengths))
 
 
 def build(dispatch: Dispatch, macro: str, guard_of: Callable[[needs.Need], str]) -> Body:
     """`guard_of` names the macro that tests for a need, for the advice of a refusal."""
     cases, check = dispatch.cases, checks.Checks(dispatch)
-    of_cases = [check.of_arguments(case) + hazards.calls(case, dispatch.selectors, macro) for case in cases]
-    everywhere = [line for line in of_cases[0] if all(line in own for own in of_cases)]
+    everywhere, assertions = _common([check.of_arguments(case) for case in cases])
+    alarms_everywhere, alarms = _common([hazards.alarms(case, dispatch.selectors, macro) for case in cases])
     found_rules, tag_tests = _tag_tests(dispatch)
-    needed = needs.of(dispatch)
     common = [*check.of_tags(), *map(check.of_rule, found_rules), *check.of_types(), *everywhere]
-    for need in needed:
+    refusals = []
+    for need in needs.of(dispatch):
         what = f"{check.opcode} with {need.said}" if need.said else check.opcode
         name = availability.check(need.gate, dispatch.tables, macro).name
-        common.append(f'{name}("{what}", "{guard_of(need)}", {need.when});')
+        refusals.append(Refusal(need.gate, name, what, guard_of(need), need.when))
 
     branches = []
-    for case, own, tag_test in zip(cases, of_cases, tag_tests, strict=True):
+    for case, own_assertions, own_alarms, tag_test in zip(cases, assertions, alarms, tag_tests, strict=True):
         statement, staged = statements(case.leaf, dispatch.signature, macro)
         condition = " && ".join(filter(None, [*checks.operand_terms(case, dispatch), tag_test]))
         workarounds = tuple(
-            (found, Branch(found.case, "", [], *statements(found.case.leaf, dispatch.signature, macro)))
+            (found, Branch(found.case, "", [], [], *statements(found.case.leaf, dispatch.signature, macro)))
             for found in hazards.workarounds(case, dispatch.selectors, macro)
         )
-        own = [line for line in own if line not in everywhere]
-        branches.append(Branch(case, condition, own, statement, staged, workarounds))
-    otherwise = [check.no_form()] if branches[0].condition else []
+        branches.append(Branch(case, condition, own_assertions, own_alarms, statement, staged, workarounds))
+    otherwise = check.no_form() if branches[0].condition else None
 
     supports = check.supports.union(*(branch.supports for branch in branches))
-    if needed:
+    if refusals:
         supports.add("refusal")
     concerning = {hazard for case in cases for hazard in hazards.affected(case)}
     if concerning:
         supports.add(hazards.support(cases[0].leaf.variant.instruction.replace("::", "_").replace(".", "_")))
-    gates = [need.gate for need in needed]
-    refusal = common[-1] if dispatch.gate in gates[-1:] else ""
-    has_warnings = any(hazard.warns for hazard in concerning)
-    return Body(
-        dispatch, check.subject, check.hints(), common, branches, otherwise, gates, supports, refusal, has_warnings
-    )
+    warns = any(hazard.warns for hazard in concerning)
+    return Body(dispatch, check.subject, common, alarms_everywhere, refusals, branches, otherwise, supports, warns)
+
+
+def _common(of_cases: list[list[_Check]]) -> tuple[list[_Check], list[list[_Check]]]:
+    """The checks that all cases make, and what is left of each case's."""
+    common = [check for check in of_cases[0] if all(check in own for own in of_cases)]
+    return common, [[check for check in own if check not in common] for own in of_cases]
 
 
 def statements(leaf: Leaf, signature: Signature, macro: str) -> tuple[asm.Statement, asm.Statement | None]:

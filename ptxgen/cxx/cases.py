@@ -129,7 +129,8 @@ class Dispatch:
     def __init__(self, leaves: Sequence[Leaf], signature: Signature) -> None:
         self.signature, self.tables = signature, leaves[0].variant.tables
         self.selectors = [Selector(p.constant, p.family) for p in signature.parameters if p.family and p.constant]
-        self.selectors += [Selector(names.camel(family.name) + "Hint", family) for family in signature.hints]
+        self.hints = [Selector(names.camel(family.name) + "Hint", family) for family in signature.hints]
+        self.selectors += self.hints
         cases = [Case(leaf, signature, self.selectors) for leaf in leaves]
         # `b32` takes any four bytes, so the branches for exact types go first.
         self.cases = sorted(cases, key=lambda case: sum(demand.goes_by_size for demand in case.demands))

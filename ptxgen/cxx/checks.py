@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from ptxgen.core.classes import TypeClass
 from ptxgen.core.lines import Part
@@ -16,8 +17,9 @@ from ptxgen.cxx.tags import ABSENT
 from ptxgen.errors import listing
 
 
-def _assert(condition: str, message: str) -> str:
-    return f'static_assert({condition}, "{message}");'
+class Assertion(NamedTuple):
+    condition: str
+    message: str
 
 
 def operand_terms(case: Case, dispatch: Dispatch) -> list[str]:
@@ -79,29 +81,24 @@ class Checks:
         shared = set(opcodes[0]).intersection(*opcodes)
         return ".".join(word for word in opcodes[0] if word in shared)
 
-    @property
-    def _hints(self) -> list[tags.Selector]:
-        return self.selectors[len(self.selectors) - len(self.signature.hints) :]
-
-    def hints(self) -> list[str]:
-        return [f"constexpr auto {hint.constant} = {hint.among_hints};" for hint in self._hints]
-
-    def of_tags(self) -> list[str]:
-        lines = []
-        if hints := self._hints:
+    def of_tags(self) -> list[Assertion]:
+        found = []
+        if hints := self.dispatch.hints:
             kinds = listing((hint.family.name for hint in hints), "and")
             given = f"detail::given<{', '.join(hint.constant for hint in hints)}>"
             message = f"{self.subject} takes at most one hint of each kind: {kinds}"
-            lines.append(_assert(f"sizeof...(Hints) == {given}", message))
+            found.append(Assertion(f"sizeof...(Hints) == {given}", message))
         for selector, taken in zip(self.selectors, self.domain, strict=True):
             every = range(ABSENT, len(selector.family.tags))
             if len(taken) < len(selector.family.tags) + (selector.family.hint or ABSENT in taken):
-                lines.append(_assert(selector.test(taken, every), f"{self.subject} takes {selector.words(taken)} here"))
-        return lines
+                found.append(
+                    Assertion(selector.test(taken, every), f"{self.subject} takes {selector.words(taken)} here")
+                )
+        return found
 
-    def of_rule(self, rule: rules.Rule) -> str:
+    def of_rule(self, rule: rules.Rule) -> Assertion:
         message = f"{self._has_no_form}: {rule.words(self.selectors, self.domain)}"
-        return _assert(rule.test(self.selectors, self.domain), message)
+        return Assertion(rule.test(self.selectors, self.domain), message)
 
     @property
     def _has_no_form(self) -> str:
@@ -114,34 +111,34 @@ class Checks:
         parameter = next(p for p in self.signature.parameters if constant in (p.checked and p.type, p.count))
         return f"what {parameter.name} points to" if parameter.kind == "address" else parameter.name
 
-    def of_types(self) -> list[str]:
-        lines = []
+    def of_types(self) -> list[Assertion]:
+        found = []
         for wanted, group in demands.grouped(self.dispatch.common_demands).items():
             subjects = listing((self._parameter(demand.subject) for demand in group), "and")
             said = class_words([wanted]) if isinstance(wanted, TypeClass) else f"{wanted} elements long"
-            lines.append(_assert(demands.tests(group)[0], f"{self.subject}: {subjects} must be {said}"))
+            found.append(Assertion(demands.tests(group)[0], f"{self.subject}: {subjects} must be {said}"))
         if chosen := self.signature.chosen_result:
             size = chosen.bits // 8
-            lines.append(_assert(f"sizeof(Result) == {size}", f"{self.subject}: the result must be {size} bytes"))
-        return lines
+            found.append(Assertion(f"sizeof(Result) == {size}", f"{self.subject}: the result must be {size} bytes"))
+        return found
 
-    def of_arguments(self, case: Case) -> list[str]:
+    def of_arguments(self, case: Case) -> list[Assertion]:
         checks = []
         if len(alike := [p for a, p in case.operands if a.exact and not a.space and p.checked]) > 1:
             message = f"{self.subject}: {listing((p.name for p in alike), 'and')} must have the same type"
             self.supports.add("registers")
-            checks.append(_assert(f"detail::alike<{', '.join(p.type for p in alike)}>", message))
+            checks.append(Assertion(f"detail::alike<{', '.join(p.type for p in alike)}>", message))
         given = [(a.type, p.type, p.name) for a, p in case.operands if typed.has_format(a) and a.type and p.checked]
         if chosen := self.signature.chosen_result:
             given.append((chosen, "Result", "the result"))
-        checks += [_assert(*check) for check in typed.format_checks(given, self.subject, self.variant.tables)]
+        checks += [Assertion(*check) for check in typed.format_checks(given, self.subject, self.variant.tables)]
         for operand, parameter in case.operands:
             if operand.role == "imm" and not case.by_immediate:
                 message = f"{self.subject}: {parameter.name} must be {_range_words(operand.allowed)}"
-                checks.append(_assert(range_test(operand, parameter), message))
+                checks.append(Assertion(range_test(operand, parameter), message))
             elif operand.space and parameter.constant and not operand.const:
                 message = f"{self.subject} writes through {parameter.name}, which points to const"
-                checks.append(_assert(f"detail::is_writable<{parameter.constant}>", message))
+                checks.append(Assertion(f"detail::is_writable<{parameter.constant}>", message))
         return checks
 
     def _choices(self) -> list[str]:
@@ -160,7 +157,7 @@ class Checks:
                 facts.append(f"{self._parameter(subject)} is {class_words(classes)}")
         return facts
 
-    def no_form(self, kept_lengths: Sequence[int] = ()) -> str:
+    def no_form(self, kept_lengths: Sequence[int] = ()) -> Assertion:
         facts = self._choices()
         proviso = "depending on the tags, " if self.selectors and facts else ""
         ranges: dict[str, list[range]] = {}
@@ -176,4 +173,4 @@ class Checks:
         if kept_lengths:
             kept = f"{self.signature.parameters[0].name} has {listing(map(str, kept_lengths))} elements"
             message += f". 'ptxgen render --used-by' kept only the forms where {kept}; run it again"
-        return _assert(f"detail::never<{self.signature.dependent_value}>", message)
+        return Assertion(f"detail::never<{self.signature.dependent_value}>", message)

@@ -1,4 +1,4 @@
-"""The overloads that only leave out tags, and pass their call on to the overload that has them all.
+"""Calls that pass a function's arguments on, and the overloads that only leave out tags and make such a call.
 
 `atom` takes any of its three optional tags, which would be seven such overloads. Where every choice of some number of
 tags is allowed, one overload serves them all, and finds each tag's place from its type:
@@ -10,10 +10,41 @@ tags is allowed, one overload serves them all, and finds each tag's place from i
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from ptxgen.cxx.signature import Parameter, Signature
+from ptxgen.cxx.signature import Parameter, Signature, TemplateParameter, only_if
+
+
+class Call(NamedTuple):
+    name: str  # without a namespace
+    explicit: list[str]  # the template arguments
+    arguments: list[str]
+
+
+def call(name: str, signature: Signature, *leading: str, changed: Mapping[int, str] = {}) -> Call:
+    """Passes each parameter of the signature on, such as `a` as `a`, and `n32_t<N>` as `n32_t<N>{}`.
+
+    `changed` has other arguments for some positions. `leading` are the callee's first template arguments.
+    """
+    explicit, arguments = [*leading], [signature.guard.name] if signature.guard else []
+    for position, parameter in enumerate(signature.parameters):
+        if parameter.kind == "imm" and (signature.ties or signature.chosen_result):
+            explicit.append(parameter.constant)
+        if position in changed:
+            arguments.append(changed[position])
+        elif parameter.kind == "tag":
+            arguments.append(f"{parameter.declaration}{{}}")
+        elif parameter.kind != "imm":
+            arguments.append(f"{parameter.name}..." if parameter.kind in ("tie", "pack") else parameter.name)
+        elif not signature.ties:
+            arguments.append(f"n32_t<{parameter.constant}>{{}}")
+    if signature.chosen_result:
+        explicit.append("Result")
+    if signature.hints:
+        arguments.append("Hints{}...")
+    return Call(name, explicit, arguments)
 
 
 @dataclass(frozen=True)
@@ -26,12 +57,14 @@ class Short:
 
 @dataclass(frozen=True)
 class Forwarder:
+    """An overload whose whole body is one call of another."""
+
     signature: Signature
-    arguments: list[str]  # of the full overload
+    call: Call
     is_generic: bool = False  # whether it serves several overloads
 
 
-def build(full: Signature, shorts: Sequence[Short]) -> list[Forwarder | None]:
+def build(name: str, full: Signature, shorts: Sequence[Short]) -> list[Forwarder | None]:
     """One for each of `shorts`; None where an earlier one serves that overload too."""
     optional = [n for n in range(len(full.parameters)) if any(n not in short.places for short in shorts)]
     is_one_run = optional == list(range(optional[0], optional[-1] + 1))
@@ -42,41 +75,36 @@ def build(full: Signature, shorts: Sequence[Short]) -> list[Forwarder | None]:
     for number, short in enumerate(shorts):
         given = len(short.places) - (len(full.parameters) - len(optional))
         if not (may_merge and 1 < lengths.count(len(short.places)) == math.comb(len(optional), given)):
-            own = dict(zip(short.places, short.signature.parameters, strict=True))
-            found.append(Forwarder(short.signature, _arguments(full, own)))
+            found.append(Forwarder(short.signature, call(name, full, changed=_tags(full, short))))
         elif lengths.index(len(short.places)) == number:
-            found.append(_generic(full, short, optional, given))
+            found.append(_generic(name, full, short, optional, given))
         else:
             found.append(None)
     return found
 
 
-def _generic(full: Signature, short: Short, optional: list[int], given: int) -> Forwarder:
+def _generic(name: str, full: Signature, short: Short, optional: list[int], given: int) -> Forwarder:
     signature, first = short.signature, optional[0]
-    numbers = range(1, given + 1)
-    replaced = signature.parameters[first : first + given]
-    declared = {f"{parameter.family.enum} {parameter.constant}" for parameter in replaced if parameter.family}
-    enums = [family.enum for n in optional if (family := full.parameters[n].family)]
-    order = f"detail::kinds<{', '.join(f'Kind{n}' for n in numbers)}>, {', '.join(enums)}"
-    template = (
-        *(entry for entry in signature.template if entry not in declared),
-        *(f"class Kind{n}, Kind{n} Tag{n}" for n in numbers),
-        f"detail::if_in_order<{order}> = 0",
-    )
-    generic = [Parameter("tag", f"tag{n}", f"constant<Kind{n}, Tag{n}>") for n in numbers]
+    pairs = [(f"Kind{n}", f"Tag{n}") for n in range(1, given + 1)]
+    kinds, tags = (", ".join(column) for column in zip(*pairs, strict=True))
+    replaced = {parameter.constant for parameter in signature.parameters[first : first + given]}
+    enums = {n: family.enum for n in optional if (family := full.parameters[n].family)}
+    template = [entry for entry in signature.template if entry.name not in replaced]
+    for kind, tag in pairs:
+        template += [TemplateParameter("class", kind), TemplateParameter(kind, tag)]
+    template.append(only_if("in_order", f"detail::kinds<{kinds}>", *enums.values()))
+    generic = [Parameter("tag", tag.lower(), f"constant<{kind}, {tag}>") for kind, tag in pairs]
     parameters = (*signature.parameters[:first], *generic, *signature.parameters[first + given :])
-    arguments = _arguments(full, dict(zip(short.places, signature.parameters, strict=True)))
-    tags = ", ".join(f"Tag{n}" for n in numbers)
-    arguments[first : first + len(optional)] = [f"detail::tag_of<{enum}, {tags}>{{}}" for enum in enums]
-    return Forwarder(replace(signature, template=template, parameters=parameters), arguments, is_generic=True)
+    changed = _tags(full, short) | {n: f"detail::tag_of<{enum}, {tags}>{{}}" for n, enum in enums.items()}
+    signature = replace(signature, template=tuple(template), parameters=parameters)
+    return Forwarder(signature, call(name, full, changed=changed), is_generic=True)
 
 
-def _arguments(full: Signature, own: dict[int, Parameter]) -> list[str]:
-    arguments = []
-    for place, parameter in enumerate(full.parameters):
-        if family := parameter.family:
-            tag = own[place].constant if place in own else f"{family.enum}::none"
-            arguments.append(f"{family.template}<{tag}>{{}}")
-        else:
-            arguments.append(parameter.passed_on)
-    return [*arguments, "Hints{}..."] if full.hints else arguments
+def _tags(full: Signature, short: Short) -> dict[int, str]:
+    """The argument for each tag of the full overload: the short one's own tag, or else `none`."""
+    own = {place: found.constant for place, found in zip(short.places, short.signature.parameters, strict=True)}
+    return {
+        place: f"{family.template}<{own.get(place, f'{family.enum}::none')}>{{}}"
+        for place, parameter in enumerate(full.parameters)
+        if (family := parameter.family)
+    }

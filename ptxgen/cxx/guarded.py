@@ -17,7 +17,7 @@ from ptxgen.cxx import names, sharing
 from ptxgen.cxx.body import Body, Branch, statements
 from ptxgen.cxx.cases import Dispatch
 from ptxgen.cxx.lowering import Lowered
-from ptxgen.cxx.signature import Parameter, Signature
+from ptxgen.cxx.signature import Parameter, Signature, TemplateParameter
 from ptxgen.cxx.wrappers import Function, Wrapper
 
 FOLDER = "guarded"  # of the headers; also the namespace
@@ -47,8 +47,8 @@ class GuardedWrapper(Wrapper):
         return self.plain._full_dispatch
 
     @cached_property
-    def logic(self) -> Body:
-        plain = self.plain.logic
+    def body(self) -> Body:
+        plain = self.plain.body
         branches = [self._guarded(branch) for branch in plain.branches]
         supports = plain.supports.union(["guard"], *(branch.supports for branch in branches))
         return replace(plain, branches=branches, supports=supports)
@@ -67,7 +67,7 @@ def twin(lowered: Lowered, prefix: str) -> Lowered:
         twins |= {wrapper: GuardedWrapper(wrapper, guard_name) for wrapper in function.wrappers}
     for plain, guarded in twins.items():
         guarded.core = twins[plain.core] if plain.core else None
-    bodies = [(wrapper.name, wrapper.logic) for wrapper in twins.values() if wrapper.plain.shared]
+    bodies = [(wrapper.name, wrapper.body) for wrapper in twins.values() if wrapper.plain.shared]
     shared = sharing.find(bodies, GuardedWrapper.helper_prefix)
 
     def moved(header: str) -> str:
@@ -91,7 +91,7 @@ def _with_guard(signature: Signature, name: str) -> Signature:
         return replace(signature, guard=Parameter("value", name, f"bool {name}", type="bool"))
     type_ = names.camel(name)
     guard = Parameter("value", name, f"{type_} {name}", type=type_)
-    return replace(signature, template=(*signature.template, f"class {type_}"), guard=guard)
+    return replace(signature, template=(*signature.template, TemplateParameter("class", type_)), guard=guard)
 
 
 def _unused_name(wrappers: Sequence[Wrapper]) -> str:

@@ -22,7 +22,7 @@ from ptxgen.core.conditions import Row
 from ptxgen.core.gates import Version
 from ptxgen.core.hazards import Hazard
 from ptxgen.core.model import Instruction
-from ptxgen.cxx import availability, printing, tags
+from ptxgen.cxx import availability, tags
 from ptxgen.cxx.cases import Case
 from ptxgen.cxx.tags import Selector
 
@@ -50,18 +50,12 @@ class Workaround(NamedTuple):
     tag_test: str  # empty if it is for all forms of the branch
     address: str  # a generic pointer, if only the running kernel can tell whether the call is hit
 
-    def around(self, usual: list[str], own: list[str]) -> list[str]:
-        """Takes the lines of both statements."""
-        start = f"#if {self.macro}"
-        if self.address:
-            test = f"if (detail::is_remote({self.address})) {{"
-            own = own if self.case.leaf.result else [*own, "return;"]
-            head = f"if constexpr ({self.tag_test}) {test}" if self.tag_test else test
-            return [start, head, *printing.indented(own), "}", "#endif", *usual]
-        if not self.tag_test:
-            return [start, *own, "#else", *usual, "#endif"]
-        taken = [start, f"if constexpr ({self.tag_test}) {{", *printing.indented(own), "} else", "#endif"]
-        return [*taken, "{", *printing.indented(usual), "}"]
+
+class Alarm(NamedTuple):
+    """The call of a macro that warns, or stops the build."""
+
+    macro: str
+    tag_test: str
 
 
 def support(stem: str) -> str:
@@ -92,10 +86,9 @@ def _tag_test(case: Case, rows: list[Row], selectors: Sequence[Selector]) -> str
     return tags.condition(selectors, frozenset(chosen for chosen, row in case.rows.items() if row in wanted), case.box)
 
 
-def calls(case: Case, selectors: Sequence[Selector], prefix: str) -> list[str]:
-    """The statements that make the branch warn, or stop the build."""
+def alarms(case: Case, selectors: Sequence[Selector], prefix: str) -> list[Alarm]:
     return [
-        f"{macro(case.leaf.variant.instruction, hazard, prefix)}({_tag_test(case, rows, selectors) or 'true'});"
+        Alarm(macro(case.leaf.variant.instruction, hazard, prefix), _tag_test(case, rows, selectors) or "true")
         for hazard, rows in affected(case).items()
         if not hazard.has_workaround
     ]

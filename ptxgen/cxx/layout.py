@@ -9,7 +9,7 @@ from ptxgen.core.gates import Gate
 from ptxgen.core.tables import Tables
 from ptxgen.cxx import availability, splicing, stand_ins
 from ptxgen.cxx.availability import Check
-from ptxgen.cxx.wrappers import Function
+from ptxgen.cxx.wrappers import Function, Helper
 
 _LONG_BLOCK = 2000  # tokens
 
@@ -26,7 +26,7 @@ class Literal:
     """What the header's twin in `detail/literal/` holds."""
 
     form_lists: list[splicing.FormList]
-    written_out: list[list[str]]  # the lines of each function
+    written_out: list[Helper]
 
 
 def in_order(supports: set[str]) -> list[str]:
@@ -34,17 +34,16 @@ def in_order(supports: set[str]) -> list[str]:
     return sorted(supports, key=lambda name: ("/" in name, name)) or ["core"]
 
 
-def layout(functions: Sequence[Function], tables: Tables, macro: str, up: str = "") -> Layout:
-    """`up` leads from the header to the include folder."""
+def layout(functions: Sequence[Function], tables: Tables, macro: str) -> Layout:
     blocks: dict[Gate | None, list[Function]] = {}
     for function in functions:
         blocks.setdefault(function.gate if function.has_stand_in else None, []).append(function)
     supports = {name for function in functions for name in function.supports}
     gates = [gate for function in functions for gate in function.gates]
-    checks = {gate: replace(availability.check(gate, tables, macro), up=up) for gate in dict.fromkeys(gates)}
+    checks = {gate: availability.check(gate, tables, macro) for gate in dict.fromkeys(gates)}
 
     def heading(gate: Gate, members: Sequence[Function]) -> Check:
-        overloads = {function.name: [wrapper.signature for wrapper in function.wrappers] for function in members}
+        overloads = {function.name: function.signatures for function in members}
         return replace(checks[gate], leaders=stand_ins.leaders(overloads))
 
     return Layout(

@@ -76,7 +76,7 @@ def lower(instruction: Instruction, style: Style, only: Called | None = None) ->
     @cache
     def find_shared() -> dict[Body, sharing.Shared]:
         wrappers = [wrapper for overloads in by_name.values() for wrapper in overloads if wrapper.may_share]
-        return sharing.find([(wrapper.name, wrapper.logic) for wrapper in wrappers])
+        return sharing.find([(wrapper.name, wrapper.body) for wrapper in wrappers])
 
     functions = [
         Function(

@@ -14,7 +14,7 @@ from functools import cache
 from typing import TypeVar
 
 from ptxgen.core.lines import Open
-from ptxgen.cxx import asm
+from ptxgen.cxx import asm, splicing
 from ptxgen.cxx.body import Body, Branch
 
 _T = TypeVar("_T")
@@ -41,8 +41,11 @@ class Shared:
     def support(self) -> str:
         return f"shared/{self.name}"
 
-    def lines(self, macro: str) -> list[str]:
-        return self.body.chain(lambda branch, found: found.spliced(branch.case.constants | {WORDS: WORDS}), macro)
+    @property
+    def chain(self) -> splicing.Chain:
+        return splicing.chain(
+            self.body, lambda case, own: splicing.Spelling(own.spliced(case.constants | {WORDS: WORDS}))
+        )
 
 
 def find(bodies: Sequence[tuple[str, Body]], name_prefix: str = "") -> dict[Body, Shared]:
@@ -50,7 +53,7 @@ def find(bodies: Sequence[tuple[str, Body]], name_prefix: str = "") -> dict[Body
     alike: dict[object, list[tuple[str, Body]]] = {}
     for function, body in bodies:
         if not any(branch.staged or branch.workarounds or len(branch.case.leaf.lines) > 1 for branch in body.branches):
-            key = (body.dispatch.signature, tuple(body.otherwise), *map(_without_opcode, body.branches))
+            key = (body.dispatch.signature, body.otherwise, *map(_without_opcode, body.branches))
             alike.setdefault(key, []).append((function, body))
     found: dict[Body, Shared] = {}
     for members in alike.values():
@@ -64,9 +67,14 @@ def find(bodies: Sequence[tuple[str, Body]], name_prefix: str = "") -> dict[Body
 
 def _without_opcode(branch: Branch) -> object:
     statement = branch.statement
-    around = (statement.before, statement.outputs, statement.inputs, statement.after, branch.checks)
-    text = tuple(tuple(line) for line in statement.with_opcode([]).text)
-    return branch.condition, statement.effect, text, *(tuple(lines) for lines in around)
+    around = (branch.assertions, branch.alarms, statement.locals, statement.tied, statement.copies)
+    lists: tuple[Sequence[object], ...] = (
+        *around,
+        statement.outputs,
+        statement.inputs,
+        *statement.with_opcode([]).text,
+    )
+    return branch.condition, statement.effect, statement.returned, *map(tuple, lists)
 
 
 def _shared(members: dict[str, Body], number: int) -> Shared | None:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from ptxgen.api import parameters as api
 from ptxgen.api.functions import Overload
@@ -15,6 +16,24 @@ from ptxgen.errors import InputError
 
 # The template parameter for a result that has an argument's type, unless that is an integer with a format's bits.
 _RETURNED = "Returned"
+
+
+class TemplateParameter(NamedTuple):
+    kind: str  # such as `class`, `int` or `dot_scope`
+    name: str = ""
+    default: str = ""
+
+    def __str__(self) -> str:
+        declared = f"{self.kind} {self.name}" if self.name else self.kind
+        return f"{declared} = {self.default}" if self.default else declared
+
+
+def only_if(test: str, *arguments: str) -> TemplateParameter:
+    """Takes the overload out of a call's choice unless `detail::if_TEST` holds for the arguments."""
+    return TemplateParameter(f"detail::if_{test}<{', '.join(arguments)}>", default="0")
+
+
+ANY_TEMPLATE = TemplateParameter("class", default="void")  # the cheapest way to make a function a template
 
 
 @dataclass(frozen=True)
@@ -35,29 +54,19 @@ class Parameter:
     keeps_bits: bool = False  # it is declared as a `detail::value_for`; see `detail/formats.cuh`
 
     @property
-    def type_among_peers(self) -> str:
+    def type_among_peers(self) -> TemplateParameter:
         """The template parameter that holds the type which it counts as, if it has `peers`."""
-        return f"class {self.type} = detail::beside<{', '.join(self.peers)}>"
-
-    @property
-    def passed_on(self) -> str:
-        """The argument that passes it on to another function with the same parameter."""
-        if self.kind == "imm":
-            return f"n32_t<{self.constant}>{{}}"
-        if self.kind == "tag":
-            return f"{self.declaration}{{}}"
-        return f"{self.name}..." if self.kind == "tie" else self.name
+        return TemplateParameter("class", self.type, f"detail::beside<{', '.join(self.peers)}>")
 
 
 @dataclass(frozen=True)
 class Signature:
-    template: tuple[str, ...]
+    template: tuple[TemplateParameter, ...]
     result: str
     return_type: str  # `result` as the function declares it
     parameters: tuple[Parameter, ...]
-    hints: tuple[Family, ...]
-    chosen_result: Type | None  # the result's PTX type, where the caller may name its C++ type
-    result_parameter: str = ""  # the entry of `template` with which the caller does so
+    hints: tuple[Family, ...] = ()
+    chosen_result: Type | None = None  # the result's PTX type, where the caller may name its C++ type as `Result`
     returns_address: bool = False
     has_fixed_result: bool = False  # whether `result` is `void` or a number, which no template parameter decides
     guard: Parameter | None = None  # stands before `parameters` in a guarded call
@@ -82,21 +91,8 @@ class Signature:
             listed.append(self.guard.declaration)
         return listed[::-1] + (["Hints..."] if self.hints else [])
 
-    @property
-    def explicit(self) -> list[str]:
-        """The template arguments that a call has to pass on, since `arguments` do not tell them."""
-        immediates = [parameter.constant for parameter in self.parameters if parameter.kind == "imm"]
-        if self.chosen_result:
-            return [*immediates, "Result"]
-        return immediates if self.ties else []
-
-    @property
-    def arguments(self) -> list[str]:
-        """What passes a call on to another function with this signature."""
-        passed = [p.passed_on for p in self.parameters if not (p.kind == "imm" and self.ties)]
-        if self.guard:
-            passed.insert(0, self.guard.name)
-        return [*passed, "Hints{}..."] if self.hints else passed
+    def with_template(self, *template: TemplateParameter) -> Signature:
+        return replace(self, template=template)
 
     @property
     def dependent_value(self) -> str:
@@ -109,18 +105,18 @@ class Signature:
         return "sizeof...(Hints)"
 
     @property
-    def address_guards(self) -> list[str]:
+    def address_guards(self) -> list[TemplateParameter]:
         """The entries of `template` that keep address parameters from taking tags, arrays and the like.
 
         They let an integer through, so that the wrapper can refuse it in words.
         """
-        return [f"detail::if_address<{p.constant}> = 0" for p in self.parameters if p.kind == "address"]
+        return [only_if("address", p.constant) for p in self.parameters if p.kind == "address"]
 
     @property
-    def integer_guards(self) -> list[str]:
+    def integer_guards(self) -> list[TemplateParameter]:
         """Further template parameters, which keep address parameters from taking integers too."""
         addresses = (p.constant for p in self.parameters if p.kind == "address" and p.constant)
-        return [f"detail::if_true<!detail::is_integer<{address}>> = 0" for address in addresses]
+        return [only_if("true", f"!detail::is_integer<{address}>") for address in addresses]
 
     @property
     def fewest_arguments(self) -> int:
@@ -151,8 +147,8 @@ class Signature:
 def build(overload: Overload) -> Signature:
     leaves, given = overload.leaves, overload.parameters
     results = [leaf.result for leaf in leaves if leaf.result]
-    front: list[str] = []
-    template: list[str] = []
+    front: list[TemplateParameter] = []
+    template: list[TemplateParameter] = []
     found: dict[int, Parameter] = {}
     # Addresses come first, since a value of the type that one points to takes its type from there.
     for n, own in sorted(enumerate(given), key=lambda entry: entry[1].kind != "address"):
@@ -161,7 +157,7 @@ def build(overload: Overload) -> Signature:
         elif own.kind == "imm":
             found[n] = _immediate(own, front)
         elif own.kind == "tie":
-            template.append("class... Tied")
+            template.append(TemplateParameter("class...", "Tied"))
             found[n] = Parameter("tie", own.name, f"Tied&... {own.name}", own.doc)
         elif own.has_meaning:
             found[n] = _typed(own, leaves)
@@ -176,20 +172,17 @@ def build(overload: Overload) -> Signature:
     if overload.hints:
         # A last parameter of any type must not swallow a hint that is meant for a shorter overload.
         greedy = [_given_type(last) for last in given[-1:] if last.kind == "value" and last.selects]
-        template += [
-            *(f"detail::if_no_tag<{type_}> = 0" for type_ in greedy),
-            "class... Hints",
-            "detail::if_tags<Hints...> = 0",
-        ]
+        template += [only_if("no_tag", type_) for type_ in greedy]
+        template += [TemplateParameter("class...", "Hints"), only_if("tags", "Hints...")]
     tables = leaves[0].variant.tables
     result = _result(overload.result, parameters, tables)
     chosen = results[0].type if overload.result.kind == "chosen" else None
-    result_parameter = f"class Result = {typed.default_result(chosen, tables)}" if chosen else ""
-    front += [result_parameter] if chosen else []
+    if chosen:
+        front.append(result_parameter(chosen, tables))
     result_format = typed.result_format((own.type for own in results if own.type and not own.space), tables)
     return_type = result
     if result_format and overload.result.kind in ("fixed", "like"):
-        template.append(f"class {_RETURNED} = detail::result_like<{result_format}, {result}>")
+        template.append(TemplateParameter("class", _RETURNED, f"detail::result_like<{result_format}, {result}>"))
         return_type = _RETURNED
     return Signature(
         (*front, *template),
@@ -198,25 +191,28 @@ def build(overload: Overload) -> Signature:
         parameters,
         overload.hints,
         chosen,
-        result_parameter,
         returns_address=any(own.space for own in results),
         has_fixed_result=result == "void" or any(own.type and result == names.scalar(own.type) for own in results),
         returns_format_bits=bool(result_format),
     )
 
 
-def _tag(own: api.Parameter, family: Family, template: list[str]) -> Parameter:
+def result_parameter(chosen: Type, tables: Tables) -> TemplateParameter:
+    return TemplateParameter("class", "Result", typed.default_result(chosen, tables))
+
+
+def _tag(own: api.Parameter, family: Family, template: list[TemplateParameter]) -> Parameter:
     if own.only_tag:
         return Parameter("tag", own.name, f"{own.only_tag.name}_t", family=family)
     constant = names.camel(own.name)
-    template.append(f"{family.enum} {constant}")
+    template.append(TemplateParameter(family.enum, constant))
     return Parameter("tag", own.name, f"{family.template}<{constant}>", constant=constant, family=family)
 
 
-def _immediate(own: api.Parameter, template: list[str]) -> Parameter:
+def _immediate(own: api.Parameter, template: list[TemplateParameter]) -> Parameter:
     name, default = names.variable(own.name), _default(own)
     constant = names.camel(name) + "Imm"
-    template.append(f"int {constant}" + (f" = {default}" if default else ""))
+    template.append(TemplateParameter("int", constant, default))
     return Parameter("imm", name, f"n32_t<{constant}> /*{name}*/", own.doc, constant=constant, default="{}")
 
 
@@ -226,13 +222,13 @@ def _default(own: api.Parameter) -> str:
     return hex(own.default) if own.default > 255 else str(own.default)
 
 
-def _address(own: api.Parameter, template: list[str]) -> Parameter:
+def _address(own: api.Parameter, template: list[TemplateParameter]) -> Parameter:
     name = names.variable(own.name)
     if own.is_fixed:
         const = "const " if all(operand.const for operand in own.operands) else ""
         return Parameter("address", name, f"{const}void* {name}", own.doc, concrete=True)
     constant = names.camel(name) + "Ptr"
-    template += [f"class {constant}", f"detail::if_address<{constant}> = 0"]
+    template += [TemplateParameter("class", constant), only_if("address", constant)]
     pointee = f"detail::pointee<{constant}>"
     return Parameter("address", name, f"{constant} {name}", own.doc, pointee, checked=True, constant=constant)
 
@@ -248,14 +244,16 @@ def _given_type(own: api.Parameter) -> str:
     return names.camel(names.variable(own.name)) + ("Given" if own.peers else "Type")
 
 
-def _register(own: api.Parameter, others: Sequence[api.Parameter], pointee: str, template: list[str]) -> Parameter:
+def _register(
+    own: api.Parameter, others: Sequence[api.Parameter], pointee: str, template: list[TemplateParameter]
+) -> Parameter:
     name = names.variable(own.name)
     type_ = declared = names.scalar(own.types[0]) if own.is_fixed else pointee
     if own.selects:
         type_, declared = names.camel(name) + "Type", _given_type(own)
-        template.append(f"class {declared}")
+        template.append(TemplateParameter("class", declared))
     count = names.camel(name) + "Count" if len(own.lengths) > 1 else ""
-    template += [f"int {count}"] if count else []
+    template += [TemplateParameter("int", count)] if count else []
     # A number must not be converted to the integer type that holds its bits in memory.
     keeps_bits = bool(pointee) and all(map(typed.is_moved_as_bits, own.operands))
     length = count or own.operands[0].count

@@ -8,10 +8,13 @@ their own in `detail/literal/`, which no other compiler has to read.
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from ptxgen.cxx import asm, printing
+from ptxgen.cxx.asm import Asm, Statement
 from ptxgen.cxx.body import Body, Branch
+from ptxgen.cxx.cases import Case
 from ptxgen.cxx.tags import Box, Combination, Selector
 
 # Up to this many forms of a case are written out for every compiler.
@@ -27,8 +30,36 @@ class FormList:
     complete: bool  # whether the branch has no other forms
 
 
+class Spelling(NamedTuple):
+    """How one statement is written for one kind of compiler."""
+
+    asm: Asm
+    is_refused: bool = False  # whether a compiler that cannot splice reads it, and has to be stopped
+    condition: str = ""  # where two forms stand in place: the test for `asm`
+    otherwise: Asm | None = None  # the second of those
+    form_list: str = ""  # the macro that writes `asm` out for each everyday form
+    parameters: Sequence[str] = ()  # through which that macro gives the text of the tags
+
+
+class Chain(NamedTuple):
+    """The branches of a body, with a spelling for each of their statements."""
+
+    body: Body
+    spellings: dict[Statement, Spelling]
+    is_refused: bool = False  # as for a `Spelling`, but once for all branches
+
+
+def chain(body: Body, spell: Callable[[Case, Statement], Spelling], is_refused: bool = False) -> Chain:
+    statements = (pair for branch in body.branches for pair in branch.statements)
+    return Chain(body, {statement: spell(case, statement) for case, statement in statements}, is_refused)
+
+
 def is_spliced(branch: Branch) -> bool:
-    return len(branch.case.rows) > _MOST_IN_PLACE and bool(branch.statement.open_slots)
+    return _needs_splicing(branch.case, branch.statement)
+
+
+def _needs_splicing(case: Case, statement: Statement) -> bool:
+    return len(case.rows) > _MOST_IN_PLACE and bool(statement.open_slots)
 
 
 def has_everyday_splices(body: Body) -> bool:
@@ -36,19 +67,17 @@ def has_everyday_splices(body: Body) -> bool:
     return any(is_spliced(branch) and branch.case.everyday for branch in body.branches)
 
 
-def spliced(body: Body, macro: str) -> list[str]:
+def spliced(body: Body) -> Chain:
     """The branches as the wrapper's own header has them."""
     is_refused = not has_everyday_splices(body)  # else no older compiler gets here
     is_refused_once = is_refused and all(map(is_spliced, body.branches))
 
-    def spell(branch: Branch, statement: asm.Statement) -> list[str]:
-        if not is_spliced(branch):
-            return _in_place(body, branch, statement)
-        lines = statement.spliced(branch.case.constants)
-        return [_refusal(body, macro), *lines] if is_refused and not is_refused_once else lines
+    def spell(case: Case, statement: Statement) -> Spelling:
+        if not _needs_splicing(case, statement):
+            return _in_place(body, case, statement)
+        return Spelling(statement.spliced(case.constants), is_refused and not is_refused_once)
 
-    lines = body.chain(spell, macro)
-    return [_refusal(body, macro), *lines] if is_refused_once else lines
+    return chain(body, spell, is_refused_once)
 
 
 class WrittenOut:
@@ -62,44 +91,35 @@ class WrittenOut:
     def form_lists(self) -> list[FormList]:
         return list(self._lists.values())
 
-    def lines(self, body: Body) -> list[str]:
-        return body.chain(functools.partial(self._spell, body), self.macro)
+    def chain(self, body: Body) -> Chain:
+        return chain(body, functools.partial(self._spell, body))
 
-    def _spell(self, body: Body, branch: Branch, statement: asm.Statement) -> list[str]:
-        case, macro = branch.case, self.macro
-        if not is_spliced(branch):
-            return _in_place(body, branch, statement)
+    def _spell(self, body: Body, case: Case, statement: Statement) -> Spelling:
+        if not _needs_splicing(case, statement):
+            return _in_place(body, case, statement)
         if not case.everyday:
-            return [_refusal(body, macro), *statement.spliced(case.constants)]
+            return Spelling(statement.spliced(case.constants), is_refused=True)
         positions = tuple(case.positions[slot] for slot in statement.open_slots)
         forms = _forms(tuple(body.dispatch.selectors), positions, tuple(sorted(case.everyday)), case.box)
         complete = len(case.everyday) == len(case.rows)
-        name = f"{macro}_{self.label}_FORMS_{len(self._lists) + 1}"
+        name = f"{self.macro}_{self.label}_FORMS_{len(self._lists) + 1}"
         listed = self._lists.setdefault((forms, complete), FormList(name, forms, complete))
-        return [
-            f"#define {macro}_FORM{statement.as_macro()}",
-            f'{listed.name}("{body.subject}")',
-            f"#undef {macro}_FORM",
-        ]
+        parameters = [f"M{n}" for n in range(len(positions))]
+        return Spelling(statement.in_macro(parameters), form_list=listed.name, parameters=parameters)
 
 
-def _refusal(body: Body, macro: str) -> str:
-    return f'{macro}_NEEDS_SPLICING("{body.subject}");'
-
-
-def _in_place(body: Body, branch: Branch, statement: asm.Statement) -> list[str]:
+def _in_place(body: Body, case: Case, statement: Statement) -> Spelling:
     """One form, or two in an `if`."""
     if not (slots := statement.open_slots):
-        return statement.literal({})
-    case, selectors = branch.case, tuple(body.dispatch.selectors)
+        return Spelling(statement.literal({}))
+    selectors = tuple(body.dispatch.selectors)
     places = {slot: case.positions[slot] for slot in slots}
     first, *others = (
         statement.literal({slot: selectors[n].text(form[n]) for slot, n in places.items()}) for form in case.rows
     )
     if not others:
-        return first
-    test = _test(selectors, next(iter(case.rows)), case.box)
-    return [f"if constexpr ({test})", *printing.indented(first), "else", *printing.indented(others[0])]
+        return Spelling(first)
+    return Spelling(first, condition=_test(selectors, next(iter(case.rows)), case.box), otherwise=others[0])
 
 
 def _test(selectors: tuple[Selector, ...], form: Combination, box: Box) -> str:

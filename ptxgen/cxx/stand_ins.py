@@ -11,11 +11,19 @@ That takes a result type that no argument decides. Any other late overload keeps
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from ptxgen.core.gates import Gate
 from ptxgen.core.tables import Tables
-from ptxgen.cxx import names, printing
-from ptxgen.cxx.signature import Signature
+from ptxgen.cxx.signature import Signature, TemplateParameter, result_parameter
+
+
+class StandIn(NamedTuple):
+    """A signature that takes every call of every overload. Parameters of any type stand before a pack."""
+
+    explicit: TemplateParameter | None  # takes the template arguments of a call
+    required: int
+    optional: int
 
 
 def is_late(gate: Gate, tables: Tables) -> bool:
@@ -32,24 +40,17 @@ def common_result(overloads: Sequence[Signature]) -> str:
     return first.result if first.has_fixed_result or is_nameable else ""
 
 
-def head(name: str, overloads: Sequence[Signature], macro: str) -> str:
-    """A signature that takes every call of every overload, for a function that has a `common_result`."""
-    first = overloads[0]
-    spelled_out = _spelled_out(overloads)
-    required = min(spelled_out, *(signature.fewest_arguments for signature in overloads))
-    leading = ["detail::any"] * required + ["detail::any = {}"] * (spelled_out - required)
-    if leading and first.guard:
-        leading.insert(0, "detail::any")
-    template = ["class... Others"]
+def build(overloads: Sequence[Signature], tables: Tables) -> StandIn:
+    """For a function that has a `common_result`."""
+    first, count = overloads[0], spelled_out(overloads)
+    required = min(count, *(signature.fewest_arguments for signature in overloads))
+    explicit = TemplateParameter("int...") if _have_immediates(overloads) else None
     if first.chosen_result:
-        template.insert(0, first.result_parameter)
-    elif _have_immediates(overloads):
-        template.insert(0, "int...")
-    start = f"template <{', '.join(template)}> {macro}_DEVICE {first.result} {names.before_call(name)}("
-    return "\n".join(printing.listed(start, [*leading, "Others..."], ")"))
+        explicit = result_parameter(first.chosen_result, tables)
+    return StandIn(explicit, required + 1 if count and first.guard else required, count - required)
 
 
-def _spelled_out(overloads: Sequence[Signature]) -> int:
+def spelled_out(overloads: Sequence[Signature]) -> int:
     """How many parameters stand before the pack: all up to the last array, since a pack cannot take a braced list."""
     arrays = (n for signature in overloads for n, p in enumerate(signature.parameters) if p.kind == "array")
     return max(arrays, default=-1) + 1
@@ -67,7 +68,7 @@ def leaders(functions: Mapping[str, Sequence[Signature]]) -> dict[str, str]:
     for name, overloads in functions.items():
         if shorter := [earlier for earlier in able if name.startswith(f"{earlier}_")]:
             found[name] = min(shorter, key=len)
-        if not _spelled_out(overloads):
+        if not spelled_out(overloads):
             able.append(name)
     return found
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -11,35 +11,26 @@ from ptxgen.api.functions import Overload
 from ptxgen.api.leaves import Leaf
 from ptxgen.core.gates import Gate
 from ptxgen.core.model import Variant
-from ptxgen.cxx import (
-    adapters,
-    availability,
-    body,
-    forwarders,
-    merge,
-    names,
-    needs,
-    printing,
-    sharing,
-    splicing,
-    stand_ins,
-    typed,
-)
+from ptxgen.cxx import adapters, availability, forwarders, merge, needs, sharing, splicing, stand_ins, typed
+from ptxgen.cxx import body as bodies
 from ptxgen.cxx import signature as signatures
+from ptxgen.cxx.body import Body
 from ptxgen.cxx.cases import Dispatch
+from ptxgen.cxx.forwarders import Call, Forwarder
 from ptxgen.cxx.names import Style
-from ptxgen.cxx.signature import Signature
+from ptxgen.cxx.signature import ANY_TEMPLATE, Signature, TemplateParameter
 from ptxgen.spec.synopsis import Synopsis, synopsis
 
-_LAZY = "detail::lazy Lazy = detail::on_call"  # a warning mentions it, and so waits for a call
-_ANY_TEMPLATE = "class = void"  # the cheapest way to make a function a template
+_LAZY = TemplateParameter("detail::lazy", "Lazy", "detail::on_call")  # a warning mentions it, and so waits for a call
 _SHORT_BODY = 150  # tokens; hiding no more than this saves nothing
 
 
-class Printed(NamedTuple):
-    """What stands between a wrapper's braces."""
+class Helper(NamedTuple):
+    """A function in `detail` that has a wrapper's parameters and its branches."""
 
-    lines: list[str]
+    name: str
+    signature: Signature
+    chain: splicing.Chain
 
 
 class Wrapper:
@@ -97,24 +88,24 @@ class Wrapper:
         return self.dispatch
 
     @cached_property
-    def logic(self) -> body.Body:
+    def body(self) -> Body:
         """What it checks and emits. An overload with a `core` leaves that to its core."""
-        whole = body.build(self._full_dispatch, self.style.macro, self.function.guard)
+        whole = bodies.build(self._full_dispatch, self.style.macro, self.function.guard)
         return whole.for_lengths(self.function.called_lengths) if self.function.called_lengths else whole
 
     @cached_property
-    def shorter(self) -> dict[Wrapper, forwarders.Forwarder]:
+    def shorter(self) -> dict[Wrapper, Forwarder]:
         """The overloads that forward to it, without those that another of them serves."""
         members = [wrapper for wrapper in self.function.wrappers if wrapper.core is self]
         arguments = self.leaves[0].arguments
         places = (tuple(merge.places(member.leaves[0].arguments, arguments) or ()) for member in members)
         shorts = [forwarders.Short(member.signature, own) for member, own in zip(members, places, strict=True)]
-        built = forwarders.build(self.signature, shorts) if shorts else []
+        built = forwarders.build(self.name, self.signature, shorts) if shorts else []
         return {member: forwarder for member, forwarder in zip(members, built, strict=True) if forwarder}
 
     @cached_property
     def shared(self) -> sharing.Shared | None:
-        return self.function.find_shared().get(self.logic) if self.may_share else None
+        return self.function.find_shared().get(self.body) if self.may_share else None
 
     @property
     def may_share(self) -> bool:
@@ -124,18 +115,18 @@ class Wrapper:
     @cached_property
     def is_written_out(self) -> bool:
         """Whether compilers that cannot splice get its branches from `detail/literal/`."""
-        return not self.core and (bool(self.shared) or splicing.has_everyday_splices(self.logic))
+        return not self.core and (bool(self.shared) or splicing.has_everyday_splices(self.body))
 
     @cached_property
     def _splices(self) -> bool:
-        return any(map(splicing.is_spliced, self.logic.branches))
+        return any(map(splicing.is_spliced, self.body.branches))
 
     @cached_property
     def _hides_body(self) -> bool:
         """Whether a build that lacks it reads a refusal in place of its body. See `stand_ins`."""
         dispatch = self._full_dispatch
         is_possible = self.signature.result != "auto" and not self.function.has_stand_in
-        return is_possible and stand_ins.is_late(dispatch.gate, dispatch.tables) and self.logic.size > _SHORT_BODY
+        return is_possible and stand_ins.is_late(dispatch.gate, dispatch.tables) and self.body.size > _SHORT_BODY
 
     @property
     def read_where(self) -> Gate | None:
@@ -148,7 +139,7 @@ class Wrapper:
     def own_supports(self) -> set[str]:
         """The headers in `detail/` that its signature and its branches use."""
         operands = [operand for leaf in self.leaves for operand in leaf.operands.values()]
-        return {*self.signature.supports, *typed.supports(operands), *self.logic.supports}
+        return {*self.signature.supports, *typed.supports(operands), *self.body.supports}
 
     @property
     def supports(self) -> set[str]:
@@ -161,7 +152,7 @@ class Wrapper:
             found.add("optional_tags")
         return found
 
-    def template(self, signature: Signature) -> list[str]:
+    def _template(self, signature: Signature) -> list[TemplateParameter]:
         """The template parameters of its own signature, or of one made from it."""
         group = [other for other in self.function.wrappers if other.core is self.core] if self.core else [self]
         served = [self] if signature is self.signature else group
@@ -172,72 +163,51 @@ class Wrapper:
         return template
 
     @property
-    def definition(self) -> list[str]:
-        """The lines before its opening brace."""
+    def declared(self) -> Signature:
+        """Its signature as the header has it."""
         signature = self.core.shorter[self].signature if self.core else self.signature
-        template = self.template(signature)
-        if not self.core and self.logic.has_warnings:
+        template = self._template(signature)
+        if not self.core and self.body.has_warnings:
             template.append(_LAZY)
         elif not (template or self._needs_no_template):
-            template.append(_ANY_TEMPLATE)
-        return self._head(names.before_call(self.name), template, signature)
+            template.append(ANY_TEMPLATE)
+        return signature.with_template(*template)
 
     @property
     def _needs_no_template(self) -> bool:
         """Only a template waits for a call before it checks anything. A plain function costs a compiler less."""
-        return len(self.function.wrappers) == 1 and not self.logic.checks
-
-    def _head(self, name: str, template: Sequence[str], signature: Signature) -> list[str]:
-        head = printing.listed(
-            f"{self.style.macro}_DEVICE {signature.return_type} {name}(", signature.declarations, ")"
-        )
-        return [*printing.listed("template <", template, ">"), *head] if template else head
+        return len(self.function.wrappers) == 1 and not (self.body.assertions or self.body.alarms or self.body.refusals)
 
     @property
-    def body(self) -> Printed:
-        if self.core:
-            callee, guard = self.function.qualified(self.name), self.signature.guard
-            arguments = self.core.shorter[self].arguments
-            return Printed(printing.listed(f"return {callee}(", [guard.name, *arguments] if guard else arguments, ");"))
-        macro, logic = self.style.macro, self.logic
-        if self.shared:
-            branches = [self._call(self.shared.name, f"detail::{self.shared.name}_words::{self.name}")]
-        else:
-            branches = splicing.spliced(logic, macro)
-        if self.is_written_out:
-            branches = [f"#if {macro}_CAN_SPLICE", *branches, "#else", self._call(self._written_out_name), "#endif"]
-        lines = [*logic.hints, *logic.checks, *branches]
-        if self._hides_body:
-            is_open = availability.condition(logic.dispatch.gate, logic.dispatch.tables, macro)
-            given = ", ".join(self.signature.arguments)
-            refusal = [logic.refusal, f"return detail::refused<{self.signature.return_type}>({given});"]
-            lines = [f"#if {macro}_HOST_PASS || ({is_open})", *lines, "#else", *refusal, "#endif"]
-        return Printed(printing.fitted(lines))
-
-    def written_out(self, writer: splicing.WrittenOut) -> list[str]:
-        """The function that has its branches for compilers that cannot splice."""
-        return self._helper(self._written_out_name, [], writer.lines(self.logic))
-
-    def shared_definition(self, shared: sharing.Shared) -> list[str]:
-        lines = printing.fitted(shared.lines(self.style.macro))
-        return self._helper(shared.name, [f"{shared.name}_words {sharing.WORDS}"], lines)
+    def read_if(self) -> str:
+        """The `#if` condition of the builds that read its body, if any others read a refusal in its place."""
+        dispatch = self._full_dispatch
+        return availability.condition(dispatch.gate, dispatch.tables, self.style.macro) if self._hides_body else ""
 
     @property
-    def _written_out_name(self) -> str:
+    def chain(self) -> splicing.Chain:
+        return splicing.spliced(self.body)
+
+    def call_of(self, name: str, *leading: str) -> Call:
+        """Passes its arguments on to a function with the same parameters."""
+        return forwarders.call(name, self.signature, *leading)
+
+    @property
+    def written_out_name(self) -> str:
         return f"{self.helper_prefix}{self.name.rstrip('_')}_written_out_{self.function.wrappers.index(self) + 1}"
 
-    def _helper(self, name: str, leading: list[str], lines: list[str]) -> list[str]:
-        """A function in `detail` with the wrapper's parameters."""
-        template = [*leading, *self.template(self.signature)]
-        if self.logic.has_warnings:
-            template.append(_LAZY)
-        head = self._head(name, template or [_ANY_TEMPLATE], self.signature)
-        hints = [f"[[maybe_unused]] {line}" for line in self.logic.hints]
-        return [*head[:-1], f"{head[-1]} {{", *printing.indented([*hints, *lines]), "}"]
+    def written_out(self, writer: splicing.WrittenOut) -> Helper:
+        """For compilers that cannot splice."""
+        return self._helper(self.written_out_name, writer.chain(self.body))
 
-    def _call(self, helper: str, *leading: str) -> str:
-        explicit = ", ".join([*leading, *self.signature.explicit])
-        return f"return detail::{helper}{f'<{explicit}>' if explicit else ''}({', '.join(self.signature.arguments)});"
+    def shared_helper(self, shared: sharing.Shared) -> Helper:
+        return self._helper(shared.name, shared.chain, TemplateParameter(f"{shared.name}_words", sharing.WORDS))
+
+    def _helper(self, name: str, chain: splicing.Chain, *leading: TemplateParameter) -> Helper:
+        template = [*leading, *self._template(self.signature)]
+        if self.body.has_warnings:
+            template.append(_LAZY)
+        return Helper(name, self.signature.with_template(*template or [ANY_TEMPLATE]), chain)
 
 
 @dataclass(frozen=True, eq=False)
@@ -251,7 +221,7 @@ class Function:
     gate: Gate
     available: str  # the macro's value
     # Finds the bodies that the functions of its instruction share. Most uses of a function never ask.
-    find_shared: Callable[[], dict[body.Body, sharing.Shared]] = field(default=dict)
+    find_shared: Callable[[], dict[Body, sharing.Shared]] = field(default=dict)
     # The lengths of the arrays that a project passes to it first, where `--used-by` could tell them all.
     called_lengths: tuple[int, ...] = ()
 
@@ -299,7 +269,7 @@ class Function:
     def gates(self) -> list[Gate]:
         """Those whose macros its definition, or its stand-in, uses."""
         own = [] if self.gate == self.wrappers[0].dispatch.tables.targets.everywhere else [self.gate]
-        return own + [gate for wrapper in self._cores for gate in wrapper.logic.gates]
+        return own + [refusal.gate for wrapper in self._cores for refusal in wrapper.body.refusals]
 
     @property
     def supports(self) -> set[str]:
@@ -307,46 +277,42 @@ class Function:
         found = {name for wrapper in self._cores for name in wrapper.supports}
         if any(wrapper.checks_integers for wrapper in self.wrappers):
             found.add("peers")
-        if self.adapters:
+        if self.adapters or self.variable_traps:
             found.add("holders")
         return found
 
+    @property
+    def signatures(self) -> list[Signature]:
+        return [wrapper.signature for wrapper in self.wrappers]
+
     @cached_property
-    def adapters(self) -> list[str]:
-        """The lines of the overloads that take vector types, array classes and other libraries' constants."""
-        style, name, lines = self.wrappers[0].style, names.before_call(self.name), []
-        for adapter in adapters.build([adapters.Overload(found.signature, found.leaves) for found in self.wrappers]):
-            callee = self.qualified(f"{self.name}{adapter.explicit}")
-            call = f"{callee}({', '.join(adapter.arguments)})"
-            lines += printing.listed("template <", adapter.template, ">")
-            head = f"{style.macro}_DEVICE {adapter.result or 'auto'} {name}("
-            if adapter.result:
-                lines += [*printing.listed(head, adapter.parameters, ") {"), f"  return {call};", "}"]
-            else:
-                lines += [*printing.listed(head, adapter.parameters, ")"), f"  {style.macro}_CALLS({call})"]
-        for template, parameters in filter(None, (adapters.variable_trap(found.signature) for found in self.wrappers)):
-            lines += printing.listed("template <", template, ">")
-            lines += printing.listed(f"{style.macro}_DEVICE detail::cast_the_int_variable {name}(", parameters, ");")
-        return printing.fitted(lines, margin=0)
+    def adapters(self) -> list[Forwarder]:
+        """The overloads that take vector types, array classes and other libraries' constants."""
+        return adapters.build(self.name, [adapters.Overload(found.signature, found.leaves) for found in self.wrappers])
+
+    @cached_property
+    def variable_traps(self) -> list[Signature]:
+        return list(filter(None, map(adapters.variable_trap, self.signatures)))
 
     @cached_property
     def result(self) -> str:
         """The result type of every call; empty if it depends on the arguments."""
-        return stand_ins.common_result([wrapper.signature for wrapper in self.wrappers])
+        return stand_ins.common_result(self.signatures)
 
     @property
     def size(self) -> int:
         """About how many tokens a compiler reads for it."""
-        return 150 * len(self.wrappers) + sum(wrapper.logic.size for wrapper in self._cores if not wrapper.shared)
+        return 150 * len(self.wrappers) + sum(wrapper.body.size for wrapper in self._cores if not wrapper.shared)
 
     @property
     def has_stand_in(self) -> bool:
         return stand_ins.is_late(self.gate, self.wrappers[0].dispatch.tables) and bool(self.result)
 
     @property
-    def stand_in(self) -> str:
-        return stand_ins.head(self.name, [wrapper.signature for wrapper in self.wrappers], self.wrappers[0].style.macro)
+    def stand_in(self) -> stand_ins.StandIn:
+        return stand_ins.build(self.signatures, self.wrappers[0].dispatch.tables)
 
-    def qualified(self, sibling: str) -> str:
-        """How its body names a function of the same namespace."""
-        return names.before_call(f"::{self.wrappers[0].namespace}::{sibling}")
+    @property
+    def scope(self) -> str:
+        """What stands before its name in a call that no other function may take, such as `::ptxgen::`."""
+        return f"::{self.wrappers[0].namespace}::"

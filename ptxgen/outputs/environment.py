@@ -58,6 +58,12 @@ class _Loader(jinja2.FileSystemLoader):
 class _Sandbox(SandboxedEnvironment):
     """A template can read what it is given. It cannot reach Python's internals, and so no files or programs."""
 
+    def is_safe_attribute(self, obj: object, attr: str, value: object) -> bool:
+        """Jinja's own test looks for functions, frames and the like. That is slow, and none of our objects is one."""
+        if type(obj).__module__.startswith("ptxgen."):
+            return not attr.startswith("_")
+        return super().is_safe_attribute(obj, attr, value)
+
     def join_path(self, template: str, parent: str) -> str:
         """A name starts from the templates folder, or else from the folder of the template that has it."""
         assert isinstance(self.loader, _Loader)

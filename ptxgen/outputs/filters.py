@@ -7,9 +7,9 @@ import json
 import keyword
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 
-from ptxgen.cxx import availability, names
+from ptxgen.cxx import availability, names, printing
 from ptxgen.dsl import source
 from ptxgen.errors import listing
 
@@ -24,7 +24,7 @@ _RUST_KEYWORDS = frozenset(
 @functools.lru_cache(maxsize=4096)
 def comment(text: str, marker: str = "//") -> str:
     """Line comments. A backslash at a line's end, or its trigraph, would swallow the next line of code."""
-    lines = textwrap.wrap(" ".join(text.split()), 116, break_long_words=False, break_on_hyphens=False)
+    lines = textwrap.wrap(" ".join(text.split()), printing.WIDTH - 4, break_long_words=False, break_on_hyphens=False)
     ended = (f"{line} ." if line.endswith("\\") else line for line in lines)
     return "\n".join(re.sub(r"\?(?=\?)", "? ", f"{marker} {line}") for line in ended)
 
@@ -117,11 +117,6 @@ def lines(items: Iterable[str], indent: int = 0) -> str:
     return "\n".join(" " * indent + item if item else "" for item in items)
 
 
-def _code(lines: Sequence[str], indent: int) -> str:
-    """Indented C++, with preprocessor lines at the margin."""
-    return "\n".join([line if line[0] == "#" else " " * indent + line for line in lines])
-
-
 DOCUMENTED: dict[str, Callable[..., object]] = {
     "comment": comment,
     "c_string": c_string,
@@ -140,7 +135,8 @@ DOCUMENTED: dict[str, Callable[..., object]] = {
 }
 # For the bundled templates. These may change in any release.
 INTERNAL: dict[str, Callable[..., object]] = {
-    "code": _code,
+    "fitted": printing.fitted,
+    "before_call": names.before_call,
     "camel": names.camel,
     "identifier": names.identifier,
     "scalar": names.scalar,

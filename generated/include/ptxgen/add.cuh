@@ -188,9 +188,8 @@ namespace ptxgen {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType add(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint16_t d;
@@ -254,8 +253,7 @@ PTXGEN_DEVICE AType add_u16x2(AType a, BType b) {
   PTXGEN_NEEDS_SM90_PTX800("add.u16x2", "PTXGEN_HAS_ADD_U16X2", true);
 #if PTXGEN_WORK_AROUND_ADD_PACKED_ADD_CONSTANT
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b32 lower;\n\t"
     ".reg .b32 upper;\n\t"
     "add.u32 lower, %1, %2;\n\t"
@@ -287,8 +285,7 @@ PTXGEN_DEVICE AType add_s16x2(AType a, BType b) {
   PTXGEN_NEEDS_SM90_PTX800("add.s16x2", "PTXGEN_HAS_ADD_S16X2", true);
 #if PTXGEN_WORK_AROUND_ADD_PACKED_ADD_CONSTANT
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b32 lower;\n\t"
     ".reg .b32 upper;\n\t"
     "add.u32 lower, %1, %2;\n\t"
@@ -350,9 +347,8 @@ PTXGEN_DEVICE AType add_s8x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType add_sat(AGiven a, BGiven b) {
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.sat with u32", "PTXGEN_HAS_ADD_SAT_WITH_U32", detail::is<'u', 32, AType>);
   if constexpr (detail::is<'u', 32, AType, BType>) {
@@ -1267,9 +1263,7 @@ PTXGEN_DEVICE Returned add_rn_ftz_sat_f16(AType a, BType b) {
       "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.sat.f16", "PTXGEN_HAS_ADD_RN_FTZ_SAT_F16", true);
   uint16_t d;
-  asm("add.rn.ftz.sat.f16 %0, %1, %2;"
-    : "=h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  asm("add.rn.ftz.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1288,9 +1282,7 @@ PTXGEN_DEVICE Returned add_rn_ftz_sat_f16x2(AType a, BType b) {
       "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.sat.f16x2", "PTXGEN_HAS_ADD_RN_FTZ_SAT_F16X2", true);
   uint32_t d;
-  asm("add.rn.ftz.sat.f16x2 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.rn.ftz.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1309,9 +1301,7 @@ PTXGEN_DEVICE Returned add_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.f32x2.f16x2.f32x2", "PTXGEN_HAS_ADD_F32X2_F16X2_F32X2", true);
   uint64_t d;
-  asm("add.f32x2.f16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  asm("add.f32x2.f16x2.f32x2 %0, %1, %2;" : "=l"(d) : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1330,9 +1320,7 @@ PTXGEN_DEVICE Returned add_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.f32x2.bf16x2.f32x2", "PTXGEN_HAS_ADD_F32X2_BF16X2_F32X2", true);
   uint64_t d;
-  asm("add.f32x2.bf16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  asm("add.f32x2.bf16x2.f32x2 %0, %1, %2;" : "=l"(d) : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1351,9 +1339,7 @@ PTXGEN_DEVICE Returned add_rn_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rn.f32x2.f16x2.f32x2", "PTXGEN_HAS_ADD_RN_F32X2_F16X2_F32X2", true);
   uint64_t d;
-  asm("add.rn.f32x2.f16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  asm("add.rn.f32x2.f16x2.f32x2 %0, %1, %2;" : "=l"(d) : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1372,9 +1358,7 @@ PTXGEN_DEVICE Returned add_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rn.f32x2.bf16x2.f32x2", "PTXGEN_HAS_ADD_RN_F32X2_BF16X2_F32X2", true);
   uint64_t d;
-  asm("add.rn.f32x2.bf16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  asm("add.rn.f32x2.bf16x2.f32x2 %0, %1, %2;" : "=l"(d) : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1393,9 +1377,7 @@ PTXGEN_DEVICE Returned add_rz_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rz.f32x2.f16x2.f32x2", "PTXGEN_HAS_ADD_RZ_F32X2_F16X2_F32X2", true);
   uint64_t d;
-  asm("add.rz.f32x2.f16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  asm("add.rz.f32x2.f16x2.f32x2 %0, %1, %2;" : "=l"(d) : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1414,9 +1396,7 @@ PTXGEN_DEVICE Returned add_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rz.f32x2.bf16x2.f32x2", "PTXGEN_HAS_ADD_RZ_F32X2_BF16X2_F32X2", true);
   uint64_t d;
-  asm("add.rz.f32x2.bf16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  asm("add.rz.f32x2.bf16x2.f32x2 %0, %1, %2;" : "=l"(d) : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1435,9 +1415,7 @@ PTXGEN_DEVICE Returned add_rm_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rm.f32x2.f16x2.f32x2", "PTXGEN_HAS_ADD_RM_F32X2_F16X2_F32X2", true);
   uint64_t d;
-  asm("add.rm.f32x2.f16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  asm("add.rm.f32x2.f16x2.f32x2 %0, %1, %2;" : "=l"(d) : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1456,9 +1434,7 @@ PTXGEN_DEVICE Returned add_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rm.f32x2.bf16x2.f32x2", "PTXGEN_HAS_ADD_RM_F32X2_BF16X2_F32X2", true);
   uint64_t d;
-  asm("add.rm.f32x2.bf16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  asm("add.rm.f32x2.bf16x2.f32x2 %0, %1, %2;" : "=l"(d) : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1477,9 +1453,7 @@ PTXGEN_DEVICE Returned add_rp_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rp.f32x2.f16x2.f32x2", "PTXGEN_HAS_ADD_RP_F32X2_F16X2_F32X2", true);
   uint64_t d;
-  asm("add.rp.f32x2.f16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  asm("add.rp.f32x2.f16x2.f32x2 %0, %1, %2;" : "=l"(d) : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1498,9 +1472,7 @@ PTXGEN_DEVICE Returned add_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rp.f32x2.bf16x2.f32x2", "PTXGEN_HAS_ADD_RP_F32X2_BF16X2_F32X2", true);
   uint64_t d;
-  asm("add.rp.f32x2.bf16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  asm("add.rp.f32x2.bf16x2.f32x2 %0, %1, %2;" : "=l"(d) : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1614,9 +1586,7 @@ PTXGEN_DEVICE Returned add_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e2m1p4x4", "PTXGEN_HAS_ADD_E5M2X4_E2M1P4X4", true);
   uint32_t d;
-  asm("add.e5m2x4.e2m1p4x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.e5m2x4.e2m1p4x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1635,9 +1605,7 @@ PTXGEN_DEVICE Returned add_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.ue8m0x4", "PTXGEN_HAS_ADD_E5M2X4_UE8M0X4", true);
   uint32_t d;
-  asm("add.e5m2x4.ue8m0x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.e5m2x4.ue8m0x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1751,9 +1719,7 @@ PTXGEN_DEVICE Returned add_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e2m1p4x4", "PTXGEN_HAS_ADD_E4M3X4_E2M1P4X4", true);
   uint32_t d;
-  asm("add.e4m3x4.e2m1p4x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.e4m3x4.e2m1p4x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1772,9 +1738,7 @@ PTXGEN_DEVICE Returned add_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.ue8m0x4", "PTXGEN_HAS_ADD_E4M3X4_UE8M0X4", true);
   uint32_t d;
-  asm("add.e4m3x4.ue8m0x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.e4m3x4.ue8m0x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1794,9 +1758,7 @@ PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e5m2x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E5M2X4",
       true);
   uint32_t d;
-  asm("add.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.satfinite.e5m2x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1816,9 +1778,7 @@ PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e4m3x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E4M3X4",
       true);
   uint32_t d;
-  asm("add.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.satfinite.e5m2x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1838,9 +1798,7 @@ PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e3m2x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E3M2X4",
       true);
   uint32_t d;
-  asm("add.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.satfinite.e5m2x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1860,9 +1818,7 @@ PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e2m3x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E2M3X4",
       true);
   uint32_t d;
-  asm("add.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.satfinite.e5m2x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1883,9 +1839,7 @@ PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e2m1x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E2M1X4",
       true);
   uint32_t d;
-  asm("add.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.satfinite.e5m2x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1948,9 +1902,7 @@ PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e5m2x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E5M2X4",
       true);
   uint32_t d;
-  asm("add.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.satfinite.e4m3x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1970,9 +1922,7 @@ PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e4m3x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E4M3X4",
       true);
   uint32_t d;
-  asm("add.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.satfinite.e4m3x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1992,9 +1942,7 @@ PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e3m2x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E3M2X4",
       true);
   uint32_t d;
-  asm("add.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.satfinite.e4m3x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2014,9 +1962,7 @@ PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e2m3x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E2M3X4",
       true);
   uint32_t d;
-  asm("add.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.satfinite.e4m3x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2037,9 +1983,7 @@ PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e2m1x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E2M1X4",
       true);
   uint32_t d;
-  asm("add.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.satfinite.e4m3x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2101,9 +2045,7 @@ PTXGEN_DEVICE Returned add_rn_e5m2x4_e5m2x4(AType a, BType b) {
       "add: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e5m2x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E5M2X4", true);
   uint32_t d;
-  asm("add.rn.e5m2x4.e5m2x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.rn.e5m2x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2122,9 +2064,7 @@ PTXGEN_DEVICE Returned add_rn_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e4m3x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E4M3X4", true);
   uint32_t d;
-  asm("add.rn.e5m2x4.e4m3x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.rn.e5m2x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2143,9 +2083,7 @@ PTXGEN_DEVICE Returned add_rn_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e3m2x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E3M2X4", true);
   uint32_t d;
-  asm("add.rn.e5m2x4.e3m2x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.rn.e5m2x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2164,9 +2102,7 @@ PTXGEN_DEVICE Returned add_rn_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e2m3x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E2M3X4", true);
   uint32_t d;
-  asm("add.rn.e5m2x4.e2m3x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.rn.e5m2x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2186,9 +2122,7 @@ PTXGEN_DEVICE Returned add_rn_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e2m1x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E2M1X4", true);
   uint32_t d;
-  asm("add.rn.e5m2x4.e2m1x4 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.rn.e5m2x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2206,9 +2140,7 @@ PTXGEN_DEVICE Returned add_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e2m1p4x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E2M1P4X4", true);
   uint32_t d;
-  asm("add.rn.e5m2x4.e2m1p4x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.rn.e5m2x4.e2m1p4x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2227,9 +2159,7 @@ PTXGEN_DEVICE Returned add_rn_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.ue8m0x4", "PTXGEN_HAS_ADD_RN_E5M2X4_UE8M0X4", true);
   uint32_t d;
-  asm("add.rn.e5m2x4.ue8m0x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.rn.e5m2x4.ue8m0x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2248,9 +2178,7 @@ PTXGEN_DEVICE Returned add_rn_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e5m2x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E5M2X4", true);
   uint32_t d;
-  asm("add.rn.e4m3x4.e5m2x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.rn.e4m3x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2269,9 +2197,7 @@ PTXGEN_DEVICE Returned add_rn_e4m3x4_e4m3x4(AType a, BType b) {
       "add: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e4m3x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E4M3X4", true);
   uint32_t d;
-  asm("add.rn.e4m3x4.e4m3x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.rn.e4m3x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2290,9 +2216,7 @@ PTXGEN_DEVICE Returned add_rn_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e3m2x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E3M2X4", true);
   uint32_t d;
-  asm("add.rn.e4m3x4.e3m2x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.rn.e4m3x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2311,9 +2235,7 @@ PTXGEN_DEVICE Returned add_rn_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e2m3x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E2M3X4", true);
   uint32_t d;
-  asm("add.rn.e4m3x4.e2m3x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.rn.e4m3x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2333,9 +2255,7 @@ PTXGEN_DEVICE Returned add_rn_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e2m1x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E2M1X4", true);
   uint32_t d;
-  asm("add.rn.e4m3x4.e2m1x4 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.rn.e4m3x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2353,9 +2273,7 @@ PTXGEN_DEVICE Returned add_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e2m1p4x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E2M1P4X4", true);
   uint32_t d;
-  asm("add.rn.e4m3x4.e2m1p4x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.rn.e4m3x4.e2m1p4x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2374,9 +2292,7 @@ PTXGEN_DEVICE Returned add_rn_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.ue8m0x4", "PTXGEN_HAS_ADD_RN_E4M3X4_UE8M0X4", true);
   uint32_t d;
-  asm("add.rn.e4m3x4.ue8m0x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("add.rn.e4m3x4.ue8m0x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2728,18 +2644,16 @@ PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
       "add: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rz.bf16x2.f32x2.f32x2", "PTXGEN_HAS_ADD_RZ_BF16X2_F32X2_F32X2", true);
   uint32_t d;
-  asm("add.rz.bf16x2.f32x2.f32x2 %0, %1, %2;"
-    : "=r"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  asm("add.rz.bf16x2.f32x2.f32x2 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Result>(d);
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(
-  Others...) {
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("add", "PTXGEN_HAS_ADD_RZ_FTZ_F16X2_F32X2_F32X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("add", "PTXGEN_HAS_ADD_RZ_BF16X2_F32X2_F32X2", true); return {}; }
 #endif
 

@@ -34,23 +34,18 @@ namespace ptxgen {
 /// @param a The first term.
 /// @param b The second term.
 /// @return The sum, wrapped.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType add_cc(AGiven a, BGiven b) {
   PTXGEN_NEEDS_SM35_PTX430("add.cc with u64 or s64", "PTXGEN_HAS_ADD_CC_WITH_U64",
       (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
   if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t d;
-    asm volatile("add.cc.u32 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm volatile("add.cc.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t d;
-    asm volatile("add.cc.s32 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm volatile("add.cc.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint64_t d;
@@ -97,15 +92,13 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u32 %0, %3, %5;\n\t"
+    asm("add.cc.u32 %0, %3, %5;\n\t"
       "addc.cc.u32 %1, %4, %6;\n\t"
       "addc.u32 %2, 0, 0;"
       : "=&r"(d_reg[0]), "=&r"(d_reg[1]), "=r"(carry)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<2>;\n\t"
       "add.cc.u32 d_0, %3, %5;\n\t"
       "addc.cc.u32 d_1, %4, %6;\n\t"
@@ -124,16 +117,14 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u32 %0, %4, %7;\n\t"
+    asm("add.cc.u32 %0, %4, %7;\n\t"
       "addc.cc.u32 %1, %5, %8;\n\t"
       "addc.cc.u32 %2, %6, %9;\n\t"
       "addc.u32 %3, 0, 0;"
       : "=&r"(d_reg[0]), "=&r"(d_reg[1]), "=&r"(d_reg[2]), "=r"(carry)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<3>;\n\t"
       "add.cc.u32 d_0, %4, %7;\n\t"
       "addc.cc.u32 d_1, %5, %8;\n\t"
@@ -154,8 +145,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u32 %0, %5, %9;\n\t"
+    asm("add.cc.u32 %0, %5, %9;\n\t"
       "addc.cc.u32 %1, %6, %10;\n\t"
       "addc.cc.u32 %2, %7, %11;\n\t"
       "addc.cc.u32 %3, %8, %12;\n\t"
@@ -164,8 +154,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
         "r"(b_reg[3]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<4>;\n\t"
       "add.cc.u32 d_0, %5, %9;\n\t"
       "addc.cc.u32 d_1, %6, %10;\n\t"
@@ -189,8 +178,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u32 %0, %6, %11;\n\t"
+    asm("add.cc.u32 %0, %6, %11;\n\t"
       "addc.cc.u32 %1, %7, %12;\n\t"
       "addc.cc.u32 %2, %8, %13;\n\t"
       "addc.cc.u32 %3, %9, %14;\n\t"
@@ -200,8 +188,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(b_reg[0]), "r"(b_reg[1]),
         "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<5>;\n\t"
       "add.cc.u32 d_0, %6, %11;\n\t"
       "addc.cc.u32 d_1, %7, %12;\n\t"
@@ -227,8 +214,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u32 %0, %7, %13;\n\t"
+    asm("add.cc.u32 %0, %7, %13;\n\t"
       "addc.cc.u32 %1, %8, %14;\n\t"
       "addc.cc.u32 %2, %9, %15;\n\t"
       "addc.cc.u32 %3, %10, %16;\n\t"
@@ -240,8 +226,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(b_reg[0]),
         "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<6>;\n\t"
       "add.cc.u32 d_0, %7, %13;\n\t"
       "addc.cc.u32 d_1, %8, %14;\n\t"
@@ -257,8 +242,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b32 %4, d_4;\n\t"
       "mov.b32 %5, d_5;\n\t"
       "}"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(carry)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(carry)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(b_reg[0]),
         "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]));
 #endif
@@ -270,8 +254,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u32 %0, %8, %15;\n\t"
+    asm("add.cc.u32 %0, %8, %15;\n\t"
       "addc.cc.u32 %1, %9, %16;\n\t"
       "addc.cc.u32 %2, %10, %17;\n\t"
       "addc.cc.u32 %3, %11, %18;\n\t"
@@ -284,8 +267,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
         "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<7>;\n\t"
       "add.cc.u32 d_0, %8, %15;\n\t"
       "addc.cc.u32 d_1, %9, %16;\n\t"
@@ -303,8 +285,8 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b32 %5, d_5;\n\t"
       "mov.b32 %6, d_6;\n\t"
       "}"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(carry)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(carry)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
         "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]));
 #endif
@@ -316,8 +298,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u32 %0, %9, %17;\n\t"
+    asm("add.cc.u32 %0, %9, %17;\n\t"
       "addc.cc.u32 %1, %10, %18;\n\t"
       "addc.cc.u32 %2, %11, %19;\n\t"
       "addc.cc.u32 %3, %12, %20;\n\t"
@@ -332,8 +313,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
         "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
         "r"(b_reg[6]), "r"(b_reg[7]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<8>;\n\t"
       "add.cc.u32 d_0, %9, %17;\n\t"
       "addc.cc.u32 d_1, %10, %18;\n\t"
@@ -353,8 +333,8 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b32 %6, d_6;\n\t"
       "mov.b32 %7, d_7;\n\t"
       "}"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7]), "=r"(carry)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7]), "=r"(carry)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
         "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
         "r"(b_reg[6]), "r"(b_reg[7]));
@@ -367,8 +347,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u32 %0, %10, %19;\n\t"
+    asm("add.cc.u32 %0, %10, %19;\n\t"
       "addc.cc.u32 %1, %11, %20;\n\t"
       "addc.cc.u32 %2, %12, %21;\n\t"
       "addc.cc.u32 %3, %13, %22;\n\t"
@@ -384,8 +363,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
         "r"(a_reg[7]), "r"(a_reg[8]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
         "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "r"(b_reg[8]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<9>;\n\t"
       "add.cc.u32 d_0, %10, %19;\n\t"
       "addc.cc.u32 d_1, %11, %20;\n\t"
@@ -407,8 +385,8 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b32 %7, d_7;\n\t"
       "mov.b32 %8, d_8;\n\t"
       "}"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7]), "=r"(d_reg[8]), "=r"(carry)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7]), "=r"(d_reg[8]), "=r"(carry)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
         "r"(a_reg[7]), "r"(a_reg[8]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
         "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "r"(b_reg[8]));
@@ -421,8 +399,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u32 %0, %11, %21;\n\t"
+    asm("add.cc.u32 %0, %11, %21;\n\t"
       "addc.cc.u32 %1, %12, %22;\n\t"
       "addc.cc.u32 %2, %13, %23;\n\t"
       "addc.cc.u32 %3, %14, %24;\n\t"
@@ -436,8 +413,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       : PTXGEN_EACH_10("=&r", d_reg), "=r"(carry)
       : PTXGEN_EACH_10("r", a_reg), PTXGEN_EACH_10("r", b_reg));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<10>;\n\t"
       "add.cc.u32 d_0, %11, %21;\n\t"
       "addc.cc.u32 d_1, %12, %22;\n\t"
@@ -472,8 +448,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u32 %0, %12, %23;\n\t"
+    asm("add.cc.u32 %0, %12, %23;\n\t"
       "addc.cc.u32 %1, %13, %24;\n\t"
       "addc.cc.u32 %2, %14, %25;\n\t"
       "addc.cc.u32 %3, %15, %26;\n\t"
@@ -492,8 +467,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
         "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "r"(b_reg[8]), "r"(b_reg[9]),
         "r"(b_reg[10]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<11>;\n\t"
       "add.cc.u32 d_0, %12, %23;\n\t"
       "addc.cc.u32 d_1, %13, %24;\n\t"
@@ -519,8 +493,8 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b32 %9, d_9;\n\t"
       "mov.b32 %10, d_10;\n\t"
       "}"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7]), "=r"(d_reg[8]), "=r"(d_reg[9]), "=r"(d_reg[10]), "=r"(carry)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7]), "=r"(d_reg[8]), "=r"(d_reg[9]), "=r"(d_reg[10]), "=r"(carry)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
         "r"(a_reg[7]), "r"(a_reg[8]), "r"(a_reg[9]), "r"(a_reg[10]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
         "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "r"(b_reg[8]), "r"(b_reg[9]),
@@ -534,8 +508,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u32 %0, %13, %25;\n\t"
+    asm("add.cc.u32 %0, %13, %25;\n\t"
       "addc.cc.u32 %1, %14, %26;\n\t"
       "addc.cc.u32 %2, %15, %27;\n\t"
       "addc.cc.u32 %3, %16, %28;\n\t"
@@ -551,8 +524,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       : PTXGEN_EACH_12("=&r", d_reg), "=r"(carry)
       : PTXGEN_EACH_12("r", a_reg), PTXGEN_EACH_12("r", b_reg));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<12>;\n\t"
       "add.cc.u32 d_0, %13, %25;\n\t"
       "addc.cc.u32 d_1, %14, %26;\n\t"
@@ -591,8 +563,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u32 %0, %14, %27;\n\t"
+    asm("add.cc.u32 %0, %14, %27;\n\t"
       "addc.cc.u32 %1, %15, %28;\n\t"
       "addc.cc.u32 %2, %16, %29;\n\t"
       "addc.cc.u32 %3, %17, %30;\n\t"
@@ -610,12 +581,11 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
         "=&r"(d_reg[6]), "=&r"(d_reg[7]), "=&r"(d_reg[8]), "=&r"(d_reg[9]), "=&r"(d_reg[10]), "=&r"(d_reg[11]),
         "=&r"(d_reg[12]), "=r"(carry)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
-        "r"(a_reg[7]), "r"(a_reg[8]), "r"(a_reg[9]), "r"(a_reg[10]), "r"(a_reg[11]), "r"(a_reg[12]),
-        "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]),
-        "r"(b_reg[7]), "r"(b_reg[8]), "r"(b_reg[9]), "r"(b_reg[10]), "r"(b_reg[11]), "r"(b_reg[12]));
+        "r"(a_reg[7]), "r"(a_reg[8]), "r"(a_reg[9]), "r"(a_reg[10]), "r"(a_reg[11]), "r"(a_reg[12]), "r"(b_reg[0]),
+        "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]),
+        "r"(b_reg[8]), "r"(b_reg[9]), "r"(b_reg[10]), "r"(b_reg[11]), "r"(b_reg[12]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<13>;\n\t"
       "add.cc.u32 d_0, %14, %27;\n\t"
       "addc.cc.u32 d_1, %15, %28;\n\t"
@@ -645,13 +615,12 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b32 %11, d_11;\n\t"
       "mov.b32 %12, d_12;\n\t"
       "}"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7]), "=r"(d_reg[8]), "=r"(d_reg[9]), "=r"(d_reg[10]), "=r"(d_reg[11]),
-        "=r"(d_reg[12]), "=r"(carry)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7]), "=r"(d_reg[8]), "=r"(d_reg[9]), "=r"(d_reg[10]), "=r"(d_reg[11]), "=r"(d_reg[12]), "=r"(carry)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
-        "r"(a_reg[7]), "r"(a_reg[8]), "r"(a_reg[9]), "r"(a_reg[10]), "r"(a_reg[11]), "r"(a_reg[12]),
-        "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]),
-        "r"(b_reg[7]), "r"(b_reg[8]), "r"(b_reg[9]), "r"(b_reg[10]), "r"(b_reg[11]), "r"(b_reg[12]));
+        "r"(a_reg[7]), "r"(a_reg[8]), "r"(a_reg[9]), "r"(a_reg[10]), "r"(a_reg[11]), "r"(a_reg[12]), "r"(b_reg[0]),
+        "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]),
+        "r"(b_reg[8]), "r"(b_reg[9]), "r"(b_reg[10]), "r"(b_reg[11]), "r"(b_reg[12]));
 #endif
     detail::copy(d, d_reg);
     return detail::to<DType>(carry);
@@ -661,8 +630,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u32 %0, %17, %33;\n\t"
+    asm("add.cc.u32 %0, %17, %33;\n\t"
       "addc.cc.u32 %1, %18, %34;\n\t"
       "addc.cc.u32 %2, %19, %35;\n\t"
       "addc.cc.u32 %3, %20, %36;\n\t"
@@ -682,8 +650,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       : PTXGEN_EACH_16("=&r", d_reg), "=r"(carry)
       : PTXGEN_EACH_16("r", a_reg), PTXGEN_EACH_16("r", b_reg));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<16>;\n\t"
       "add.cc.u32 d_0, %17, %33;\n\t"
       "addc.cc.u32 d_1, %18, %34;\n\t"
@@ -730,15 +697,13 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u64 %0, %3, %5;\n\t"
+    asm("add.cc.u64 %0, %3, %5;\n\t"
       "addc.cc.u64 %1, %4, %6;\n\t"
       "addc.u64 %2, 0, 0;"
       : "=&l"(d_reg[0]), "=&l"(d_reg[1]), "=l"(carry)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(b_reg[0]), "l"(b_reg[1]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<2>;\n\t"
       "add.cc.u64 d_0, %3, %5;\n\t"
       "addc.cc.u64 d_1, %4, %6;\n\t"
@@ -757,16 +722,14 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u64 %0, %4, %7;\n\t"
+    asm("add.cc.u64 %0, %4, %7;\n\t"
       "addc.cc.u64 %1, %5, %8;\n\t"
       "addc.cc.u64 %2, %6, %9;\n\t"
       "addc.u64 %3, 0, 0;"
       : "=&l"(d_reg[0]), "=&l"(d_reg[1]), "=&l"(d_reg[2]), "=l"(carry)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<3>;\n\t"
       "add.cc.u64 d_0, %4, %7;\n\t"
       "addc.cc.u64 d_1, %5, %8;\n\t"
@@ -787,8 +750,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u64 %0, %5, %9;\n\t"
+    asm("add.cc.u64 %0, %5, %9;\n\t"
       "addc.cc.u64 %1, %6, %10;\n\t"
       "addc.cc.u64 %2, %7, %11;\n\t"
       "addc.cc.u64 %3, %8, %12;\n\t"
@@ -797,8 +759,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
         "l"(b_reg[3]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<4>;\n\t"
       "add.cc.u64 d_0, %5, %9;\n\t"
       "addc.cc.u64 d_1, %6, %10;\n\t"
@@ -822,8 +783,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u64 %0, %6, %11;\n\t"
+    asm("add.cc.u64 %0, %6, %11;\n\t"
       "addc.cc.u64 %1, %7, %12;\n\t"
       "addc.cc.u64 %2, %8, %13;\n\t"
       "addc.cc.u64 %3, %9, %14;\n\t"
@@ -833,8 +793,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(b_reg[0]), "l"(b_reg[1]),
         "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<5>;\n\t"
       "add.cc.u64 d_0, %6, %11;\n\t"
       "addc.cc.u64 d_1, %7, %12;\n\t"
@@ -860,8 +819,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u64 %0, %7, %13;\n\t"
+    asm("add.cc.u64 %0, %7, %13;\n\t"
       "addc.cc.u64 %1, %8, %14;\n\t"
       "addc.cc.u64 %2, %9, %15;\n\t"
       "addc.cc.u64 %3, %10, %16;\n\t"
@@ -873,8 +831,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(b_reg[0]),
         "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<6>;\n\t"
       "add.cc.u64 d_0, %7, %13;\n\t"
       "addc.cc.u64 d_1, %8, %14;\n\t"
@@ -890,8 +847,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b64 %4, d_4;\n\t"
       "mov.b64 %5, d_5;\n\t"
       "}"
-      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(d_reg[4]), "=l"(d_reg[5]),
-        "=l"(carry)
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(d_reg[4]), "=l"(d_reg[5]), "=l"(carry)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(b_reg[0]),
         "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]));
 #endif
@@ -903,8 +859,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u64 %0, %8, %15;\n\t"
+    asm("add.cc.u64 %0, %8, %15;\n\t"
       "addc.cc.u64 %1, %9, %16;\n\t"
       "addc.cc.u64 %2, %10, %17;\n\t"
       "addc.cc.u64 %3, %11, %18;\n\t"
@@ -917,8 +872,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
         "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<7>;\n\t"
       "add.cc.u64 d_0, %8, %15;\n\t"
       "addc.cc.u64 d_1, %9, %16;\n\t"
@@ -936,8 +890,8 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b64 %5, d_5;\n\t"
       "mov.b64 %6, d_6;\n\t"
       "}"
-      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(d_reg[4]), "=l"(d_reg[5]),
-        "=l"(d_reg[6]), "=l"(carry)
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(d_reg[4]), "=l"(d_reg[5]), "=l"(d_reg[6]),
+        "=l"(carry)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
         "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]));
 #endif
@@ -949,8 +903,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u64 %0, %9, %17;\n\t"
+    asm("add.cc.u64 %0, %9, %17;\n\t"
       "addc.cc.u64 %1, %10, %18;\n\t"
       "addc.cc.u64 %2, %11, %19;\n\t"
       "addc.cc.u64 %3, %12, %20;\n\t"
@@ -965,8 +918,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
         "l"(a_reg[7]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]),
         "l"(b_reg[6]), "l"(b_reg[7]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<8>;\n\t"
       "add.cc.u64 d_0, %9, %17;\n\t"
       "addc.cc.u64 d_1, %10, %18;\n\t"
@@ -986,8 +938,8 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b64 %6, d_6;\n\t"
       "mov.b64 %7, d_7;\n\t"
       "}"
-      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(d_reg[4]), "=l"(d_reg[5]),
-        "=l"(d_reg[6]), "=l"(d_reg[7]), "=l"(carry)
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(d_reg[4]), "=l"(d_reg[5]), "=l"(d_reg[6]),
+        "=l"(d_reg[7]), "=l"(carry)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
         "l"(a_reg[7]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]),
         "l"(b_reg[6]), "l"(b_reg[7]));
@@ -1000,8 +952,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u64 %0, %10, %19;\n\t"
+    asm("add.cc.u64 %0, %10, %19;\n\t"
       "addc.cc.u64 %1, %11, %20;\n\t"
       "addc.cc.u64 %2, %12, %21;\n\t"
       "addc.cc.u64 %3, %13, %22;\n\t"
@@ -1017,8 +968,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
         "l"(a_reg[7]), "l"(a_reg[8]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]),
         "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]), "l"(b_reg[8]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<9>;\n\t"
       "add.cc.u64 d_0, %10, %19;\n\t"
       "addc.cc.u64 d_1, %11, %20;\n\t"
@@ -1040,8 +990,8 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b64 %7, d_7;\n\t"
       "mov.b64 %8, d_8;\n\t"
       "}"
-      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(d_reg[4]), "=l"(d_reg[5]),
-        "=l"(d_reg[6]), "=l"(d_reg[7]), "=l"(d_reg[8]), "=l"(carry)
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(d_reg[4]), "=l"(d_reg[5]), "=l"(d_reg[6]),
+        "=l"(d_reg[7]), "=l"(d_reg[8]), "=l"(carry)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
         "l"(a_reg[7]), "l"(a_reg[8]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]),
         "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]), "l"(b_reg[8]));
@@ -1054,8 +1004,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u64 %0, %11, %21;\n\t"
+    asm("add.cc.u64 %0, %11, %21;\n\t"
       "addc.cc.u64 %1, %12, %22;\n\t"
       "addc.cc.u64 %2, %13, %23;\n\t"
       "addc.cc.u64 %3, %14, %24;\n\t"
@@ -1069,8 +1018,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       : PTXGEN_EACH_10("=&l", d_reg), "=l"(carry)
       : PTXGEN_EACH_10("l", a_reg), PTXGEN_EACH_10("l", b_reg));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<10>;\n\t"
       "add.cc.u64 d_0, %11, %21;\n\t"
       "addc.cc.u64 d_1, %12, %22;\n\t"
@@ -1105,8 +1053,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u64 %0, %12, %23;\n\t"
+    asm("add.cc.u64 %0, %12, %23;\n\t"
       "addc.cc.u64 %1, %13, %24;\n\t"
       "addc.cc.u64 %2, %14, %25;\n\t"
       "addc.cc.u64 %3, %15, %26;\n\t"
@@ -1125,8 +1072,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
         "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]), "l"(b_reg[8]), "l"(b_reg[9]),
         "l"(b_reg[10]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<11>;\n\t"
       "add.cc.u64 d_0, %12, %23;\n\t"
       "addc.cc.u64 d_1, %13, %24;\n\t"
@@ -1152,8 +1098,8 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b64 %9, d_9;\n\t"
       "mov.b64 %10, d_10;\n\t"
       "}"
-      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(d_reg[4]), "=l"(d_reg[5]),
-        "=l"(d_reg[6]), "=l"(d_reg[7]), "=l"(d_reg[8]), "=l"(d_reg[9]), "=l"(d_reg[10]), "=l"(carry)
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(d_reg[4]), "=l"(d_reg[5]), "=l"(d_reg[6]),
+        "=l"(d_reg[7]), "=l"(d_reg[8]), "=l"(d_reg[9]), "=l"(d_reg[10]), "=l"(carry)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
         "l"(a_reg[7]), "l"(a_reg[8]), "l"(a_reg[9]), "l"(a_reg[10]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
         "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]), "l"(b_reg[8]), "l"(b_reg[9]),
@@ -1167,8 +1113,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u64 %0, %13, %25;\n\t"
+    asm("add.cc.u64 %0, %13, %25;\n\t"
       "addc.cc.u64 %1, %14, %26;\n\t"
       "addc.cc.u64 %2, %15, %27;\n\t"
       "addc.cc.u64 %3, %16, %28;\n\t"
@@ -1184,8 +1129,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       : PTXGEN_EACH_12("=&l", d_reg), "=l"(carry)
       : PTXGEN_EACH_12("l", a_reg), PTXGEN_EACH_12("l", b_reg));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<12>;\n\t"
       "add.cc.u64 d_0, %13, %25;\n\t"
       "addc.cc.u64 d_1, %14, %26;\n\t"
@@ -1224,8 +1168,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u64 %0, %14, %27;\n\t"
+    asm("add.cc.u64 %0, %14, %27;\n\t"
       "addc.cc.u64 %1, %15, %28;\n\t"
       "addc.cc.u64 %2, %16, %29;\n\t"
       "addc.cc.u64 %3, %17, %30;\n\t"
@@ -1243,12 +1186,11 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
         "=&l"(d_reg[6]), "=&l"(d_reg[7]), "=&l"(d_reg[8]), "=&l"(d_reg[9]), "=&l"(d_reg[10]), "=&l"(d_reg[11]),
         "=&l"(d_reg[12]), "=l"(carry)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
-        "l"(a_reg[7]), "l"(a_reg[8]), "l"(a_reg[9]), "l"(a_reg[10]), "l"(a_reg[11]), "l"(a_reg[12]),
-        "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]),
-        "l"(b_reg[7]), "l"(b_reg[8]), "l"(b_reg[9]), "l"(b_reg[10]), "l"(b_reg[11]), "l"(b_reg[12]));
+        "l"(a_reg[7]), "l"(a_reg[8]), "l"(a_reg[9]), "l"(a_reg[10]), "l"(a_reg[11]), "l"(a_reg[12]), "l"(b_reg[0]),
+        "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]),
+        "l"(b_reg[8]), "l"(b_reg[9]), "l"(b_reg[10]), "l"(b_reg[11]), "l"(b_reg[12]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<13>;\n\t"
       "add.cc.u64 d_0, %14, %27;\n\t"
       "addc.cc.u64 d_1, %15, %28;\n\t"
@@ -1278,13 +1220,12 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b64 %11, d_11;\n\t"
       "mov.b64 %12, d_12;\n\t"
       "}"
-      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(d_reg[4]), "=l"(d_reg[5]),
-        "=l"(d_reg[6]), "=l"(d_reg[7]), "=l"(d_reg[8]), "=l"(d_reg[9]), "=l"(d_reg[10]), "=l"(d_reg[11]),
-        "=l"(d_reg[12]), "=l"(carry)
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(d_reg[4]), "=l"(d_reg[5]), "=l"(d_reg[6]),
+        "=l"(d_reg[7]), "=l"(d_reg[8]), "=l"(d_reg[9]), "=l"(d_reg[10]), "=l"(d_reg[11]), "=l"(d_reg[12]), "=l"(carry)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
-        "l"(a_reg[7]), "l"(a_reg[8]), "l"(a_reg[9]), "l"(a_reg[10]), "l"(a_reg[11]), "l"(a_reg[12]),
-        "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]),
-        "l"(b_reg[7]), "l"(b_reg[8]), "l"(b_reg[9]), "l"(b_reg[10]), "l"(b_reg[11]), "l"(b_reg[12]));
+        "l"(a_reg[7]), "l"(a_reg[8]), "l"(a_reg[9]), "l"(a_reg[10]), "l"(a_reg[11]), "l"(a_reg[12]), "l"(b_reg[0]),
+        "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]),
+        "l"(b_reg[8]), "l"(b_reg[9]), "l"(b_reg[10]), "l"(b_reg[11]), "l"(b_reg[12]));
 #endif
     detail::copy(d, d_reg);
     return detail::to<DType>(carry);
@@ -1294,8 +1235,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u64 %0, %17, %33;\n\t"
+    asm("add.cc.u64 %0, %17, %33;\n\t"
       "addc.cc.u64 %1, %18, %34;\n\t"
       "addc.cc.u64 %2, %19, %35;\n\t"
       "addc.cc.u64 %3, %20, %36;\n\t"
@@ -1315,8 +1255,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       : PTXGEN_EACH_16("=&l", d_reg), "=l"(carry)
       : PTXGEN_EACH_16("l", a_reg), PTXGEN_EACH_16("l", b_reg));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<16>;\n\t"
       "add.cc.u64 d_0, %17, %33;\n\t"
       "addc.cc.u64 d_1, %18, %34;\n\t"

@@ -22,14 +22,12 @@ namespace ptxgen {
 /// @param a The first value.
 /// @param b The second value.
 /// @return The result.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>>
 PTXGEN_DEVICE AType and_(AGiven a, BGiven b) {
   if constexpr (detail::is<'p', 8, AType, BType>) {
     uint32_t d;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred a_;\n\t"
       ".reg .pred b_;\n\t"

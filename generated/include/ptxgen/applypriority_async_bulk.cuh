@@ -53,10 +53,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(space_t<Space>, cons
       : "l"(addr), "r"(size)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    asm volatile("applypriority.async.bulk.bulk_group.L2::evict_normal [%0], %1;"
-      :
-      : "l"(addr), "r"(size)
-      : "memory");
+    asm volatile("applypriority.async.bulk.bulk_group.L2::evict_normal [%0], %1;" : : "l"(addr), "r"(size) : "memory");
   } else {
     static_assert(detail::never<Space>,
         "applypriority.async.bulk has no form with these modifiers; see 'ptxgen show applypriority.async.bulk'");

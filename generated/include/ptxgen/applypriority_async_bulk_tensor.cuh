@@ -37,8 +37,8 @@ namespace ptxgen {
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL", true);
@@ -76,8 +76,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
 }
 
 template <class SpaceType, class MapType, class CoordsType, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
-  SpaceType space, MapType map, CoordsType&& coords) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(SpaceType space, MapType map, CoordsType&& coords) {
   return ::ptxgen::applypriority_async_bulk_tensor_L2_evict_normal(space, map, detail::input<0>(coords));
 }
 
@@ -91,8 +90,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount]) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(space_t<Space>, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (CoordsCount == 1) {
@@ -142,8 +141,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
 /// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 template <dot_space Space, class SizesType>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
-  space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(space_t<Space>, const void* map,
+    const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "applypriority.async.bulk.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true);
@@ -167,12 +166,11 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
 /// @param strides Replace the map's strides, in units of 16 bytes.
 /// @param strides_high Four more bits for each stride, the first lowest.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <
-  dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
-  int CoordsCount>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
-  space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
+template <dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
+    int CoordsCount>
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(space_t<Space>, const void* map,
+    const void* base, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
+    StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "applypriority.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
@@ -194,8 +192,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
         "[%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}];"
       :
       : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "r"(strides_reg[0]),
-        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2])
+        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -227,23 +224,20 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
 }
 
 template <class SpaceType, class MapType, class BaseType, class CoordsType, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords)
+PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal_override(SpaceType space, MapType map, BaseType base,
+    CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_L2_evict_normal_override(space, map, base,
       detail::input<0>(coords)))
-template <
-  class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
-  detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal_override(
-  SpaceType space, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords)
+template <class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
+    detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal_override(SpaceType space, MapType map, BaseType base,
+    SizesType&& sizes, CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_L2_evict_normal_override(space, map, base,
       detail::input<1>(sizes), detail::input<1>(coords)))
-template <
-  class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
-  class CoordsType, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal_override(
-  SpaceType space, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
-  StridesHighType strides_high, CoordsType&& coords)
+template <class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
+    class CoordsType, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal_override(SpaceType space, MapType map, BaseType base,
+    SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_L2_evict_normal_override(space, map, base,
       detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords)))
 
@@ -255,8 +249,8 @@ PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal_override(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 template <dot_space Space>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
-  space_t<Space>, const void* map, const int32_t (&coords)[5]) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(space_t<Space>, const void* map,
+    const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL", true);
@@ -268,8 +262,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
 }
 
 template <class SpaceType, class MapType, class CoordsType, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
-  SpaceType space, MapType map, CoordsType&& coords) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(SpaceType space, MapType map,
+    CoordsType&& coords) {
   return ::ptxgen::applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(space, map, detail::input<5>(coords));
 }
 
@@ -282,8 +276,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 template <dot_space Space>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(space_t<Space>,
+    const void* map, const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL_OVERRIDE", true);
   asm volatile("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal.override::global_address "
@@ -294,8 +288,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_
 }
 
 template <class SpaceType, class MapType, class BaseType, class CoordsType, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(SpaceType space, MapType map,
+    BaseType base, CoordsType&& coords) {
   return ::ptxgen::applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(space, map, base,
       detail::input<5>(coords));
 }
@@ -310,8 +304,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <dot_space Space, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL", true);
@@ -342,11 +336,10 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
   }
 }
 
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
-  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class CoordsType, class OffsetsType,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(SpaceType space, MapType map,
+    CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::applypriority_async_bulk_tensor_im2col_L2_evict_normal(space, map, detail::input<0>(coords),
       detail::input<0>(offsets));
 }
@@ -362,9 +355,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <dot_space Space, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[OffsetsCount]) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(space_t<Space>, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
@@ -395,11 +387,10 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_overri
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(SpaceType space, MapType map,
+    BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(space, map, base,
       detail::input<0>(coords), detail::input<0>(offsets));
 }
@@ -414,8 +405,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_overri
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL", true);
@@ -445,11 +436,10 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
   }
 }
 
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2],
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
-  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2],
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(SpaceType space, MapType map,
+    CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(space, map, detail::input<0>(coords),
       detail::input<2>(offsets));
 }
@@ -465,9 +455,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[2]) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(space_t<Space>, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
@@ -497,11 +486,10 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_over
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(SpaceType space, MapType map,
+    BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(space, map, base,
       detail::input<0>(coords), detail::input<2>(offsets));
 }
@@ -516,8 +504,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_over
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w::128.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL", true);
@@ -547,11 +535,10 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
   }
 }
 
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2],
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
-  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2],
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(SpaceType space, MapType map,
+    CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(space, map, detail::input<0>(coords),
       detail::input<2>(offsets));
 }
@@ -567,9 +554,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[2]) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(space_t<Space>,
+    const void* map, const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
@@ -599,47 +585,51 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(SpaceType space, MapType map,
+    BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(space, map, base,
       detail::input<0>(coords), detail::input<2>(offsets));
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL", true); }
-template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, detail::any = {},
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL", true); }
-template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL", true); }
-template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL", true); }
-template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL", true); }
-template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(detail::any, detail::any,
+    detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL", true); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(detail::any,
+    detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL", true); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(detail::any,
+    detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL", true); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(detail::any,
+    detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL", true); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(detail::any,
+    detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL", true); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL_OVERRIDE", true); }
 #endif
 
 } // namespace ptxgen

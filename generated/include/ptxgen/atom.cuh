@@ -112,8 +112,8 @@ namespace ptxgen {
 /// @param value The other operand.
 /// @return What the memory held before.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -167,8 +167,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       float d;
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 seen;\n\t"
         ".reg .b32 guess;\n\t"
         ".reg .b32 next;\n\t"
@@ -200,8 +199,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       double d;
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -233,8 +231,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       uint64_t d;
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -257,8 +254,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
       uint64_t d;
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -290,8 +286,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       uint64_t d;
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -314,8 +309,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
       uint64_t d;
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -432,8 +426,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
       Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     float d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 seen;\n\t"
       ".reg .b32 guess;\n\t"
       ".reg .b32 next;\n\t"
@@ -463,8 +456,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
       Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     double d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b64 seen;\n\t"
       ".reg .b64 guess;\n\t"
       ".reg .b64 next;\n\t"
@@ -495,8 +487,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
       uint64_t d;
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -520,8 +511,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
       if constexpr (Op == dot_op::max) {
         uint64_t d;
-        asm volatile(
-          PTXGEN_SPLICE("{\n\t"
+        asm volatile(PTXGEN_SPLICE("{\n\t"
           ".reg .b64 seen;\n\t"
           ".reg .b64 guess;\n\t"
           ".reg .b64 next;\n\t"
@@ -556,8 +546,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
       uint64_t d;
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -581,8 +570,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
       if constexpr (Op == dot_op::max) {
         uint64_t d;
-        asm volatile(
-          PTXGEN_SPLICE("{\n\t"
+        asm volatile(PTXGEN_SPLICE("{\n\t"
           ".reg .b64 seen;\n\t"
           ".reg .b64 guess;\n\t"
           ".reg .b64 next;\n\t"
@@ -628,8 +616,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
       uint64_t d;
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -652,8 +639,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::or_op) if (detail::is_remote(addr)) {
       uint64_t d;
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -676,8 +662,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::xor_op) if (detail::is_remote(addr)) {
       uint64_t d;
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -708,8 +693,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::exch) {
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%3, %4};\n\t"
@@ -717,8 +701,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
       "mov.b128 {%0, %1}, d_;\n\t"
       "}", 5, Sem, Scope, Space)
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
@@ -743,8 +727,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
       Op == dot_op::exch) {
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%3, %4};\n\t"
@@ -752,8 +735,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
       "mov.b128 {%0, %1}, d_;\n\t"
       "}", 5, Sem, Scope)
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
@@ -770,8 +752,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::and_op) {
       uint64_t d;
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -795,8 +776,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
       if constexpr (Op == dot_op::or_op) {
         uint64_t d;
-        asm volatile(
-          PTXGEN_SPLICE("{\n\t"
+        asm volatile(PTXGEN_SPLICE("{\n\t"
           ".reg .b64 seen;\n\t"
           ".reg .b64 guess;\n\t"
           ".reg .b64 next;\n\t"
@@ -820,8 +800,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
         if constexpr (Op == dot_op::xor_op) {
           uint64_t d;
-          asm volatile(
-            PTXGEN_SPLICE("{\n\t"
+          asm volatile(PTXGEN_SPLICE("{\n\t"
             ".reg .b64 seen;\n\t"
             ".reg .b64 guess;\n\t"
             ".reg .b64 next;\n\t"
@@ -856,8 +835,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
       Op == dot_op::exch) {
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%3, %4};\n\t"
@@ -865,8 +843,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
       "mov.b128 {%0, %1}, d_;\n\t"
       "}", 5, Sem, Scope)
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
@@ -882,30 +859,26 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::atom(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::atom(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{},
+      addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::atom(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value) {
+  return ::ptxgen::atom(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::atom(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value) {
+  return ::ptxgen::atom(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 /// Stores `value` if the memory holds the bits of `expected`, and returns what it held.
@@ -922,9 +895,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 /// @param value What replaces it.
 /// @return What the memory held before.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> expected, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> expected, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -977,8 +949,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     detail::registers<uint64_t, 2> d;
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 expected_;\n\t"
       ".reg .b128 value_;\n\t"
@@ -1020,8 +991,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     detail::registers<uint64_t, 2> d;
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 expected_;\n\t"
       ".reg .b128 value_;\n\t"
@@ -1063,8 +1033,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     detail::registers<uint64_t, 2> d;
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 expected_;\n\t"
       ".reg .b128 value_;\n\t"
@@ -1091,35 +1060,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 
 /// The same with fewer tags.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, expected, value);
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom(op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> expected, detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::atom(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{},
+      addr, expected, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, expected, value);
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> expected, detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::atom(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, expected, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> expected, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, expected, value);
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> expected, detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::atom(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, expected, value);
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
@@ -1133,12 +1095,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 /// @param d What the memory held before.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  int DCount, int ValueCount>
-PTXGEN_DEVICE void atom(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
-  const float (&value)[ValueCount]) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    int DCount, int ValueCount>
+PTXGEN_DEVICE void atom(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount]) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -1157,8 +1117,8 @@ PTXGEN_DEVICE void atom(
     asm volatile(PTXGEN_SPLICE("atom%9%10%11.add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope,
         Space)
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else {
     static_assert(detail::never<Sem>,
@@ -1173,52 +1133,45 @@ PTXGEN_DEVICE void atom(
 /// The same with fewer tags.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, int ValueCount>
 PTXGEN_DEVICE void atom(op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::atom(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
+  return ::ptxgen::atom(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d,
+      addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom(
-  constant<Kind1, Tag1>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::atom(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    d, addr, value);
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, int ValueCount, class Kind1,
+    Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom(constant<Kind1, Tag1>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount]) {
+  return ::ptxgen::atom(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, d, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1,
-  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
-  const float (&value)[ValueCount]) {
-  return ::ptxgen::atom(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, int ValueCount, class Kind1,
+    Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount]) {
+  return ::ptxgen::atom(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
 }
 
 template <class OpType, class DType, class AddrType, class ValueType, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom(OpType op, DType&& d, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::atom(op, detail::output<0>(d), addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom(SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::atom(space, op, detail::output<0>(d), addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom(ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::atom(scope, space, op, detail::output<0>(d), addr,
       detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom(SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::atom(sem, scope, space, op, detail::output<0>(d), addr,
       detail::stored<detail::pointee<AddrType>>(value)))
 
@@ -1236,9 +1189,8 @@ PTXGEN_DEVICE auto atom(
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
-  uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -1283,8 +1235,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
     float d;
     asm volatile(PTXGEN_SPLICE("atom%4%5%6.add.L2::cache_hint.f32 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
       : "=f"(d)
-      : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
@@ -1332,8 +1284,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Op == dot_op::exch) {
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%3, %4};\n\t"
@@ -1358,33 +1309,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
-  op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  return ::ptxgen::atom_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
+    uint64_t policy) {
+  return ::ptxgen::atom_L2_cache_hint(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  return ::ptxgen::atom_L2_cache_hint(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value, uint64_t policy) {
+  return ::ptxgen::atom_L2_cache_hint(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
-  uint64_t policy) {
-  return ::ptxgen::atom_L2_cache_hint(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  return ::ptxgen::atom_L2_cache_hint(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
@@ -1400,9 +1346,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount>
-PTXGEN_DEVICE void atom_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
-  const float (&value)[ValueCount], uint64_t policy) {
+PTXGEN_DEVICE void atom_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount],
+    AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -1415,8 +1360,8 @@ PTXGEN_DEVICE void atom_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("atom%6%7%8.add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Scope,
         Space)
       : "=f"(d[0]), "=f"(d[1])
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (DCount == 4 && ValueCount == 4) {
     asm volatile(PTXGEN_SPLICE("atom%10%11%12.add.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;",
@@ -1438,61 +1383,49 @@ PTXGEN_DEVICE void atom_L2_cache_hint(
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, int DCount, int ValueCount>
-PTXGEN_DEVICE void atom_L2_cache_hint(
-  op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::atom_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value,
-    policy);
+PTXGEN_DEVICE void atom_L2_cache_hint(op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
+    uint64_t policy) {
+  return ::ptxgen::atom_L2_cache_hint(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, d, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_L2_cache_hint(
-  constant<Kind1, Tag1>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
-  uint64_t policy) {
-  return ::ptxgen::atom_L2_cache_hint(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    d, addr, value, policy);
+template <class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_L2_cache_hint(constant<Kind1, Tag1>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::atom_L2_cache_hint(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_L2_cache_hint(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
-  const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::atom_L2_cache_hint(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value, policy);
+template <class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_L2_cache_hint(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, float (&d)[DCount],
+    AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::atom_L2_cache_hint(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
-template <
-  class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
+template <class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_L2_cache_hint(OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::atom_L2_cache_hint(op, detail::output<0>(d), addr, detail::input<0>(value), others...))
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_L2_cache_hint(
-  SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_L2_cache_hint(SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::atom_L2_cache_hint(space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_L2_cache_hint(
-  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_L2_cache_hint(ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::atom_L2_cache_hint(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value),
       others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  class... Others, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_L2_cache_hint(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
-  Others... others)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    class... Others, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_L2_cache_hint(SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d,
+    AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::atom_L2_cache_hint(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value),
       others...))
 
@@ -1507,12 +1440,10 @@ PTXGEN_DEVICE auto atom_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_DEVICE Returned atom_noftz_f16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -1561,35 +1492,29 @@ PTXGEN_DEVICE Returned atom_noftz_f16(
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned atom_noftz_f16(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_f16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::atom_noftz_f16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
-  class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_f16(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_f16(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+    class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_f16(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::atom_noftz_f16(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
-  class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_f16(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_f16(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+    class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_f16(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::atom_noftz_f16(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
@@ -1604,12 +1529,10 @@ PTXGEN_DEVICE Returned atom_noftz_f16(
 /// @param d What the memory held before.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void atom_noftz_f16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -1645,8 +1568,8 @@ PTXGEN_DEVICE void atom_noftz_f16(
     auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("atom%17%18%19%20.noftz.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "[%8], {%9, %10, %11, %12, %13, %14, %15, %16};", 17, Sem, Scope, Space, Op)
-      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]),
-        "=h"(d_reg[6]), "=h"(d_reg[7])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
+        "=h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
@@ -1666,52 +1589,44 @@ PTXGEN_DEVICE void atom_noftz_f16(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
 PTXGEN_DEVICE void atom_noftz_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_f16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
+  return ::ptxgen::atom_noftz_f16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, d, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_f16(
-  constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_f16(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    d, addr, value);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_f16(constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::atom_noftz_f16(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, d, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_f16(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_f16(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_f16(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::atom_noftz_f16(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
 }
 
 template <class OpType, class DType, class AddrType, class ValueType, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_f16(OpType op, DType&& d, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::atom_noftz_f16(op, detail::output<0>(d), addr, detail::input<0>(value)))
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_f16(SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::atom_noftz_f16(space, op, detail::output<0>(d), addr, detail::input<0>(value)))
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_f16(
-  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_f16(ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::atom_noftz_f16(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_f16(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_f16(SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::atom_noftz_f16(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)))
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
@@ -1725,12 +1640,10 @@ PTXGEN_DEVICE auto atom_noftz_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_DEVICE Returned atom_noftz_f16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -1752,8 +1665,7 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       uint32_t d;
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 seen;\n\t"
         ".reg .b32 guess;\n\t"
         ".reg .b32 next;\n\t"
@@ -1790,8 +1702,7 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(
   } else if constexpr (Space == dot_space::cluster) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 seen;\n\t"
       ".reg .b32 guess;\n\t"
       ".reg .b32 next;\n\t"
@@ -1828,35 +1739,29 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned atom_noftz_f16x2(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::atom_noftz_f16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
-  class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_f16x2(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_f16x2(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+    class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_f16x2(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::atom_noftz_f16x2(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
-  class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_f16x2(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_f16x2(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+    class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_f16x2(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::atom_noftz_f16x2(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
@@ -1871,12 +1776,10 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(
 /// @param d What the memory held before.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void atom_noftz_f16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void atom_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -1920,55 +1823,46 @@ PTXGEN_DEVICE void atom_noftz_f16x2(
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
-PTXGEN_DEVICE void atom_noftz_f16x2(
-  op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
+PTXGEN_DEVICE void atom_noftz_f16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::atom_noftz_f16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, d, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_f16x2(
-  constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_f16x2(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    d, addr, value);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_f16x2(constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::atom_noftz_f16x2(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, d, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_f16x2(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_f16x2(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_f16x2(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::atom_noftz_f16x2(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
 }
 
 template <class OpType, class DType, class AddrType, class ValueType, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_f16x2(OpType op, DType&& d, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::atom_noftz_f16x2(op, detail::output<0, true>(d), addr, detail::input<0, true>(value)))
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_f16x2(SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::atom_noftz_f16x2(space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)))
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_f16x2(
-  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_f16x2(ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::atom_noftz_f16x2(scope, space, op, detail::output<0, true>(d), addr,
       detail::input<0, true>(value)))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_f16x2(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_f16x2(SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::atom_noftz_f16x2(sem, scope, space, op, detail::output<0, true>(d), addr,
       detail::input<0, true>(value)))
 
@@ -1983,12 +1877,10 @@ PTXGEN_DEVICE auto atom_noftz_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_DEVICE Returned atom_noftz_bf16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -2033,35 +1925,29 @@ PTXGEN_DEVICE Returned atom_noftz_bf16(
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned atom_noftz_bf16(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_bf16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::atom_noftz_bf16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
-  class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_bf16(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_bf16(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+    class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_bf16(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::atom_noftz_bf16(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
-  class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_bf16(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_bf16(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+    class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_bf16(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::atom_noftz_bf16(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
@@ -2076,12 +1962,10 @@ PTXGEN_DEVICE Returned atom_noftz_bf16(
 /// @param d What the memory held before.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void atom_noftz_bf16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void atom_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -2117,8 +2001,8 @@ PTXGEN_DEVICE void atom_noftz_bf16(
     auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("atom%17%18%19%20.noftz.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "[%8], {%9, %10, %11, %12, %13, %14, %15, %16};", 17, Sem, Scope, Space, Op)
-      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]),
-        "=h"(d_reg[6]), "=h"(d_reg[7])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
+        "=h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
@@ -2138,52 +2022,44 @@ PTXGEN_DEVICE void atom_noftz_bf16(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
 PTXGEN_DEVICE void atom_noftz_bf16(op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_bf16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
+  return ::ptxgen::atom_noftz_bf16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, d, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_bf16(
-  constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_bf16(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    d, addr, value);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_bf16(constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::atom_noftz_bf16(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, d, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_bf16(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_bf16(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_bf16(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::atom_noftz_bf16(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
 }
 
 template <class OpType, class DType, class AddrType, class ValueType, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_bf16(OpType op, DType&& d, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::atom_noftz_bf16(op, detail::output<0>(d), addr, detail::input<0>(value)))
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_bf16(SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::atom_noftz_bf16(space, op, detail::output<0>(d), addr, detail::input<0>(value)))
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_bf16(
-  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_bf16(ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::atom_noftz_bf16(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_bf16(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_bf16(SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::atom_noftz_bf16(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)))
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
@@ -2197,12 +2073,10 @@ PTXGEN_DEVICE auto atom_noftz_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_DEVICE Returned atom_noftz_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -2218,8 +2092,7 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       uint32_t d;
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 seen;\n\t"
         ".reg .b32 guess;\n\t"
         ".reg .b32 next;\n\t"
@@ -2256,8 +2129,7 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(
   } else if constexpr (Space == dot_space::cluster) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 seen;\n\t"
       ".reg .b32 guess;\n\t"
       ".reg .b32 next;\n\t"
@@ -2294,35 +2166,29 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned atom_noftz_bf16x2(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::atom_noftz_bf16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
-  class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_bf16x2(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_bf16x2(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+    class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_bf16x2(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::atom_noftz_bf16x2(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
-  class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_bf16x2(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::atom_noftz_bf16x2(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+    class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_bf16x2(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::atom_noftz_bf16x2(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
@@ -2337,12 +2203,10 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(
 /// @param d What the memory held before.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void atom_noftz_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void atom_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -2386,55 +2250,46 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
-PTXGEN_DEVICE void atom_noftz_bf16x2(
-  op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
+PTXGEN_DEVICE void atom_noftz_bf16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::atom_noftz_bf16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, d, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_bf16x2(
-  constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_bf16x2(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    d, addr, value);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_bf16x2(constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::atom_noftz_bf16x2(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, d, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_bf16x2(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz_bf16x2(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_bf16x2(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::atom_noftz_bf16x2(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
 }
 
 template <class OpType, class DType, class AddrType, class ValueType, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_bf16x2(OpType op, DType&& d, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::atom_noftz_bf16x2(op, detail::output<0, true>(d), addr, detail::input<0, true>(value)))
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_bf16x2(SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::atom_noftz_bf16x2(space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)))
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_bf16x2(
-  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_bf16x2(ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::atom_noftz_bf16x2(scope, space, op, detail::output<0, true>(d), addr,
       detail::input<0, true>(value)))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_bf16x2(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_bf16x2(SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::atom_noftz_bf16x2(sem, scope, space, op, detail::output<0, true>(d), addr,
       detail::input<0, true>(value)))
 
@@ -2495,28 +2350,24 @@ PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE float atom_noftz(op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::atom_noftz(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::atom_noftz(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE float atom_noftz(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::atom_noftz(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value);
+  return ::ptxgen::atom_noftz(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE float atom_noftz(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::atom_noftz(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::atom_noftz(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
@@ -2531,9 +2382,8 @@ PTXGEN_DEVICE float atom_noftz(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount>
-PTXGEN_DEVICE void atom_noftz(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
-  const float (&value)[ValueCount]) {
+PTXGEN_DEVICE void atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount]) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
@@ -2553,8 +2403,8 @@ PTXGEN_DEVICE void atom_noftz(
     asm volatile(PTXGEN_SPLICE("atom%9%10%11.add.noftz.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope,
         Space)
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else {
     static_assert(detail::never<Sem>,
@@ -2570,52 +2420,43 @@ PTXGEN_DEVICE void atom_noftz(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, int DCount, int ValueCount>
 PTXGEN_DEVICE void atom_noftz(op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
+  return ::ptxgen::atom_noftz(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, d, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz(
-  constant<Kind1, Tag1>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    d, addr, value);
+template <class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz(constant<Kind1, Tag1>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount]) {
+  return ::ptxgen::atom_noftz(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, d, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
-  const float (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
+template <class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount]) {
+  return ::ptxgen::atom_noftz(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
 }
 
 template <class OpType, class DType, class AddrType, class ValueType, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz(OpType op, DType&& d, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::atom_noftz(op, detail::output<0>(d), addr, detail::input<0>(value)))
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz(SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::atom_noftz(space, op, detail::output<0>(d), addr, detail::input<0>(value)))
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz(
-  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz(ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::atom_noftz(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz(SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::atom_noftz(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)))
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
@@ -2629,12 +2470,10 @@ PTXGEN_DEVICE auto atom_noftz(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -2661,36 +2500,31 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_f16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
-  class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value, policy);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+    class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_f16(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
-  class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+    class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_f16(detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
@@ -2706,12 +2540,10 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -2748,8 +2580,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
     auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("atom%18%19%20%21.noftz.L2::cache_hint.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "[%8], {%9, %10, %11, %12, %13, %14, %15, %16}, %17;", 18, Sem, Scope, Space, Op)
-      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]),
-        "=h"(d_reg[6]), "=h"(d_reg[7])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
+        "=h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
@@ -2768,64 +2600,53 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
-  op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value,
-    policy);
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_f16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
-  constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    d, addr, value, policy);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_f16(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value, policy);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_f16(detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value,
+      policy);
 }
 
-template <
-  class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(OpType op, DType&& d, AddrType addr, ValueType&& value,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16(op, detail::output<0>(d), addr, detail::input<0>(value),
       others...))
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16(space, op, detail::output<0>(d), addr, detail::input<0>(value),
       others...))
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16(scope, space, op, detail::output<0>(d), addr,
       detail::input<0>(value), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  class... Others, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
-  Others... others)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    class... Others, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d,
+    AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16(sem, scope, space, op, detail::output<0>(d), addr,
       detail::input<0>(value), others...))
 
@@ -2840,12 +2661,10 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -2872,36 +2691,31 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
-  class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value, policy);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+    class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
-  class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+    class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
@@ -2917,12 +2731,10 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -2967,64 +2779,53 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
-  op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value,
-    policy);
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
-  constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    d, addr, value, policy);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value, policy);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value,
+      policy);
 }
 
-template <
-  class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(OpType op, DType&& d, AddrType addr, ValueType&& value,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16x2(op, detail::output<0, true>(d), addr,
       detail::input<0, true>(value), others...))
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16x2(space, op, detail::output<0, true>(d), addr,
       detail::input<0, true>(value), others...))
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16x2(scope, space, op, detail::output<0, true>(d), addr,
       detail::input<0, true>(value), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  class... Others, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
-  Others... others)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    class... Others, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d,
+    AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16x2(sem, scope, space, op, detail::output<0, true>(d), addr,
       detail::input<0, true>(value), others...))
 
@@ -3039,12 +2840,10 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -3069,36 +2868,31 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_bf16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
-  class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value, policy);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+    class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_bf16(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
-  class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+    class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_bf16(detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
@@ -3114,12 +2908,10 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -3156,8 +2948,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
     auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("atom%18%19%20%21.noftz.L2::cache_hint.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "[%8], {%9, %10, %11, %12, %13, %14, %15, %16}, %17;", 18, Sem, Scope, Space, Op)
-      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]),
-        "=h"(d_reg[6]), "=h"(d_reg[7])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
+        "=h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
@@ -3176,64 +2968,53 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
-  op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value,
-    policy);
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_bf16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
-  constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    d, addr, value, policy);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_bf16(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value, policy);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_bf16(detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value,
+      policy);
 }
 
-template <
-  class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(OpType op, DType&& d, AddrType addr, ValueType&& value,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16(op, detail::output<0>(d), addr, detail::input<0>(value),
       others...))
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16(space, op, detail::output<0>(d), addr, detail::input<0>(value),
       others...))
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16(scope, space, op, detail::output<0>(d), addr,
       detail::input<0>(value), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  class... Others, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
-  Others... others)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    class... Others, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d,
+    AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16(sem, scope, space, op, detail::output<0>(d), addr,
       detail::input<0>(value), others...))
 
@@ -3248,12 +3029,10 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -3278,36 +3057,31 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
-  class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value, policy);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+    class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
-  class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+    class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
@@ -3323,12 +3097,10 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -3373,64 +3145,53 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
-  op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value,
-    policy);
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
-  constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    d, addr, value, policy);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value, policy);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value,
+      policy);
 }
 
-template <
-  class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(OpType op, DType&& d, AddrType addr, ValueType&& value,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16x2(op, detail::output<0, true>(d), addr,
       detail::input<0, true>(value), others...))
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16x2(space, op, detail::output<0, true>(d), addr,
       detail::input<0, true>(value), others...))
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(ScopeType scope, SpaceType space, OpType op, DType&& d,
+    AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16x2(scope, space, op, detail::output<0, true>(d), addr,
       detail::input<0, true>(value), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  class... Others, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
-  Others... others)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    class... Others, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d,
+    AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16x2(sem, scope, space, op, detail::output<0, true>(d), addr,
       detail::input<0, true>(value), others...))
 
@@ -3446,8 +3207,8 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+PTXGEN_DEVICE float atom_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    float value, uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -3459,8 +3220,7 @@ PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
   float d;
   asm volatile(PTXGEN_SPLICE("atom%4%5%6.add.noftz.L2::cache_hint.f32 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
     : "=f"(d)
-    : "l"(detail::as_generic(addr)), "f"(value), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-      PTXGEN_TEXT(Space)
+    : "l"(detail::as_generic(addr)), "f"(value), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
     : "memory");
   return d;
 }
@@ -3468,30 +3228,27 @@ PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE float atom_noftz_L2_cache_hint(op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+  return ::ptxgen::atom_noftz_L2_cache_hint(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE float atom_noftz_L2_cache_hint(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, float value,
+    uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE float atom_noftz_L2_cache_hint(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    float value, uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint(detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
@@ -3507,9 +3264,8 @@ PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
-  const float (&value)[ValueCount], uint64_t policy) {
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount],
+    AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
@@ -3523,8 +3279,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("atom%6%7%8.add.noftz.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem,
         Scope, Space)
       : "=f"(d[0]), "=f"(d[1])
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (DCount == 4 && ValueCount == 4) {
     asm volatile(PTXGEN_SPLICE("atom%10%11%12.add.noftz.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, "
@@ -3546,63 +3302,51 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, int DCount, int ValueCount>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
-  op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value,
-    policy);
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint(op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
-  constant<Kind1, Tag1>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
-  uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    d, addr, value, policy);
+template <class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint(constant<Kind1, Tag1>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
-  const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::atom_noftz_L2_cache_hint(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value, policy);
+template <class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, float (&d)[DCount],
+    AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::atom_noftz_L2_cache_hint(detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value,
+      policy);
 }
 
-template <
-  class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(
-  OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint(op, detail::output<0>(d), addr, detail::input<0>(value), others...))
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(
-  SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint(space, op, detail::output<0>(d), addr, detail::input<0>(value),
       others...))
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(
-  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value),
       others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  class... Others, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
-  Others... others)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    class... Others, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d,
+    AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint(sem, scope, space, op, detail::output<0>(d), addr,
       detail::input<0>(value), others...))
 

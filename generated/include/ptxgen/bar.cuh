@@ -68,8 +68,7 @@ PTXGEN_DEVICE void bar_arrive(uint32_t id, uint32_t threads) {
 template <class = void>
 PTXGEN_DEVICE uint32_t bar_red_popc(uint32_t id, bool vote) {
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred vote_;\n\t"
     "setp.ne.b32 vote_, %2, 0;\n\t"
     "bar.red.popc.u32 %0, %1, vote_;\n\t"
@@ -92,8 +91,7 @@ PTXGEN_DEVICE uint32_t bar_red_popc(uint32_t id, bool vote) {
 template <class = void>
 PTXGEN_DEVICE uint32_t bar_red_popc(uint32_t id, uint32_t threads, bool vote) {
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred vote_;\n\t"
     "setp.ne.b32 vote_, %3, 0;\n\t"
     "bar.red.popc.u32 %0, %1, %2, vote_;\n\t"
@@ -115,8 +113,7 @@ PTXGEN_DEVICE uint32_t bar_red_popc(uint32_t id, uint32_t threads, bool vote) {
 template <class = void>
 PTXGEN_DEVICE bool bar_red_and(uint32_t id, bool vote) {
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred vote_;\n\t"
     "setp.ne.b32 vote_, %2, 0;\n\t"
@@ -141,8 +138,7 @@ PTXGEN_DEVICE bool bar_red_and(uint32_t id, bool vote) {
 template <class = void>
 PTXGEN_DEVICE bool bar_red_and(uint32_t id, uint32_t threads, bool vote) {
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred vote_;\n\t"
     "setp.ne.b32 vote_, %3, 0;\n\t"
@@ -166,8 +162,7 @@ PTXGEN_DEVICE bool bar_red_and(uint32_t id, uint32_t threads, bool vote) {
 template <class = void>
 PTXGEN_DEVICE bool bar_red_or(uint32_t id, bool vote) {
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred vote_;\n\t"
     "setp.ne.b32 vote_, %2, 0;\n\t"
@@ -192,8 +187,7 @@ PTXGEN_DEVICE bool bar_red_or(uint32_t id, bool vote) {
 template <class = void>
 PTXGEN_DEVICE bool bar_red_or(uint32_t id, uint32_t threads, bool vote) {
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred vote_;\n\t"
     "setp.ne.b32 vote_, %3, 0;\n\t"
@@ -220,8 +214,7 @@ PTXGEN_DEVICE bool bar_red(op_t<Op>, uint32_t id, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "bar takes op_and_op or op_or_op here");
   uint32_t d;
   if constexpr (Op == dot_op::and_op)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred vote_;\n\t"
       "setp.ne.b32 vote_, %2, 0;\n\t"
@@ -232,8 +225,7 @@ PTXGEN_DEVICE bool bar_red(op_t<Op>, uint32_t id, bool vote) {
       : "r"(id), "r"(detail::to<uint32_t>(vote))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred vote_;\n\t"
       "setp.ne.b32 vote_, %2, 0;\n\t"
@@ -261,8 +253,7 @@ PTXGEN_DEVICE bool bar_red(op_t<Op>, uint32_t id, uint32_t threads, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "bar takes op_and_op or op_or_op here");
   uint32_t d;
   if constexpr (Op == dot_op::and_op)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred vote_;\n\t"
       "setp.ne.b32 vote_, %3, 0;\n\t"
@@ -273,8 +264,7 @@ PTXGEN_DEVICE bool bar_red(op_t<Op>, uint32_t id, uint32_t threads, bool vote) {
       : "r"(id), "r"(threads), "r"(detail::to<uint32_t>(vote))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred vote_;\n\t"
       "setp.ne.b32 vote_, %3, 0;\n\t"

@@ -118,8 +118,7 @@ template <class = void>
 PTXGEN_DEVICE uint32_t barrier_red_popc(uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.u32", "PTXGEN_HAS_BARRIER_RED_POPC", true);
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred vote_;\n\t"
     "setp.ne.b32 vote_, %2, 0;\n\t"
     "barrier.red.popc.u32 %0, %1, vote_;\n\t"
@@ -143,8 +142,7 @@ template <class = void>
 PTXGEN_DEVICE uint32_t barrier_red_popc(uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.u32", "PTXGEN_HAS_BARRIER_RED_POPC", true);
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred vote_;\n\t"
     "setp.ne.b32 vote_, %3, 0;\n\t"
     "barrier.red.popc.u32 %0, %1, %2, vote_;\n\t"
@@ -167,8 +165,7 @@ template <class = void>
 PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.aligned.u32", "PTXGEN_HAS_BARRIER_RED_POPC_ALIGNED", true);
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred vote_;\n\t"
     "setp.ne.b32 vote_, %2, 0;\n\t"
     "barrier.red.popc.aligned.u32 %0, %1, vote_;\n\t"
@@ -192,8 +189,7 @@ template <class = void>
 PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.aligned.u32", "PTXGEN_HAS_BARRIER_RED_POPC_ALIGNED", true);
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred vote_;\n\t"
     "setp.ne.b32 vote_, %3, 0;\n\t"
     "barrier.red.popc.aligned.u32 %0, %1, %2, vote_;\n\t"
@@ -216,8 +212,7 @@ template <class = void>
 PTXGEN_DEVICE bool barrier_red_and(uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.pred", "PTXGEN_HAS_BARRIER_RED_AND", true);
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred vote_;\n\t"
     "setp.ne.b32 vote_, %2, 0;\n\t"
@@ -243,8 +238,7 @@ template <class = void>
 PTXGEN_DEVICE bool barrier_red_and(uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.pred", "PTXGEN_HAS_BARRIER_RED_AND", true);
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred vote_;\n\t"
     "setp.ne.b32 vote_, %3, 0;\n\t"
@@ -269,8 +263,7 @@ template <class = void>
 PTXGEN_DEVICE bool barrier_red_and_aligned(uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.aligned.pred", "PTXGEN_HAS_BARRIER_RED_AND_ALIGNED", true);
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred vote_;\n\t"
     "setp.ne.b32 vote_, %2, 0;\n\t"
@@ -296,8 +289,7 @@ template <class = void>
 PTXGEN_DEVICE bool barrier_red_and_aligned(uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.aligned.pred", "PTXGEN_HAS_BARRIER_RED_AND_ALIGNED", true);
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred vote_;\n\t"
     "setp.ne.b32 vote_, %3, 0;\n\t"
@@ -322,8 +314,7 @@ template <class = void>
 PTXGEN_DEVICE bool barrier_red_or(uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.pred", "PTXGEN_HAS_BARRIER_RED_OR", true);
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred vote_;\n\t"
     "setp.ne.b32 vote_, %2, 0;\n\t"
@@ -349,8 +340,7 @@ template <class = void>
 PTXGEN_DEVICE bool barrier_red_or(uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.pred", "PTXGEN_HAS_BARRIER_RED_OR", true);
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred vote_;\n\t"
     "setp.ne.b32 vote_, %3, 0;\n\t"
@@ -375,8 +365,7 @@ template <class = void>
 PTXGEN_DEVICE bool barrier_red_or_aligned(uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.aligned.pred", "PTXGEN_HAS_BARRIER_RED_OR_ALIGNED", true);
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred vote_;\n\t"
     "setp.ne.b32 vote_, %2, 0;\n\t"
@@ -402,8 +391,7 @@ template <class = void>
 PTXGEN_DEVICE bool barrier_red_or_aligned(uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.aligned.pred", "PTXGEN_HAS_BARRIER_RED_OR_ALIGNED", true);
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred vote_;\n\t"
     "setp.ne.b32 vote_, %3, 0;\n\t"
@@ -431,8 +419,7 @@ PTXGEN_DEVICE bool barrier_red(op_t<Op>, uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.pred", "PTXGEN_HAS_BARRIER_RED", true);
   uint32_t d;
   if constexpr (Op == dot_op::and_op)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred vote_;\n\t"
       "setp.ne.b32 vote_, %2, 0;\n\t"
@@ -443,8 +430,7 @@ PTXGEN_DEVICE bool barrier_red(op_t<Op>, uint32_t id, bool vote) {
       : "r"(id), "r"(detail::to<uint32_t>(vote))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred vote_;\n\t"
       "setp.ne.b32 vote_, %2, 0;\n\t"
@@ -473,8 +459,7 @@ PTXGEN_DEVICE bool barrier_red(op_t<Op>, uint32_t id, uint32_t threads, bool vot
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.pred", "PTXGEN_HAS_BARRIER_RED", true);
   uint32_t d;
   if constexpr (Op == dot_op::and_op)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred vote_;\n\t"
       "setp.ne.b32 vote_, %3, 0;\n\t"
@@ -485,8 +470,7 @@ PTXGEN_DEVICE bool barrier_red(op_t<Op>, uint32_t id, uint32_t threads, bool vot
       : "r"(id), "r"(threads), "r"(detail::to<uint32_t>(vote))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred vote_;\n\t"
       "setp.ne.b32 vote_, %3, 0;\n\t"
@@ -514,8 +498,7 @@ PTXGEN_DEVICE bool barrier_red_aligned(op_t<Op>, uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.aligned.pred", "PTXGEN_HAS_BARRIER_RED_ALIGNED", true);
   uint32_t d;
   if constexpr (Op == dot_op::and_op)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred vote_;\n\t"
       "setp.ne.b32 vote_, %2, 0;\n\t"
@@ -526,8 +509,7 @@ PTXGEN_DEVICE bool barrier_red_aligned(op_t<Op>, uint32_t id, bool vote) {
       : "r"(id), "r"(detail::to<uint32_t>(vote))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred vote_;\n\t"
       "setp.ne.b32 vote_, %2, 0;\n\t"
@@ -556,8 +538,7 @@ PTXGEN_DEVICE bool barrier_red_aligned(op_t<Op>, uint32_t id, uint32_t threads, 
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.aligned.pred", "PTXGEN_HAS_BARRIER_RED_ALIGNED", true);
   uint32_t d;
   if constexpr (Op == dot_op::and_op)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred vote_;\n\t"
       "setp.ne.b32 vote_, %3, 0;\n\t"
@@ -568,8 +549,7 @@ PTXGEN_DEVICE bool barrier_red_aligned(op_t<Op>, uint32_t id, uint32_t threads, 
       : "r"(id), "r"(threads), "r"(detail::to<uint32_t>(vote))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred vote_;\n\t"
       "setp.ne.b32 vote_, %3, 0;\n\t"

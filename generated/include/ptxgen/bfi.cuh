@@ -29,15 +29,13 @@ namespace ptxgen {
 /// @param pos The field's lowest bit, from 0 to 255.
 /// @param len The field's length in bits, from 0 to 255.
 /// @return `b` with the field replaced.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>>
 PTXGEN_DEVICE AType bfi(AGiven a, BGiven b, uint32_t pos, uint32_t len) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
 #if PTXGEN_WORK_AROUND_BFI_LONG_FIELD_CONSTANT
     uint32_t d;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 room;\n\t"
       ".reg .b32 length;\n\t"
       "and.b32 room, %1, 31;\n\t"

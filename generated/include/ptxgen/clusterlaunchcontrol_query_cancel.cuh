@@ -38,8 +38,7 @@ PTXGEN_DEVICE bool clusterlaunchcontrol_query_cancel_is_canceled(AnswerType answ
       "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_IS_CANCELED", true);
   uint32_t canceled;
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred canceled_;\n\t"
     ".reg .b128 answer_;\n\t"
     "mov.b128 answer_, {%1, %2};\n\t"
@@ -66,8 +65,7 @@ PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(IndexesType
       "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID", true);
   uint32_t indexes_reg[4];
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b128 answer_;\n\t"
     "mov.b128 answer_, {%4, %5};\n\t"
     "clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128 {%0, %1, %2, %3}, answer_;\n\t"
@@ -97,8 +95,7 @@ PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_x(AnswerT
       "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID_X", true);
   uint32_t index;
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b128 answer_;\n\t"
     "mov.b128 answer_, {%1, %2};\n\t"
     "clusterlaunchcontrol.query_cancel.get_first_ctaid::x.b32.b128 %0, answer_;\n\t"
@@ -123,8 +120,7 @@ PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_y(AnswerT
       "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID_Y", true);
   uint32_t index;
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b128 answer_;\n\t"
     "mov.b128 answer_, {%1, %2};\n\t"
     "clusterlaunchcontrol.query_cancel.get_first_ctaid::y.b32.b128 %0, answer_;\n\t"
@@ -149,8 +145,7 @@ PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_z(AnswerT
       "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID_Z", true);
   uint32_t index;
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b128 answer_;\n\t"
     "mov.b128 answer_, {%1, %2};\n\t"
     "clusterlaunchcontrol.query_cancel.get_first_ctaid::z.b32.b128 %0, answer_;\n\t"
@@ -162,17 +157,19 @@ PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_z(AnswerT
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <class... Others> PTXGEN_DEVICE bool clusterlaunchcontrol_query_cancel_is_canceled(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_IS_CANCELED", true); return {}; }
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel",
+      "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_IS_CANCELED", true); return {}; }
 template <class... Others> PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID", true); }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_x(
-  Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel",
+      "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID", true); }
+template <class Result = uint32_t,
+    class... Others> PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_x(Others...) {
   ::ptxgen::clusterlaunchcontrol_query_cancel_get_first_ctaid(sizeof(Others)...); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_y(
-  Others...) {
+template <class Result = uint32_t,
+    class... Others> PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_y(Others...) {
   ::ptxgen::clusterlaunchcontrol_query_cancel_get_first_ctaid(sizeof(Others)...); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_z(
-  Others...) {
+template <class Result = uint32_t,
+    class... Others> PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_z(Others...) {
   ::ptxgen::clusterlaunchcontrol_query_cancel_get_first_ctaid(sizeof(Others)...); return {}; }
 #endif
 

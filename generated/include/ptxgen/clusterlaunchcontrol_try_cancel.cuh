@@ -155,7 +155,8 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(space_t<Space>, Ans
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <class... Others> PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("clusterlaunchcontrol.try_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL_MULTICAST", true); }
+  PTXGEN_NEEDS_BLACKWELL_PTX860("clusterlaunchcontrol.try_cancel",
+      "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL_MULTICAST", true); }
 #endif
 
 } // namespace ptxgen

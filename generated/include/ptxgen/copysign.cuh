@@ -31,9 +31,7 @@ PTXGEN_DEVICE SignType copysign(SignType sign, MagnitudeType magnitude) {
     return detail::to<SignType>(d);
   } else if constexpr (detail::is<'f', 64, SignType, MagnitudeType>) {
     double d;
-    asm("copysign.f64 %0, %1, %2;"
-      : "=d"(d)
-      : "d"(detail::to<double>(sign)), "d"(detail::to<double>(magnitude)));
+    asm("copysign.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(sign)), "d"(detail::to<double>(magnitude)));
     return detail::to<SignType>(d);
   } else {
     static_assert(detail::never<sizeof(SignType)>,

@@ -91,8 +91,8 @@ PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
 /// @param size How many bytes are written.
 /// @param valid How many bytes are read, at most `size`.
 template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_ca(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, Hints...) {
+PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid,
+    Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
       "cp.async takes at most one hint of each kind: prefetch_size");
@@ -122,8 +122,8 @@ PTXGEN_DEVICE void cp_async_ca(
 /// @param size How many bytes are written.
 /// @param ignore `zero_if(condition)` or `copy_if(condition)`.
 template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_ca(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, Hints...) {
+PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
+    Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
       "cp.async takes at most one hint of each kind: prefetch_size");
@@ -131,8 +131,7 @@ PTXGEN_DEVICE void cp_async_ca(
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
   PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
     "setp.ne.b32 ignore_, %3, 0;\n\t"
     "cp.async.ca.shared.global%4 [%0], [%1], %2, ignore_;\n\t"
@@ -161,8 +160,8 @@ PTXGEN_DEVICE auto cp_async_ca(Others... others)
 /// @param size How many bytes are written.
 /// @param policy The eviction policy, from `createpolicy`.
 template <int SizeImm, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::cache_policy_operand policy, Hints...) {
+PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
       "cp.async takes at most one hint of each kind: prefetch_size");
@@ -198,9 +197,8 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
 /// @param valid How many bytes are read, at most `size`.
 /// @param policy The eviction policy, from `createpolicy`.
 template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid,
-  detail::cache_policy_operand policy, Hints...) {
+PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::copy_bytes_operand valid, detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
       "cp.async takes at most one hint of each kind: prefetch_size");
@@ -237,9 +235,8 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
 /// @param ignore `zero_if(condition)` or `copy_if(condition)`.
 /// @param policy The eviction policy, from `createpolicy`.
 template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
-  detail::cache_policy_operand policy, Hints...) {
+PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::zero_if_operand ignore, detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
       "cp.async takes at most one hint of each kind: prefetch_size");
@@ -248,8 +245,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
   PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global.L2::cache_hint", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
     "setp.ne.b32 ignore_, %3, 0;\n\t"
     "cp.async.ca.shared.global%4 [%0], [%1], %2, ignore_;\n\t"
@@ -259,15 +255,14 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
     "setp.ne.b32 ignore_, %3, 0;\n\t"
     "cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, ignore_, %4;\n\t"
     "}", 5, PrefetchSizeHint)
     :
-    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
-      "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy.bits),
+      PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #endif
 #else
@@ -290,10 +285,9 @@ PTXGEN_DEVICE auto cp_async_ca_L2_cache_hint(Others... others)
 /// @param dst Where the bytes go, aligned to `size`.
 /// @param src The bytes, aligned to `size`.
 /// @param size How many bytes are written.
-template <
-  int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {}, Hints...) {
+template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {},
+    Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
@@ -335,12 +329,10 @@ PTXGEN_DEVICE void cp_async(
 /// @param src The bytes, aligned to `size`.
 /// @param size How many bytes are written.
 /// @param valid How many bytes are read, at most `size`.
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
-  detail::copy_bytes_operand valid, Hints...) {
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::copy_bytes_operand valid, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
@@ -382,12 +374,10 @@ PTXGEN_DEVICE void cp_async(
 /// @param src The bytes, aligned to `size`.
 /// @param size How many bytes are written.
 /// @param ignore `zero_if(condition)` or `copy_if(condition)`.
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
-  Hints...) {
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::zero_if_operand ignore, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
@@ -400,8 +390,7 @@ PTXGEN_DEVICE void cp_async(
   PTXGEN_NEEDS_SPLICING("cp.async");
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
       "setp.ne.b32 ignore_, %3, 0;\n\t"
       "cp.async.ca.shared.global%4 [%0], [%1], %2, ignore_;\n\t"
@@ -412,8 +401,7 @@ PTXGEN_DEVICE void cp_async(
       : "memory");
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
       "setp.ne.b32 ignore_, %3, 0;\n\t"
       "cp.async.cg.shared.global%4 [%0], [%1], %2, ignore_;\n\t"
@@ -443,11 +431,9 @@ PTXGEN_DEVICE auto cp_async(Others... others)
 /// @param src The bytes, aligned to `size`.
 /// @param size How many bytes are written.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
-  detail::cache_policy_operand policy, Hints...) {
+template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+    n32_t<SizeImm> /*size*/, detail::cache_policy_operand policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
@@ -502,12 +488,10 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
 /// @param size How many bytes are written.
 /// @param valid How many bytes are read, at most `size`.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
-  detail::copy_bytes_operand valid, detail::cache_policy_operand policy, Hints...) {
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+    n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, detail::cache_policy_operand policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
@@ -566,12 +550,10 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
 /// @param size How many bytes are written.
 /// @param ignore `zero_if(condition)` or `copy_if(condition)`.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
-  detail::cache_policy_operand policy, Hints...) {
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+    n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, detail::cache_policy_operand policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
@@ -585,8 +567,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
       "setp.ne.b32 ignore_, %3, 0;\n\t"
       "cp.async.ca.shared.global%4 [%0], [%1], %2, ignore_;\n\t"
@@ -596,22 +577,20 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
 #else
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
       "setp.ne.b32 ignore_, %3, 0;\n\t"
       "cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, ignore_, %4;\n\t"
       "}", 5, PrefetchSizeHint)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
-        "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy.bits),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
 #endif
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
       "setp.ne.b32 ignore_, %3, 0;\n\t"
       "cp.async.cg.shared.global%4 [%0], [%1], %2, ignore_;\n\t"
@@ -621,15 +600,14 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
 #else
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
       "setp.ne.b32 ignore_, %3, 0;\n\t"
       "cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, ignore_, %4;\n\t"
       "}", 5, PrefetchSizeHint)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
-        "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy.bits),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
 #endif
   } else {
@@ -680,10 +658,9 @@ PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
 /// @param src The bytes, aligned to `size`.
 /// @param size How many bytes are written.
 /// @param valid How many bytes are read, at most `size`.
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_cg(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, Hints...) {
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid,
+    Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
       "cp.async takes at most one hint of each kind: prefetch_size");
@@ -712,10 +689,9 @@ PTXGEN_DEVICE void cp_async_cg(
 /// @param src The bytes, aligned to `size`.
 /// @param size How many bytes are written.
 /// @param ignore `zero_if(condition)` or `copy_if(condition)`.
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_cg(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, Hints...) {
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
+    Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
       "cp.async takes at most one hint of each kind: prefetch_size");
@@ -723,8 +699,7 @@ PTXGEN_DEVICE void cp_async_cg(
   static_assert(SizeImm == 16, "cp.async: size must be 16");
   PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
     "setp.ne.b32 ignore_, %3, 0;\n\t"
     "cp.async.cg.shared.global%4 [%0], [%1], %2, ignore_;\n\t"
@@ -753,8 +728,8 @@ PTXGEN_DEVICE auto cp_async_cg(Others... others)
 /// @param size How many bytes are written.
 /// @param policy The eviction policy, from `createpolicy`.
 template <int SizeImm = 16, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::cache_policy_operand policy, Hints...) {
+PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
       "cp.async takes at most one hint of each kind: prefetch_size");
@@ -789,11 +764,9 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
 /// @param size How many bytes are written.
 /// @param valid How many bytes are read, at most `size`.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid,
-  detail::cache_policy_operand policy, Hints...) {
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::copy_bytes_operand valid, detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
       "cp.async takes at most one hint of each kind: prefetch_size");
@@ -829,11 +802,9 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
 /// @param size How many bytes are written.
 /// @param ignore `zero_if(condition)` or `copy_if(condition)`.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
-  detail::cache_policy_operand policy, Hints...) {
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::zero_if_operand ignore, detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
       "cp.async takes at most one hint of each kind: prefetch_size");
@@ -842,8 +813,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
   PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global.L2::cache_hint", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
     "setp.ne.b32 ignore_, %3, 0;\n\t"
     "cp.async.cg.shared.global%4 [%0], [%1], %2, ignore_;\n\t"
@@ -853,15 +823,14 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
       PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
     "setp.ne.b32 ignore_, %3, 0;\n\t"
     "cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, ignore_, %4;\n\t"
     "}", 5, PrefetchSizeHint)
     :
-    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
-      "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy.bits),
+      PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #endif
 #else

@@ -108,12 +108,10 @@ namespace ptxgen {
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk(
-  space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
+    detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk(space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+    const void* src, uint32_t size, BarrierPtr barrier) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk takes space_cluster or space_shared here");
@@ -128,8 +126,7 @@ PTXGEN_DEVICE void cp_async_bulk(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes%4 [%0], [%1], %2, [%3];",
         4, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(detail::as_shared(barrier)),
-        PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
@@ -160,12 +157,10 @@ PTXGEN_DEVICE void cp_async_bulk(
 /// @param size How many bytes, a multiple of 16.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
-  detail::multicast_mask_operand blocks) {
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk(space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
+    BarrierPtr barrier, detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -194,12 +189,10 @@ PTXGEN_DEVICE void cp_async_bulk(
 /// @param size How many bytes, a multiple of 16.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk(
-  space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, detail::multicast_mask_operand blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
+    detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk(space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+    const void* src, uint32_t size, BarrierPtr barrier, detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -233,11 +226,10 @@ PTXGEN_DEVICE void cp_async_bulk(
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
-template <
-  class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier) {
+template <class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+    detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, SrcPtr src,
+    uint32_t size, BarrierPtr barrier) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "cp.async.bulk takes sem_relaxed here");
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk takes space_cluster or space_shared here");
@@ -314,10 +306,10 @@ PTXGEN_DEVICE void cp_async_bulk(
 
 /// The same with fewer tags.
 template <class DstPtr, class SrcPtr, class BarrierPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk(
-  space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier) {
-  return ::ptxgen::cp_async_bulk(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{}, dst, src, size, barrier);
+PTXGEN_DEVICE void cp_async_bulk(space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size,
+    BarrierPtr barrier) {
+  return ::ptxgen::cp_async_bulk(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{},
+      dst, src, size, barrier);
 }
 
 /// Begins to copy a run of bytes from global to shared memory.
@@ -332,12 +324,10 @@ PTXGEN_DEVICE void cp_async_bulk(
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
-template <
-  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* src, uint32_t size, BarrierPtr barrier) {
+template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+    dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
@@ -388,12 +378,10 @@ PTXGEN_DEVICE void cp_async_bulk(
 /// @param size How many bytes, a multiple of 16.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, detail::multicast_mask_operand blocks) {
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src,
+    uint32_t size, BarrierPtr barrier, detail::multicast_mask_operand blocks) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -425,12 +413,11 @@ PTXGEN_DEVICE void cp_async_bulk(
 /// @param size How many bytes, a multiple of 16.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* src, uint32_t size, BarrierPtr barrier, detail::multicast_mask_operand blocks) {
+template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+    dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+    detail::multicast_mask_operand blocks) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -479,8 +466,8 @@ PTXGEN_DEVICE void cp_async_bulk(space_t<To>, space_t<From>, void* dst, SrcPtr s
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
 template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) {
+PTXGEN_DEVICE void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src,
+    uint32_t size) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
@@ -504,12 +491,10 @@ PTXGEN_DEVICE void cp_async_bulk(
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
+    BarrierPtr barrier, detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -539,12 +524,11 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
+    detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>,
+    DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, detail::multicast_mask_operand blocks,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -576,12 +560,11 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 /// @param size How many bytes, a multiple of 16.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* src, uint32_t size, BarrierPtr barrier, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+    dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+    detail::cache_policy_operand policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "cp.async.bulk takes sem_relaxed here");
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk takes space_cluster or space_shared here");
@@ -645,32 +628,26 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 
 /// The same with fewer tags.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
-  detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, src, size, barrier, policy);
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
+    BarrierPtr barrier, detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_L2_cache_hint(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{},
+      space_t<From>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, src, size, barrier, policy);
 }
 
 /// The same with fewer tags.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{},
-    report_mechanism_t<ReportMechanism>{}, dst, src, size, barrier, policy);
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>,
+    DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_L2_cache_hint(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{},
+      space_t<From>{}, report_mechanism_t<ReportMechanism>{}, dst, src, size, barrier, policy);
 }
 
 /// The same with fewer tags.
 template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<To>{}, space_t<From>{}, report_mechanism_t<dot_report_mechanism::none>{},
-    dst, src, size, barrier, policy);
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst,
+    const void* src, uint32_t size, BarrierPtr barrier, detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_L2_cache_hint(sem_t<Sem>{}, scope_t<Scope>{}, space_t<To>{}, space_t<From>{},
+      report_mechanism_t<dot_report_mechanism::none>{}, dst, src, size, barrier, policy);
 }
 
 /// Begins to copy a run of bytes from global to shared memory.
@@ -685,12 +662,11 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst,
+    const void* src, uint32_t size, BarrierPtr barrier, detail::multicast_mask_operand blocks,
+    detail::cache_policy_operand policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -723,13 +699,11 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* src, uint32_t size, BarrierPtr barrier, detail::multicast_mask_operand blocks,
-  detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+    dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+    detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -759,8 +733,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 /// @param size How many bytes, a multiple of 16.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class SrcPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint",
@@ -782,9 +756,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 /// @param size How many bytes, a multiple of 16.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst,
+    SrcPtr src, uint32_t size, detail::cache_policy_operand policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
@@ -811,8 +784,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks) {
+PTXGEN_DEVICE void cp_async_bulk_multicast_32b(space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
+    BarrierPtr barrier, uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -840,12 +813,10 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
 /// @param size How many bytes, a multiple of 16.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
-  space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, uint32_t blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
+    detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_multicast_32b(space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>,
+    DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -875,12 +846,10 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
 /// @param size How many bytes, a multiple of 16.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, uint32_t blocks) {
+template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+    detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst,
+    const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -912,12 +881,11 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
 /// @param size How many bytes, a multiple of 16.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks) {
+template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+    dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+    uint32_t blocks) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -949,9 +917,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+    uint32_t size, BarrierPtr barrier, uint32_t blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -964,8 +931,7 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint "
       "[%0], [%1], %2, [%3], %4, %5;"
     :
-    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks),
-      "l"(policy.bits)
+    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits)
     : "memory");
 }
 
@@ -981,12 +947,11 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
-  space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, uint32_t blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
+    detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+    uint32_t blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -1017,12 +982,11 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, uint32_t blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+    detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks,
+    detail::cache_policy_operand policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -1055,12 +1019,11 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+    dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+    uint32_t blocks, detail::cache_policy_operand policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -1101,9 +1064,8 @@ template <class... Others> PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cac
 /// @param skip_last The same at the end.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last,
-  BarrierPtr barrier) {
+PTXGEN_DEVICE void cp_async_bulk_ignore_oob(space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
+    uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier) {
   static_assert(To == dot_space::shared, "cp.async.bulk takes space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -1114,8 +1076,7 @@ PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
       "PTXGEN_HAS_CP_ASYNC_BULK_IGNORE_OOB", true);
   asm volatile("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob [%0], [%1], %2, %3, %4, [%5];"
     :
-    : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(skip_first), "r"(skip_last),
-      "r"(detail::as_shared(barrier))
+    : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(skip_first), "r"(skip_last), "r"(detail::as_shared(barrier))
     : "memory");
 }
 
@@ -1132,9 +1093,8 @@ PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
 /// @param skip_last The same at the end.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier) {
+PTXGEN_DEVICE void cp_async_bulk_ignore_oob(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst,
+    const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::shared, "cp.async.bulk takes space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -1165,9 +1125,8 @@ PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last,
-  BarrierPtr barrier, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+    uint32_t size, uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::shared, "cp.async.bulk takes space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -1198,9 +1157,9 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    DstPtr dst, const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier,
+    detail::cache_policy_operand policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::shared, "cp.async.bulk takes space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -1237,8 +1196,8 @@ template <class... Others> PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore
 /// @param size How many bytes, a multiple of 16.
 /// @param byte_mask One bit for each byte of every 16 that is copied.
 template <class SrcPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_cp_mask(
-  space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) {
+PTXGEN_DEVICE void cp_async_bulk_cp_mask(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
+    uint16_t byte_mask) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.global.shared::cta.bulk_group.cp_mask", "PTXGEN_HAS_CP_ASYNC_BULK_CP_MASK",
@@ -1260,8 +1219,8 @@ PTXGEN_DEVICE void cp_async_bulk_cp_mask(
 /// @param size How many bytes, a multiple of 16.
 /// @param byte_mask One bit for each byte of every 16 that is copied.
 template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_cp_mask(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) {
+PTXGEN_DEVICE void cp_async_bulk_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src,
+    uint32_t size, uint16_t byte_mask) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
@@ -1286,9 +1245,8 @@ PTXGEN_DEVICE void cp_async_bulk_cp_mask(
 /// @param policy The eviction policy, from `createpolicy`.
 /// @param byte_mask One bit for each byte of every 16 that is copied.
 template <class SrcPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
-  space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy,
-  uint16_t byte_mask) {
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
+    detail::cache_policy_operand policy, uint16_t byte_mask) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.cp_mask",
@@ -1311,9 +1269,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
 /// @param policy The eviction policy, from `createpolicy`.
 /// @param byte_mask One bit for each byte of every 16 that is copied.
 template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
-  detail::cache_policy_operand policy, uint16_t byte_mask) {
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    void* dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy, uint16_t byte_mask) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");

@@ -63,10 +63,7 @@ template <class = void>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_L2_evict_last(const void* src, uint32_t size) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.L2.global.L2::evict_last",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_L2_EVICT_LAST", true);
-  asm volatile("cp.async.bulk.prefetch.L2.global.L2::evict_last [%0], %1;"
-    :
-    : "l"(src), "r"(size)
-    : "memory");
+  asm volatile("cp.async.bulk.prefetch.L2.global.L2::evict_last [%0], %1;" : : "l"(src), "r"(size) : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.

@@ -63,16 +63,13 @@ namespace ptxgen {
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2", true);
   if constexpr (CoordsCount == 1) {
-    asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile [%0, {%1}];"
-      :
-      : "l"(map), "r"(coords[0])
-      : "memory");
+    asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile [%0, {%1}];" : : "l"(map), "r"(coords[0]) : "memory");
   } else if constexpr (CoordsCount == 2) {
     asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile [%0, {%1, %2}];"
       :
@@ -115,8 +112,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(SpaceType space, MapType map
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <dot_space Space, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.im2col",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL", true);
@@ -144,11 +141,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(
   }
 }
 
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(
-  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class CoordsType, class OffsetsType,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(SpaceType space, MapType map, CoordsType&& coords,
+    OffsetsType&& offsets) {
   return ::ptxgen::cp_async_bulk_prefetch_tensor_L2_im2col(space, map, detail::input<0>(coords),
       detail::input<0>(offsets));
 }
@@ -163,8 +159,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount],
+    uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR", true);
@@ -201,8 +197,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(
 }
 
 template <class SpaceType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(
-  SpaceType space, MapType map, CoordsType&& coords, Others... others) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(SpaceType space, MapType map, CoordsType&& coords, Others... others) {
   return ::ptxgen::cp_async_bulk_prefetch_tensor(space, map, detail::input<0>(coords), others...);
 }
 
@@ -217,9 +212,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
 template <dot_space Space, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount],
-  uint64_t policy = 0x10f0000000000000) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount],
+    uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL", true);
@@ -232,8 +227,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
     asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, %6}, "
         "%7;"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1]), "l"(policy)
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1]),
+        "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
     asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], {%6, "
@@ -250,11 +245,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
   }
 }
 
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType, class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
-  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets, Others... others) {
+template <class SpaceType, class MapType, class CoordsType, class OffsetsType, class... Others,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(SpaceType space, MapType map, CoordsType&& coords,
+    OffsetsType&& offsets, Others... others) {
   return ::ptxgen::cp_async_bulk_prefetch_tensor_im2col(space, map, detail::input<0>(coords), detail::input<0>(offsets),
       others...);
 }
@@ -265,69 +259,84 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
 #include "detail/late/cp_async_bulk_prefetch_tensor/sm107f_ptx940.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, detail::any = {},
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, detail::any = {},
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, detail::any = {},
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(detail::any, detail::any,
+    detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(detail::any,
+    detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(detail::any,
+    detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(detail::any,
+    detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(detail::any,
+    detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(detail::any,
+    detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(detail::any,
+    detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_OVERRIDE", true); }
 } // namespace ptxgen
 #endif
 
@@ -335,24 +344,30 @@ template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2c
 #include "detail/late/cp_async_bulk_prefetch_tensor/tcgen05_ptx860.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(detail::any, detail::any,
+    detail::any, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(detail::any, detail::any,
+    detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(detail::any, detail::any,
+    detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(detail::any, detail::any,
+    detail::any, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(detail::any, detail::any,
+    detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(detail::any, detail::any,
+    detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128",
+      true); }
 } // namespace ptxgen
 #endif
 #elif !defined(PTXGEN_DEVICE)

@@ -217,12 +217,11 @@ namespace ptxgen {
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -262,8 +261,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%4%5 "
         "[%0], [%1, {%2}], [%3];", 4, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -391,8 +390,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%4 "
         "[%0], [%1, {%2}], [%3];", 4, CtaGroup)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        PTXGEN_TEXT(CtaGroup)
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
@@ -533,21 +531,18 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
 
 /// The same with fewer tags.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier) {
-  return ::ptxgen::cp_async_bulk_tensor(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier);
+PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier) {
+  return ::ptxgen::cp_async_bulk_tensor(space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
+      report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier);
 }
 
 /// The same with fewer tags.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier) {
-  return ::ptxgen::cp_async_bulk_tensor(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier);
+PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier) {
+  return ::ptxgen::cp_async_bulk_tensor(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{},
+      report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier);
 }
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
@@ -568,12 +563,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -594,8 +588,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%5%6 "
         "[%0], [%1, {%2}], [%3], %4;", 5, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -634,8 +628,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%5 "
         "[%0], [%1, {%2}], [%3], %4;", 5, CtaGroup)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6 "
@@ -678,27 +672,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
 }
 
 /// The same with fewer tags.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  detail::multicast_mask_operand blocks) {
-  return ::ptxgen::cp_async_bulk_tensor(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, blocks);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks) {
+  return ::ptxgen::cp_async_bulk_tensor(space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
+      report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, blocks);
 }
 
 /// The same with fewer tags.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks) {
-  return ::ptxgen::cp_async_bulk_tensor(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, blocks);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks) {
+  return ::ptxgen::cp_async_bulk_tensor(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{},
+      report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, blocks);
 }
 
 /// Begins to copy a box of a tensor from shared to global memory.
@@ -711,8 +699,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor(
-  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
+PTXGEN_DEVICE void cp_async_bulk_tensor(space_t<To>, space_t<From>, const void* map,
+    const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR",
@@ -750,29 +738,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
   }
 }
 
-template <
-  class ToType, class FromType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor(
-  ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class MapType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor(ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor(to, from, map, detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor(
-  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor(ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor(to, from, dst, map, detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor(
-  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+    class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor(ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor(to, from, cta_group, dst, map, detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor(ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords),
       others...))
 
@@ -796,12 +779,11 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor(
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -842,8 +824,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5%6.L2::cache_hint "
         "[%0], [%1, {%2}], [%3], %4;", 5, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -972,8 +954,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5.L2::cache_hint "
         "[%0], [%1, {%2}], [%3], %4;", 5, CtaGroup)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
@@ -1117,22 +1099,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
 
 /// The same with fewer tags.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, policy);
+PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_tensor_L2_cache_hint(space_t<To>{}, space_t<From>{},
+      cta_group_t<dot_cta_group::none>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier,
+      policy);
 }
 
 /// The same with fewer tags.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, policy);
+PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_tensor_L2_cache_hint(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{},
+      report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, policy);
 }
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
@@ -1154,13 +1133,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
 /// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks,
-  detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -1181,8 +1158,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6%7.L2::cache_hint "
         "[%0], [%1, {%2}], [%3], %4, %5;", 6, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
+        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -1216,15 +1193,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6.L2::cache_hint "
         "[%0], [%1, {%2}], [%3], %4, %5;", 6, CtaGroup)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
+        "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7.L2::cache_hint "
@@ -1252,8 +1229,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
     static_assert(detail::never<To>,
@@ -1268,28 +1244,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
 }
 
 /// The same with fewer tags.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, blocks, policy);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks,
+    detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_tensor_L2_cache_hint(space_t<To>{}, space_t<From>{},
+      cta_group_t<dot_cta_group::none>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier,
+      blocks, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks,
-  detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, blocks, policy);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks,
+    detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_tensor_L2_cache_hint(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{},
+      report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, blocks, policy);
 }
 
 /// Begins to copy a box of a tensor from shared to global memory.
@@ -1303,9 +1275,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
-  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, const void* map,
+    const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint",
@@ -1347,30 +1318,26 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   }
 }
 
-template <
-  class ToType, class FromType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
-  ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class MapType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(ToType to, FromType from, MapType map, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_L2_cache_hint(to, from, map, detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
-  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(ToType to, FromType from, DstType dst, MapType map,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_L2_cache_hint(to, from, dst, map, detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+    class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(ToType to, FromType from, CtaGroupType cta_group, DstType dst,
+    MapType map, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_L2_cache_hint(to, from, cta_group, dst, map, detail::input<0>(coords),
       others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map,
       detail::input<0>(coords), others...))
 
@@ -1394,13 +1361,11 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount]) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -1611,24 +1576,20 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
 
 /// The same with fewer tags.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount]) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets);
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount]) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col(space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
+      report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets);
 }
 
 /// The same with fewer tags.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
-  int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount]) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, offsets);
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
+    int OffsetsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+    const uint16_t (&offsets)[OffsetsCount]) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{},
+      report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets);
 }
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
@@ -1650,13 +1611,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
 /// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -1688,8 +1647,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -1712,8 +1671,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12 "
@@ -1736,53 +1694,43 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
 }
 
 /// The same with fewer tags.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount, int OffsetsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+    detail::multicast_mask_operand blocks) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col(space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
+      report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks);
 }
 
 /// The same with fewer tags.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
-  detail::multicast_mask_operand blocks) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, offsets, blocks);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+    detail::multicast_mask_operand blocks) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{},
+      report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks);
 }
 
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
-  class OffsetsType, class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(
-  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
-  OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
+    class OffsetsType, class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords,
+    BarrierType barrier, OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col(to, from, dst, map, detail::input<0>(coords), barrier,
       detail::input<0>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
-  class BarrierType, class OffsetsType, class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(
-  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
-  BarrierType barrier, OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+    class BarrierType, class OffsetsType, class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(ToType to, FromType from, CtaGroupType cta_group, DstType dst,
+    MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col(to, from, cta_group, dst, map, detail::input<0>(coords), barrier,
       detail::input<0>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType, class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class BarrierType, class OffsetsType, class... Others,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
+    OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col(to, from, cta_group, report_mechanism, dst, map,
       detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
 
@@ -1807,13 +1755,11 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(
 /// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -1884,8 +1830,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
@@ -1979,8 +1925,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
@@ -2033,25 +1978,22 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
 
 /// The same with fewer tags.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, policy);
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+    detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>{}, space_t<From>{},
+      cta_group_t<dot_cta_group::none>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier,
+      offsets, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
-  int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
-  detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, offsets, policy);
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
+    int OffsetsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+    const uint16_t (&offsets)[OffsetsCount], detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{},
+      report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, policy);
 }
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
@@ -2074,14 +2016,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks,
-  detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -2105,8 +2045,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
         "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -2131,8 +2071,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
         "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8;", 9, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11.L2::cache_hint "
@@ -2164,54 +2103,45 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
 }
 
 /// The same with fewer tags.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks,
-  detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks, policy);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount, int OffsetsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+    detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>{}, space_t<From>{},
+      cta_group_t<dot_cta_group::none>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier,
+      offsets, blocks, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, offsets, blocks, policy);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+    const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks,
+    detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{},
+      report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks, policy);
 }
 
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
-  class OffsetsType, class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(
-  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
-  OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
+    class OffsetsType, class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(ToType to, FromType from, DstType dst, MapType map,
+    CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(to, from, dst, map, detail::input<0>(coords),
       barrier, detail::input<0>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
-  class BarrierType, class OffsetsType, class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
-  BarrierType barrier, OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+    class BarrierType, class OffsetsType, class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(ToType to, FromType from, CtaGroupType cta_group,
+    DstType dst, MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(to, from, cta_group, dst, map,
       detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType, class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class BarrierType, class OffsetsType, class... Others,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
+    OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map,
       detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
 
@@ -2225,8 +2155,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(
-  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(space_t<To>, space_t<From>, const void* map,
+    const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group",
@@ -2255,10 +2185,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(
   }
 }
 
-template <
-  class ToType, class FromType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(
-  ToType to, FromType from, MapType map, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class MapType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(ToType to, FromType from, MapType map, CoordsType&& coords,
+    Others... others) {
   return ::ptxgen::cp_async_bulk_tensor_im2col_no_offs(to, from, map, detail::input<0>(coords), others...);
 }
 
@@ -2273,9 +2203,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
-  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(space_t<To>, space_t<From>, const void* map,
+    const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint",
@@ -2307,10 +2236,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
   }
 }
 
-template <
-  class ToType, class FromType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
-  ToType to, FromType from, MapType map, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class MapType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(ToType to, FromType from, MapType map,
+    CoordsType&& coords, Others... others) {
   return ::ptxgen::cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(to, from, map, detail::input<0>(coords),
       others...);
 }
@@ -2321,19 +2250,18 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
 #include "detail/late/cp_async_bulk_tensor/sm100_ptx860.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {},
-  detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT", true); }
 } // namespace ptxgen
 #endif
@@ -2342,20 +2270,20 @@ template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_c
 #include "detail/late/cp_async_bulk_tensor/tcgen05_ptx860.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {},
-  detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(detail::any, detail::any,
+    detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_L2_CACHE_HINT",
+      true); }
 } // namespace ptxgen
 #endif
 
@@ -2363,142 +2291,151 @@ template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4
 #include "detail/late/cp_async_bulk_tensor/sm107f_ptx940.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {},
-  detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_override(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {},
+    detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {},
-  detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {},
+    detail::any = {}, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_L2_CACHE_HINT",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE_L2_CACHE_HINT",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE_L2_CACHE_HINT",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(detail::any, detail::any,
+    detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true); }
 } // namespace ptxgen
 #endif
 #elif !defined(PTXGEN_DEVICE)

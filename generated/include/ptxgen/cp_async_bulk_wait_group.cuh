@@ -83,7 +83,8 @@ PTXGEN_DEVICE auto cp_async_bulk_wait_group_sync_restrict_proxy_async(Others... 
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others> PTXGEN_DEVICE void cp_async_bulk_wait_group_sync_restrict_proxy_async(Others...) {
-  PTXGEN_NEEDS_SM90_PTX950("cp.async.bulk.wait_group", "PTXGEN_HAS_CP_ASYNC_BULK_WAIT_GROUP_SYNC_RESTRICT_PROXY_ASYNC", true); }
+  PTXGEN_NEEDS_SM90_PTX950("cp.async.bulk.wait_group", "PTXGEN_HAS_CP_ASYNC_BULK_WAIT_GROUP_SYNC_RESTRICT_PROXY_ASYNC",
+      true); }
 #endif
 
 } // namespace ptxgen

@@ -60,8 +60,8 @@ namespace ptxgen {
 /// @param src The array to combine into it, aligned to 16 bytes.
 /// @param size Their size in bytes, a multiple of 16.
 template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void cp_reduce_async_bulk(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
+PTXGEN_DEVICE void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst,
+    SrcPtr src, uint32_t size) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "cp.reduce.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
@@ -84,24 +84,24 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.u32 [%0], [%1], %2;", 3, Sem,
         Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.s32 [%0], [%1], %2;", 3, Sem,
         Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.u64 [%0], [%1], %2;", 3, Sem,
         Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half> && Op == dot_op::add) {
@@ -134,24 +134,24 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.s64 [%0], [%1], %2;", 3, Sem,
         Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.f16 [%0], [%1], %2;", 3, Sem,
         Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.bf16 [%0], [%1], %2;", 3, Sem,
         Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.u64 [%0], [%1], %2;", 3, Sem,
@@ -164,16 +164,16 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.b32 [%0], [%1], %2;", 3, Sem,
         Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.b64 [%0], [%1], %2;", 3, Sem,
         Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Sem>,
@@ -191,8 +191,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
 /// The same with fewer tags.
 template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
 PTXGEN_DEVICE void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
-  return ::ptxgen::cp_reduce_async_bulk(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{}, op_t<Op>{}, dst, src, size);
+  return ::ptxgen::cp_reduce_async_bulk(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{},
+      space_t<From>{}, op_t<Op>{}, dst, src, size);
 }
 
 /// Begins to combine an array in this block's shared memory, element by element, into another block's.
@@ -210,12 +210,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, Ds
 /// @param src The array to combine into it, aligned to 16 bytes.
 /// @param size Their size in bytes, a multiple of 16.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
-template <
-  class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  dot_op Op>
-PTXGEN_DEVICE void cp_reduce_async_bulk(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
-  BarrierPtr barrier) {
+template <class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+    dot_op Op>
+PTXGEN_DEVICE void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst,
+    SrcPtr src, uint32_t size, BarrierPtr barrier) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "cp.reduce.async.bulk takes sem_relaxed here");
   static_assert(!detail::in<Scope, dot_scope::gpu, dot_scope::sys>,
       "cp.reduce.async.bulk takes scope_cta or scope_cluster here");
@@ -291,11 +289,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
 
 /// The same with fewer tags.
 template <class DstPtr, class SrcPtr, class BarrierPtr, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void cp_reduce_async_bulk(
-  space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier) {
-  return ::ptxgen::cp_reduce_async_bulk(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{}, op_t<Op>{}, dst, src, size,
-    barrier);
+PTXGEN_DEVICE void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
+    BarrierPtr barrier) {
+  return ::ptxgen::cp_reduce_async_bulk(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{},
+      space_t<From>{}, op_t<Op>{}, dst, src, size, barrier);
 }
 
 /// Begins to combine an array in shared memory, element by element, into one in global memory.
@@ -313,9 +310,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
 /// @param size Their size in bytes, a multiple of 16.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
+    DstPtr dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "cp.reduce.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
@@ -449,11 +445,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
 
 /// The same with fewer tags.
 template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
-  space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_reduce_async_bulk_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{}, op_t<Op>{}, dst, src, size,
-    policy);
+PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
+    uint32_t size, detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_reduce_async_bulk_L2_cache_hint(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{},
+      space_t<From>{}, op_t<Op>{}, dst, src, size, policy);
 }
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
@@ -467,8 +462,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
 /// @param src The array to combine into it, aligned to 16 bytes.
 /// @param size Their size in bytes, a multiple of 16.
 template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
-  space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
+    uint32_t size) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
   static_assert(Op == dot_op::add, "cp.reduce.async.bulk takes op_add here");
@@ -493,8 +488,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
 /// @param src The array to combine into it, aligned to 16 bytes.
 /// @param size Their size in bytes, a multiple of 16.
 template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
+    DstPtr dst, SrcPtr src, uint32_t size) {
   static_assert(Sem == dot_sem::relaxed, "cp.reduce.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
@@ -522,8 +517,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
 /// @param size Their size in bytes, a multiple of 16.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
-  space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst,
+    SrcPtr src, uint32_t size, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
   static_assert(Op == dot_op::add, "cp.reduce.async.bulk takes op_add here");
@@ -549,9 +544,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
 /// @param size Their size in bytes, a multiple of 16.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.reduce.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");

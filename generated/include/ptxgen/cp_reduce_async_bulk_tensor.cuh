@@ -57,8 +57,8 @@ namespace ptxgen {
 /// @param coords Where the box starts, innermost dimension first. None may be negative.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(space_t<To>, space_t<From>, op_t<Op>, const void* map,
+    const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -110,11 +110,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(
 #endif
 }
 
-template <
-  class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(
-  ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(ToType to, FromType from, OpType op, MapType map, CoordsType&& coords,
+    Others... others) {
   return ::ptxgen::cp_reduce_async_bulk_tensor(to, from, op, map, detail::input<0>(coords), others...);
 }
 
@@ -130,9 +129,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>, const void* map,
+    const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -185,11 +183,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(
 #endif
 }
 
-template <
-  class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(
-  ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(ToType to, FromType from, OpType op, MapType map,
+    CoordsType&& coords, Others... others) {
   return ::ptxgen::cp_reduce_async_bulk_tensor_L2_cache_hint(to, from, op, map, detail::input<0>(coords), others...);
 }
 
@@ -204,8 +201,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(
 /// @param coords Where the box starts, innermost dimension first. None may be negative.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(space_t<To>, space_t<From>, op_t<Op>, const void* map,
+    const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -245,11 +242,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(
 #endif
 }
 
-template <
-  class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(
-  ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(ToType to, FromType from, OpType op, MapType map,
+    CoordsType&& coords, Others... others) {
   return ::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs(to, from, op, map, detail::input<0>(coords), others...);
 }
 
@@ -265,9 +261,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
+    const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -308,11 +303,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
 #endif
 }
 
-template <
-  class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
-  ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(ToType to, FromType from, OpType op,
+    MapType map, CoordsType&& coords, Others... others) {
   return ::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(to, from, op, map, detail::input<0>(coords),
       others...);
 }
@@ -323,32 +317,36 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
 #include "detail/late/cp_reduce_async_bulk_tensor/sm107f_ptx940.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {},
-  detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true); }
-template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {},
+    Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true); }
 } // namespace ptxgen
 #endif
 #elif !defined(PTXGEN_DEVICE)

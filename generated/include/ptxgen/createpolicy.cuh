@@ -143,9 +143,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
-  asm("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64 %0, %1;"
-    : "=l"(policy)
-    : "f"(fraction));
+  asm("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
   return policy;
 }
 
@@ -238,9 +236,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchange
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
-  asm("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64 %0, %1;"
-    : "=l"(policy)
-    : "f"(fraction));
+  asm("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
   return policy;
 }
 
@@ -333,9 +329,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
-  asm("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64 %0, %1;"
-    : "=l"(policy)
-    : "f"(fraction));
+  asm("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
   return policy;
 }
 
@@ -397,9 +391,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
   uint64_t policy;
-  asm("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64 %0, %1;"
-    : "=l"(policy)
-    : "f"(fraction));
+  asm("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
   return policy;
 }
 
@@ -430,9 +422,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_uncha
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
-  asm("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64 %0, %1;"
-    : "=l"(policy)
-    : "f"(fraction));
+  asm("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
   return policy;
 }
 
@@ -447,8 +437,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_uncha
 /// primary range also get it before the start.
 /// @return The policy.
 template <class = void>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
-  const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST",
       true);
   uint64_t policy;
@@ -470,8 +459,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
 /// primary range also get it before the start.
 /// @return The policy.
 template <dot_space Space>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
-  space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(space_t<Space>, const void* addr, uint32_t primary_size,
+    uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST", true);
@@ -494,8 +483,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
 /// primary range also get it before the start.
 /// @return The policy.
 template <class = void>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
-  const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(const void* addr, uint32_t primary_size,
+    uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST_L2_EVICT_FIRST", true);
   uint64_t policy;
@@ -517,8 +506,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
 /// primary range also get it before the start.
 /// @return The policy.
 template <dot_space Space>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
-  space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(space_t<Space>, const void* addr,
+    uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST_L2_EVICT_FIRST", true);
@@ -541,8 +530,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
 /// primary range also get it before the start.
 /// @return The policy.
 template <class = void>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
-  const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(const void* addr, uint32_t primary_size,
+    uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
@@ -564,8 +553,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
 /// primary range also get it before the start.
 /// @return The policy.
 template <dot_space Space>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
-  space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(space_t<Space>, const void* addr,
+    uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
@@ -588,8 +577,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
 /// primary range also get it before the start.
 /// @return The policy.
 template <class = void>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
-  const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(const void* addr, uint32_t primary_size,
+    uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL",
       true);
   uint64_t policy;
@@ -611,8 +600,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
 /// primary range also get it before the start.
 /// @return The policy.
 template <dot_space Space>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
-  space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(space_t<Space>, const void* addr, uint32_t primary_size,
+    uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL", true);
@@ -635,8 +624,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
 /// primary range also get it before the start.
 /// @return The policy.
 template <class = void>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
-  const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(const void* addr, uint32_t primary_size,
+    uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
   uint64_t policy;
@@ -658,8 +647,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
 /// primary range also get it before the start.
 /// @return The policy.
 template <dot_space Space>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
-  space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(space_t<Space>, const void* addr,
+    uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
@@ -682,8 +671,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
 /// primary range also get it before the start.
 /// @return The policy.
 template <class = void>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
-  const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(const void* addr, uint32_t primary_size,
+    uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
@@ -705,8 +694,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
 /// primary range also get it before the start.
 /// @return The policy.
 template <dot_space Space>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
-  space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(space_t<Space>, const void* addr,
+    uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
@@ -729,8 +718,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
 /// primary range also get it before the start.
 /// @return The policy.
 template <class = void>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
-  const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST",
       true);
   uint64_t policy;
@@ -752,8 +740,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
 /// primary range also get it before the start.
 /// @return The policy.
 template <dot_space Space>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
-  space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(space_t<Space>, const void* addr, uint32_t primary_size,
+    uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST", true);
@@ -776,8 +764,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
 /// primary range also get it before the start.
 /// @return The policy.
 template <class = void>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
-  const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(const void* addr, uint32_t primary_size,
+    uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
   uint64_t policy;
@@ -799,8 +787,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
 /// primary range also get it before the start.
 /// @return The policy.
 template <dot_space Space>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
-  space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(space_t<Space>, const void* addr,
+    uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
@@ -823,8 +811,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
 /// primary range also get it before the start.
 /// @return The policy.
 template <class = void>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
-  const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(const void* addr, uint32_t primary_size,
+    uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
@@ -846,8 +834,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
 /// primary range also get it before the start.
 /// @return The policy.
 template <dot_space Space>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
-  space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(space_t<Space>, const void* addr,
+    uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
@@ -870,8 +858,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
 /// primary range also get it before the start.
 /// @return The policy.
 template <class = void>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
-  const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(const void* addr, uint32_t primary_size,
+    uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
@@ -893,8 +881,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
 /// primary range also get it before the start.
 /// @return The policy.
 template <dot_space Space>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
-  space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(space_t<Space>, const void* addr, uint32_t primary_size,
+    uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED", true);
@@ -917,8 +905,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
 /// primary range also get it before the start.
 /// @return The policy.
 template <class = void>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
-  const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(const void* addr, uint32_t primary_size,
+    uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
   uint64_t policy;
@@ -940,8 +928,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
 /// primary range also get it before the start.
 /// @return The policy.
 template <dot_space Space>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
-  space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(space_t<Space>, const void* addr,
+    uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
@@ -964,8 +952,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
 /// primary range also get it before the start.
 /// @return The policy.
 template <class = void>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
-  const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(const void* addr, uint32_t primary_size,
+    uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
@@ -987,8 +975,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
 /// primary range also get it before the start.
 /// @return The policy.
 template <dot_space Space>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
-  space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(space_t<Space>, const void* addr,
+    uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
@@ -1025,31 +1013,26 @@ template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_e
   PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST", true); return {}; }
 template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(Others...) {
   ::ptxgen::createpolicy_range_fabric_L2_evict_last(sizeof(Others)...); return {}; }
-template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged(
-  Others...) {
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged(Others...) {
   ::ptxgen::createpolicy_range_fabric_L2_evict_last(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL", true); return {}; }
-template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(
-  Others...) {
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(Others...) {
   ::ptxgen::createpolicy_range_fabric_L2_evict_normal(sizeof(Others)...); return {}; }
-template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged(
-  Others...) {
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged(Others...) {
   ::ptxgen::createpolicy_range_fabric_L2_evict_normal(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST", true); return {}; }
 template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(Others...) {
   ::ptxgen::createpolicy_range_fabric_L2_evict_first(sizeof(Others)...); return {}; }
-template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged(
-  Others...) {
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged(Others...) {
   ::ptxgen::createpolicy_range_fabric_L2_evict_first(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED", true); return {}; }
-template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(
-  Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED",
+      true); return {}; }
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(Others...) {
   ::ptxgen::createpolicy_range_fabric_L2_evict_unchanged(sizeof(Others)...); return {}; }
-template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(
-  Others...) {
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(Others...) {
   ::ptxgen::createpolicy_range_fabric_L2_evict_unchanged(sizeof(Others)...); return {}; }
 } // namespace ptxgen
 #endif

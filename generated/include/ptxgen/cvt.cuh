@@ -1302,8 +1302,7 @@ namespace ptxgen {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_u8_u8(uint8_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -1324,8 +1323,7 @@ PTXGEN_DEVICE uint8_t cvt_u8_u8(uint8_t a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_u8_u16(uint16_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.u8.u16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -1344,8 +1342,7 @@ PTXGEN_DEVICE uint8_t cvt_u8_u16(uint16_t a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_u8_u32(uint32_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.u8.u32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -1364,8 +1361,7 @@ PTXGEN_DEVICE uint8_t cvt_u8_u32(uint32_t a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_u8_u64(uint64_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.u8.u64 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -1384,8 +1380,7 @@ PTXGEN_DEVICE uint8_t cvt_u8_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_u8_s8(int8_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -1406,8 +1401,7 @@ PTXGEN_DEVICE uint8_t cvt_u8_s8(int8_t a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_u8_s16(int16_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.u8.s16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -1426,8 +1420,7 @@ PTXGEN_DEVICE uint8_t cvt_u8_s16(int16_t a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_u8_s32(int32_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.u8.s32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -1446,8 +1439,7 @@ PTXGEN_DEVICE uint8_t cvt_u8_s32(int32_t a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_u8_s64(int64_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.u8.s64 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -1466,8 +1458,7 @@ PTXGEN_DEVICE uint8_t cvt_u8_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE uint16_t cvt_u16_u8(uint8_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.u16.u8 %0, a_;\n\t"
@@ -1525,8 +1516,7 @@ PTXGEN_DEVICE uint16_t cvt_u16_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE uint16_t cvt_u16_s8(int8_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.u16.s8 %0, a_;\n\t"
@@ -1585,8 +1575,7 @@ PTXGEN_DEVICE uint16_t cvt_u16_s64(int64_t a) {
 PTXGEN_DEVICE uint32_t cvt_u32_u8(uint8_t a) {
 #if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -1598,8 +1587,7 @@ PTXGEN_DEVICE uint32_t cvt_u32_u8(uint8_t a) {
   return d;
 #else
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.u32.u8 %0, a_;\n\t"
@@ -1620,8 +1608,7 @@ PTXGEN_DEVICE uint32_t cvt_u32_u8(uint8_t a) {
 PTXGEN_DEVICE uint32_t cvt_u32_u16(uint16_t a) {
 #if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b32 widened;\n\t"
     "cvt.u32.u16 widened, %1;\n\t"
     "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -1672,8 +1659,7 @@ PTXGEN_DEVICE uint32_t cvt_u32_u64(uint64_t a) {
 PTXGEN_DEVICE uint32_t cvt_u32_s8(int8_t a) {
 #if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -1685,8 +1671,7 @@ PTXGEN_DEVICE uint32_t cvt_u32_s8(int8_t a) {
   return d;
 #else
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.u32.s8 %0, a_;\n\t"
@@ -1707,8 +1692,7 @@ PTXGEN_DEVICE uint32_t cvt_u32_s8(int8_t a) {
 PTXGEN_DEVICE uint32_t cvt_u32_s16(int16_t a) {
 #if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b32 widened;\n\t"
     "cvt.u32.s16 widened, %1;\n\t"
     "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -1758,8 +1742,7 @@ PTXGEN_DEVICE uint32_t cvt_u32_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE uint64_t cvt_u64_u8(uint8_t a) {
   uint64_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.u64.u8 %0, a_;\n\t"
@@ -1817,8 +1800,7 @@ PTXGEN_DEVICE uint64_t cvt_u64_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE uint64_t cvt_u64_s8(int8_t a) {
   uint64_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.u64.s8 %0, a_;\n\t"
@@ -1876,8 +1858,7 @@ PTXGEN_DEVICE uint64_t cvt_u64_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_s8_u8(uint8_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -1898,8 +1879,7 @@ PTXGEN_DEVICE int8_t cvt_s8_u8(uint8_t a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_s8_u16(uint16_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.s8.u16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -1918,8 +1898,7 @@ PTXGEN_DEVICE int8_t cvt_s8_u16(uint16_t a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_s8_u32(uint32_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.s8.u32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -1938,8 +1917,7 @@ PTXGEN_DEVICE int8_t cvt_s8_u32(uint32_t a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_s8_u64(uint64_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.s8.u64 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -1958,8 +1936,7 @@ PTXGEN_DEVICE int8_t cvt_s8_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_s8_s8(int8_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -1980,8 +1957,7 @@ PTXGEN_DEVICE int8_t cvt_s8_s8(int8_t a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_s8_s16(int16_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.s8.s16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -2000,8 +1976,7 @@ PTXGEN_DEVICE int8_t cvt_s8_s16(int16_t a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_s8_s32(int32_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.s8.s32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -2020,8 +1995,7 @@ PTXGEN_DEVICE int8_t cvt_s8_s32(int32_t a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_s8_s64(int64_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.s8.s64 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -2040,8 +2014,7 @@ PTXGEN_DEVICE int8_t cvt_s8_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE int16_t cvt_s16_u8(uint8_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.s16.u8 %0, a_;\n\t"
@@ -2099,8 +2072,7 @@ PTXGEN_DEVICE int16_t cvt_s16_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE int16_t cvt_s16_s8(int8_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.s16.s8 %0, a_;\n\t"
@@ -2159,8 +2131,7 @@ PTXGEN_DEVICE int16_t cvt_s16_s64(int64_t a) {
 PTXGEN_DEVICE int32_t cvt_s32_u8(uint8_t a) {
 #if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -2172,8 +2143,7 @@ PTXGEN_DEVICE int32_t cvt_s32_u8(uint8_t a) {
   return detail::to<int32_t>(d);
 #else
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.s32.u8 %0, a_;\n\t"
@@ -2194,8 +2164,7 @@ PTXGEN_DEVICE int32_t cvt_s32_u8(uint8_t a) {
 PTXGEN_DEVICE int32_t cvt_s32_u16(uint16_t a) {
 #if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b32 widened;\n\t"
     "cvt.s32.u16 widened, %1;\n\t"
     "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -2246,8 +2215,7 @@ PTXGEN_DEVICE int32_t cvt_s32_u64(uint64_t a) {
 PTXGEN_DEVICE int32_t cvt_s32_s8(int8_t a) {
 #if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -2259,8 +2227,7 @@ PTXGEN_DEVICE int32_t cvt_s32_s8(int8_t a) {
   return detail::to<int32_t>(d);
 #else
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.s32.s8 %0, a_;\n\t"
@@ -2281,8 +2248,7 @@ PTXGEN_DEVICE int32_t cvt_s32_s8(int8_t a) {
 PTXGEN_DEVICE int32_t cvt_s32_s16(int16_t a) {
 #if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b32 widened;\n\t"
     "cvt.s32.s16 widened, %1;\n\t"
     "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -2332,8 +2298,7 @@ PTXGEN_DEVICE int32_t cvt_s32_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE int64_t cvt_s64_u8(uint8_t a) {
   uint64_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.s64.u8 %0, a_;\n\t"
@@ -2391,8 +2356,7 @@ PTXGEN_DEVICE int64_t cvt_s64_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE int64_t cvt_s64_s8(int8_t a) {
   uint64_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.s64.s8 %0, a_;\n\t"
@@ -2450,8 +2414,7 @@ PTXGEN_DEVICE int64_t cvt_s64_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_sat_u8_u16(uint16_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.sat.u8.u16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -2470,8 +2433,7 @@ PTXGEN_DEVICE uint8_t cvt_sat_u8_u16(uint16_t a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_sat_u8_u32(uint32_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.sat.u8.u32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -2490,8 +2452,7 @@ PTXGEN_DEVICE uint8_t cvt_sat_u8_u32(uint32_t a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_sat_u8_u64(uint64_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.sat.u8.u64 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -2510,8 +2471,7 @@ PTXGEN_DEVICE uint8_t cvt_sat_u8_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_sat_u8_s8(int8_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -2532,8 +2492,7 @@ PTXGEN_DEVICE uint8_t cvt_sat_u8_s8(int8_t a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_sat_u8_s16(int16_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.sat.u8.s16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -2552,8 +2511,7 @@ PTXGEN_DEVICE uint8_t cvt_sat_u8_s16(int16_t a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_sat_u8_s32(int32_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.sat.u8.s32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -2572,8 +2530,7 @@ PTXGEN_DEVICE uint8_t cvt_sat_u8_s32(int32_t a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_sat_u8_s64(int64_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.sat.u8.s64 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -2618,8 +2575,7 @@ PTXGEN_DEVICE uint16_t cvt_sat_u16_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE uint16_t cvt_sat_u16_s8(int8_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.sat.u16.s8 %0, a_;\n\t"
@@ -2691,8 +2647,7 @@ PTXGEN_DEVICE uint32_t cvt_sat_u32_u64(uint64_t a) {
 PTXGEN_DEVICE uint32_t cvt_sat_u32_s8(int8_t a) {
 #if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -2704,8 +2659,7 @@ PTXGEN_DEVICE uint32_t cvt_sat_u32_s8(int8_t a) {
   return d;
 #else
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.sat.u32.s8 %0, a_;\n\t"
@@ -2726,8 +2680,7 @@ PTXGEN_DEVICE uint32_t cvt_sat_u32_s8(int8_t a) {
 PTXGEN_DEVICE uint32_t cvt_sat_u32_s16(int16_t a) {
 #if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b32 widened;\n\t"
     "cvt.sat.u32.s16 widened, %1;\n\t"
     "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -2777,8 +2730,7 @@ PTXGEN_DEVICE uint32_t cvt_sat_u32_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE uint64_t cvt_sat_u64_s8(int8_t a) {
   uint64_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.sat.u64.s8 %0, a_;\n\t"
@@ -2836,8 +2788,7 @@ PTXGEN_DEVICE uint64_t cvt_sat_u64_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_sat_s8_u8(uint8_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -2858,8 +2809,7 @@ PTXGEN_DEVICE int8_t cvt_sat_s8_u8(uint8_t a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_sat_s8_u16(uint16_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.sat.s8.u16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -2878,8 +2828,7 @@ PTXGEN_DEVICE int8_t cvt_sat_s8_u16(uint16_t a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_sat_s8_u32(uint32_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.sat.s8.u32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -2898,8 +2847,7 @@ PTXGEN_DEVICE int8_t cvt_sat_s8_u32(uint32_t a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_sat_s8_u64(uint64_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.sat.s8.u64 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -2918,8 +2866,7 @@ PTXGEN_DEVICE int8_t cvt_sat_s8_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_sat_s8_s16(int16_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.sat.s8.s16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -2938,8 +2885,7 @@ PTXGEN_DEVICE int8_t cvt_sat_s8_s16(int16_t a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_sat_s8_s32(int32_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.sat.s8.s32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -2958,8 +2904,7 @@ PTXGEN_DEVICE int8_t cvt_sat_s8_s32(int32_t a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_sat_s8_s64(int64_t a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.sat.s8.s64 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -3099,8 +3044,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u8(uint8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.f16.u8 %0, a_;\n\t"
@@ -3174,8 +3118,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s8(int8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.f16.s8 %0, a_;\n\t"
@@ -3250,8 +3193,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u8(uint8_t a) {
       "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u8", "PTXGEN_HAS_CVT_RN_BF16_U8", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.bf16.u8 %0, a_;\n\t"
@@ -3329,8 +3271,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s8(int8_t a) {
       "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s8", "PTXGEN_HAS_CVT_RN_BF16_S8", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.bf16.s8 %0, a_;\n\t"
@@ -3403,8 +3344,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rn_f32_u8(uint8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.f32.u8 %0, a_;\n\t"
@@ -3462,8 +3402,7 @@ PTXGEN_DEVICE float cvt_rn_f32_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rn_f32_s8(int8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.f32.s8 %0, a_;\n\t"
@@ -3521,8 +3460,7 @@ PTXGEN_DEVICE float cvt_rn_f32_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE double cvt_rn_f64_u8(uint8_t a) {
   double d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.f64.u8 %0, a_;\n\t"
@@ -3580,8 +3518,7 @@ PTXGEN_DEVICE double cvt_rn_f64_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE double cvt_rn_f64_s8(int8_t a) {
   double d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.f64.s8 %0, a_;\n\t"
@@ -3643,8 +3580,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u8(uint8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.sat.f16.u8 %0, a_;\n\t"
@@ -3718,8 +3654,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s8(int8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.sat.f16.s8 %0, a_;\n\t"
@@ -3789,8 +3724,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rn_sat_f32_u8(uint8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.sat.f32.u8 %0, a_;\n\t"
@@ -3848,8 +3782,7 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rn_sat_f32_s8(int8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.sat.f32.s8 %0, a_;\n\t"
@@ -3907,8 +3840,7 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE double cvt_rn_sat_f64_u8(uint8_t a) {
   double d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.sat.f64.u8 %0, a_;\n\t"
@@ -3966,8 +3898,7 @@ PTXGEN_DEVICE double cvt_rn_sat_f64_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE double cvt_rn_sat_f64_s8(int8_t a) {
   double d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.sat.f64.s8 %0, a_;\n\t"
@@ -4025,8 +3956,7 @@ PTXGEN_DEVICE double cvt_rn_sat_f64_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rn_ftz_f32_u8(uint8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.ftz.f32.u8 %0, a_;\n\t"
@@ -4084,8 +4014,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rn_ftz_f32_s8(int8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.ftz.f32.s8 %0, a_;\n\t"
@@ -4143,8 +4072,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_u8(uint8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.ftz.sat.f32.u8 %0, a_;\n\t"
@@ -4202,8 +4130,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_s8(int8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.ftz.sat.f32.s8 %0, a_;\n\t"
@@ -4265,8 +4192,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u8(uint8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rz.f16.u8 %0, a_;\n\t"
@@ -4340,8 +4266,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s8(int8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rz.f16.s8 %0, a_;\n\t"
@@ -4416,8 +4341,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u8(uint8_t a) {
       "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u8", "PTXGEN_HAS_CVT_RZ_BF16_U8", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rz.bf16.u8 %0, a_;\n\t"
@@ -4495,8 +4419,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s8(int8_t a) {
       "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s8", "PTXGEN_HAS_CVT_RZ_BF16_S8", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rz.bf16.s8 %0, a_;\n\t"
@@ -4569,8 +4492,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rz_f32_u8(uint8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rz.f32.u8 %0, a_;\n\t"
@@ -4628,8 +4550,7 @@ PTXGEN_DEVICE float cvt_rz_f32_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rz_f32_s8(int8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rz.f32.s8 %0, a_;\n\t"
@@ -4687,8 +4608,7 @@ PTXGEN_DEVICE float cvt_rz_f32_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE double cvt_rz_f64_u8(uint8_t a) {
   double d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rz.f64.u8 %0, a_;\n\t"
@@ -4746,8 +4666,7 @@ PTXGEN_DEVICE double cvt_rz_f64_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE double cvt_rz_f64_s8(int8_t a) {
   double d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rz.f64.s8 %0, a_;\n\t"
@@ -4809,8 +4728,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u8(uint8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rz.sat.f16.u8 %0, a_;\n\t"
@@ -4884,8 +4802,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s8(int8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rz.sat.f16.s8 %0, a_;\n\t"
@@ -4955,8 +4872,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rz_sat_f32_u8(uint8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rz.sat.f32.u8 %0, a_;\n\t"
@@ -5014,8 +4930,7 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rz_sat_f32_s8(int8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rz.sat.f32.s8 %0, a_;\n\t"
@@ -5073,8 +4988,7 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE double cvt_rz_sat_f64_u8(uint8_t a) {
   double d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rz.sat.f64.u8 %0, a_;\n\t"
@@ -5132,8 +5046,7 @@ PTXGEN_DEVICE double cvt_rz_sat_f64_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE double cvt_rz_sat_f64_s8(int8_t a) {
   double d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rz.sat.f64.s8 %0, a_;\n\t"
@@ -5191,8 +5104,7 @@ PTXGEN_DEVICE double cvt_rz_sat_f64_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rz_ftz_f32_u8(uint8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rz.ftz.f32.u8 %0, a_;\n\t"
@@ -5250,8 +5162,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rz_ftz_f32_s8(int8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rz.ftz.f32.s8 %0, a_;\n\t"
@@ -5309,8 +5220,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_u8(uint8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rz.ftz.sat.f32.u8 %0, a_;\n\t"
@@ -5368,8 +5278,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_s8(int8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rz.ftz.sat.f32.s8 %0, a_;\n\t"
@@ -5431,8 +5340,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u8(uint8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rm.f16.u8 %0, a_;\n\t"
@@ -5506,8 +5414,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s8(int8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rm.f16.s8 %0, a_;\n\t"
@@ -5582,8 +5489,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u8(uint8_t a) {
       "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u8", "PTXGEN_HAS_CVT_RM_BF16_U8", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rm.bf16.u8 %0, a_;\n\t"
@@ -5661,8 +5567,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s8(int8_t a) {
       "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s8", "PTXGEN_HAS_CVT_RM_BF16_S8", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rm.bf16.s8 %0, a_;\n\t"
@@ -5735,8 +5640,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rm_f32_u8(uint8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rm.f32.u8 %0, a_;\n\t"
@@ -5794,8 +5698,7 @@ PTXGEN_DEVICE float cvt_rm_f32_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rm_f32_s8(int8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rm.f32.s8 %0, a_;\n\t"
@@ -5853,8 +5756,7 @@ PTXGEN_DEVICE float cvt_rm_f32_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE double cvt_rm_f64_u8(uint8_t a) {
   double d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rm.f64.u8 %0, a_;\n\t"
@@ -5912,8 +5814,7 @@ PTXGEN_DEVICE double cvt_rm_f64_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE double cvt_rm_f64_s8(int8_t a) {
   double d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rm.f64.s8 %0, a_;\n\t"
@@ -5975,8 +5876,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u8(uint8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rm.sat.f16.u8 %0, a_;\n\t"
@@ -6050,8 +5950,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s8(int8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rm.sat.f16.s8 %0, a_;\n\t"
@@ -6121,8 +6020,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rm_sat_f32_u8(uint8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rm.sat.f32.u8 %0, a_;\n\t"
@@ -6180,8 +6078,7 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rm_sat_f32_s8(int8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rm.sat.f32.s8 %0, a_;\n\t"
@@ -6239,8 +6136,7 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE double cvt_rm_sat_f64_u8(uint8_t a) {
   double d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rm.sat.f64.u8 %0, a_;\n\t"
@@ -6298,8 +6194,7 @@ PTXGEN_DEVICE double cvt_rm_sat_f64_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE double cvt_rm_sat_f64_s8(int8_t a) {
   double d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rm.sat.f64.s8 %0, a_;\n\t"
@@ -6357,8 +6252,7 @@ PTXGEN_DEVICE double cvt_rm_sat_f64_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rm_ftz_f32_u8(uint8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rm.ftz.f32.u8 %0, a_;\n\t"
@@ -6416,8 +6310,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rm_ftz_f32_s8(int8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rm.ftz.f32.s8 %0, a_;\n\t"
@@ -6475,8 +6368,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_u8(uint8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rm.ftz.sat.f32.u8 %0, a_;\n\t"
@@ -6534,8 +6426,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_s8(int8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rm.ftz.sat.f32.s8 %0, a_;\n\t"
@@ -6597,8 +6488,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u8(uint8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rp.f16.u8 %0, a_;\n\t"
@@ -6672,8 +6562,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s8(int8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rp.f16.s8 %0, a_;\n\t"
@@ -6748,8 +6637,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u8(uint8_t a) {
       "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u8", "PTXGEN_HAS_CVT_RP_BF16_U8", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rp.bf16.u8 %0, a_;\n\t"
@@ -6827,8 +6715,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s8(int8_t a) {
       "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s8", "PTXGEN_HAS_CVT_RP_BF16_S8", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rp.bf16.s8 %0, a_;\n\t"
@@ -6901,8 +6788,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rp_f32_u8(uint8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rp.f32.u8 %0, a_;\n\t"
@@ -6960,8 +6846,7 @@ PTXGEN_DEVICE float cvt_rp_f32_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rp_f32_s8(int8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rp.f32.s8 %0, a_;\n\t"
@@ -7019,8 +6904,7 @@ PTXGEN_DEVICE float cvt_rp_f32_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE double cvt_rp_f64_u8(uint8_t a) {
   double d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rp.f64.u8 %0, a_;\n\t"
@@ -7078,8 +6962,7 @@ PTXGEN_DEVICE double cvt_rp_f64_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE double cvt_rp_f64_s8(int8_t a) {
   double d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rp.f64.s8 %0, a_;\n\t"
@@ -7141,8 +7024,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u8(uint8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rp.sat.f16.u8 %0, a_;\n\t"
@@ -7216,8 +7098,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s8(int8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rp.sat.f16.s8 %0, a_;\n\t"
@@ -7287,8 +7168,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rp_sat_f32_u8(uint8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rp.sat.f32.u8 %0, a_;\n\t"
@@ -7346,8 +7226,7 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rp_sat_f32_s8(int8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rp.sat.f32.s8 %0, a_;\n\t"
@@ -7405,8 +7284,7 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE double cvt_rp_sat_f64_u8(uint8_t a) {
   double d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rp.sat.f64.u8 %0, a_;\n\t"
@@ -7464,8 +7342,7 @@ PTXGEN_DEVICE double cvt_rp_sat_f64_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE double cvt_rp_sat_f64_s8(int8_t a) {
   double d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rp.sat.f64.s8 %0, a_;\n\t"
@@ -7523,8 +7400,7 @@ PTXGEN_DEVICE double cvt_rp_sat_f64_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rp_ftz_f32_u8(uint8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rp.ftz.f32.u8 %0, a_;\n\t"
@@ -7582,8 +7458,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rp_ftz_f32_s8(int8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rp.ftz.f32.s8 %0, a_;\n\t"
@@ -7641,8 +7516,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_s64(int64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_u8(uint8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rp.ftz.sat.f32.u8 %0, a_;\n\t"
@@ -7700,8 +7574,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_u64(uint64_t a) {
 /// @return The result.
 PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_s8(int8_t a) {
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rp.ftz.sat.f32.s8 %0, a_;\n\t"
@@ -7762,8 +7635,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rni.u8.f16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -7786,8 +7658,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_bf16(AType a) {
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u8.bf16", "PTXGEN_HAS_CVT_RNI_U8_BF16", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rni.u8.bf16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -7806,8 +7677,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_bf16(AType a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_rni_u8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rni.u8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -7826,8 +7696,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_rni_u8_f64(double a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rni.u8.f64 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -8026,8 +7895,7 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rni.s8.f16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -8050,8 +7918,7 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_bf16(AType a) {
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s8.bf16", "PTXGEN_HAS_CVT_RNI_S8_BF16", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rni.s8.bf16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -8070,8 +7937,7 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_bf16(AType a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_rni_s8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rni.s8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -8090,8 +7956,7 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_rni_s8_f64(double a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rni.s8.f64 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -8290,8 +8155,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rni.sat.u8.f16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -8310,8 +8174,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f16(AType a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rni.sat.u8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -8330,8 +8193,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f64(double a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rni.sat.u8.f64 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -8479,8 +8341,7 @@ PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rni.sat.s8.f16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -8499,8 +8360,7 @@ PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f16(AType a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rni.sat.s8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -8519,8 +8379,7 @@ PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f64(double a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rni.sat.s8.f64 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -8665,8 +8524,7 @@ PTXGEN_DEVICE int64_t cvt_rni_sat_s64_f64(double a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_rni_ftz_u8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rni.ftz.u8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -8724,8 +8582,7 @@ PTXGEN_DEVICE uint64_t cvt_rni_ftz_u64_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_rni_ftz_s8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rni.ftz.s8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -8783,8 +8640,7 @@ PTXGEN_DEVICE int64_t cvt_rni_ftz_s64_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_rni_ftz_sat_u8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rni.ftz.sat.u8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -8842,8 +8698,7 @@ PTXGEN_DEVICE uint64_t cvt_rni_ftz_sat_u64_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_rni_ftz_sat_s8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rni.ftz.sat.s8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -8904,8 +8759,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rzi.u8.f16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -8928,8 +8782,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_bf16(AType a) {
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u8.bf16", "PTXGEN_HAS_CVT_RZI_U8_BF16", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rzi.u8.bf16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -8948,8 +8801,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_bf16(AType a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_rzi_u8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rzi.u8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -8968,8 +8820,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_rzi_u8_f64(double a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rzi.u8.f64 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -9168,8 +9019,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rzi.s8.f16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -9192,8 +9042,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_bf16(AType a) {
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s8.bf16", "PTXGEN_HAS_CVT_RZI_S8_BF16", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rzi.s8.bf16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -9212,8 +9061,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_bf16(AType a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_rzi_s8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rzi.s8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -9232,8 +9080,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_rzi_s8_f64(double a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rzi.s8.f64 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -9432,8 +9279,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rzi.sat.u8.f16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -9452,8 +9298,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f16(AType a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rzi.sat.u8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -9472,8 +9317,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f64(double a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rzi.sat.u8.f64 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -9621,8 +9465,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rzi.sat.s8.f16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -9641,8 +9484,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f16(AType a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rzi.sat.s8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -9661,8 +9503,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f64(double a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rzi.sat.s8.f64 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -9807,8 +9648,7 @@ PTXGEN_DEVICE int64_t cvt_rzi_sat_s64_f64(double a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_rzi_ftz_u8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rzi.ftz.u8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -9866,8 +9706,7 @@ PTXGEN_DEVICE uint64_t cvt_rzi_ftz_u64_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_rzi_ftz_s8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rzi.ftz.s8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -9925,8 +9764,7 @@ PTXGEN_DEVICE int64_t cvt_rzi_ftz_s64_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_rzi_ftz_sat_u8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rzi.ftz.sat.u8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -9984,8 +9822,7 @@ PTXGEN_DEVICE uint64_t cvt_rzi_ftz_sat_u64_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_rzi_ftz_sat_s8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rzi.ftz.sat.s8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -10046,8 +9883,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rmi.u8.f16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -10070,8 +9906,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_bf16(AType a) {
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u8.bf16", "PTXGEN_HAS_CVT_RMI_U8_BF16", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rmi.u8.bf16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -10090,8 +9925,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_bf16(AType a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_rmi_u8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rmi.u8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -10110,8 +9944,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_rmi_u8_f64(double a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rmi.u8.f64 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -10310,8 +10143,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rmi.s8.f16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -10334,8 +10166,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_bf16(AType a) {
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s8.bf16", "PTXGEN_HAS_CVT_RMI_S8_BF16", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rmi.s8.bf16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -10354,8 +10185,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_bf16(AType a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_rmi_s8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rmi.s8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -10374,8 +10204,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_rmi_s8_f64(double a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rmi.s8.f64 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -10574,8 +10403,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rmi.sat.u8.f16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -10594,8 +10422,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f16(AType a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rmi.sat.u8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -10614,8 +10441,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f64(double a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rmi.sat.u8.f64 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -10763,8 +10589,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rmi.sat.s8.f16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -10783,8 +10608,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f16(AType a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rmi.sat.s8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -10803,8 +10627,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f64(double a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rmi.sat.s8.f64 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -10949,8 +10772,7 @@ PTXGEN_DEVICE int64_t cvt_rmi_sat_s64_f64(double a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_rmi_ftz_u8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rmi.ftz.u8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -11008,8 +10830,7 @@ PTXGEN_DEVICE uint64_t cvt_rmi_ftz_u64_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_rmi_ftz_s8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rmi.ftz.s8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -11067,8 +10888,7 @@ PTXGEN_DEVICE int64_t cvt_rmi_ftz_s64_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_rmi_ftz_sat_u8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rmi.ftz.sat.u8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -11126,8 +10946,7 @@ PTXGEN_DEVICE uint64_t cvt_rmi_ftz_sat_u64_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_rmi_ftz_sat_s8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rmi.ftz.sat.s8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -11188,8 +11007,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rpi.u8.f16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -11212,8 +11030,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_bf16(AType a) {
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u8.bf16", "PTXGEN_HAS_CVT_RPI_U8_BF16", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rpi.u8.bf16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -11232,8 +11049,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_bf16(AType a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_rpi_u8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rpi.u8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -11252,8 +11068,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_rpi_u8_f64(double a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rpi.u8.f64 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -11452,8 +11267,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rpi.s8.f16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -11476,8 +11290,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_bf16(AType a) {
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s8.bf16", "PTXGEN_HAS_CVT_RPI_S8_BF16", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rpi.s8.bf16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -11496,8 +11309,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_bf16(AType a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_rpi_s8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rpi.s8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -11516,8 +11328,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_rpi_s8_f64(double a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rpi.s8.f64 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -11716,8 +11527,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rpi.sat.u8.f16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -11736,8 +11546,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f16(AType a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rpi.sat.u8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -11756,8 +11565,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f64(double a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rpi.sat.u8.f64 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -11905,8 +11713,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rpi.sat.s8.f16 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -11925,8 +11732,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f16(AType a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rpi.sat.s8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -11945,8 +11751,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f64(double a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rpi.sat.s8.f64 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -12091,8 +11896,7 @@ PTXGEN_DEVICE int64_t cvt_rpi_sat_s64_f64(double a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_rpi_ftz_u8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rpi.ftz.u8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -12150,8 +11954,7 @@ PTXGEN_DEVICE uint64_t cvt_rpi_ftz_u64_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_rpi_ftz_s8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rpi.ftz.s8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -12209,8 +12012,7 @@ PTXGEN_DEVICE int64_t cvt_rpi_ftz_s64_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE uint8_t cvt_rpi_ftz_sat_u8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rpi.ftz.sat.u8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -12268,8 +12070,7 @@ PTXGEN_DEVICE uint64_t cvt_rpi_ftz_sat_u64_f32(float a) {
 /// @return The result.
 PTXGEN_DEVICE int8_t cvt_rpi_ftz_sat_s8_f32(float a) {
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rpi.ftz.sat.s8.f32 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -13872,8 +13673,7 @@ PTXGEN_DEVICE Result cvt_rm_ftz_f16_f32(float a) {
       "cvt: the result must be f16, not another floating format");
 #if PTXGEN_WORK_AROUND_CVT_HALF_WITHOUT_FLUSH
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .f32 flushed;\n\t"
     "add.rn.ftz.f32 flushed, %1, 0f80000000;\n\t"
     "cvt.rm.f16.f32 %0, flushed;\n\t"
@@ -13933,8 +13733,7 @@ PTXGEN_DEVICE Result cvt_rm_ftz_sat_f16_f32(float a) {
       "cvt: the result must be f16, not another floating format");
 #if PTXGEN_WORK_AROUND_CVT_HALF_WITHOUT_FLUSH
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .f32 flushed;\n\t"
     "add.rn.ftz.f32 flushed, %1, 0f80000000;\n\t"
     "cvt.rm.sat.f16.f32 %0, flushed;\n\t"
@@ -14146,8 +13945,7 @@ PTXGEN_DEVICE Result cvt_rp_ftz_f16_f32(float a) {
       "cvt: the result must be f16, not another floating format");
 #if PTXGEN_WORK_AROUND_CVT_HALF_WITHOUT_FLUSH
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .f32 flushed;\n\t"
     "add.rn.ftz.f32 flushed, %1, 0f80000000;\n\t"
     "cvt.rp.f16.f32 %0, flushed;\n\t"
@@ -14207,8 +14005,7 @@ PTXGEN_DEVICE Result cvt_rp_ftz_sat_f16_f32(float a) {
       "cvt: the result must be f16, not another floating format");
 #if PTXGEN_WORK_AROUND_CVT_HALF_WITHOUT_FLUSH
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .f32 flushed;\n\t"
     "add.rn.ftz.f32 flushed, %1, 0f80000000;\n\t"
     "cvt.rp.sat.f16.f32 %0, flushed;\n\t"
@@ -14771,8 +14568,7 @@ PTXGEN_DEVICE Result cvt_rna_tf32_f32(float a) {
   PTXGEN_NEEDS_SM80_PTX700("cvt.rna.tf32.f32", "PTXGEN_HAS_CVT_RNA_TF32_F32", true);
 #if PTXGEN_WORK_AROUND_CVT_TF32_LOSES_NAN
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .f32 quiet;\n\t"
     "add.rn.f32 quiet, %1, 0f80000000;\n\t"
     "cvt.rna.tf32.f32 %0, quiet;\n\t"
@@ -14802,8 +14598,7 @@ PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(float a) {
   PTXGEN_NEEDS_SM80_PTX810("cvt.rna.satfinite.tf32.f32", "PTXGEN_HAS_CVT_RNA_SATFINITE_TF32_F32", true);
 #if PTXGEN_WORK_AROUND_CVT_TF32_LOSES_NAN
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .f32 quiet;\n\t"
     "add.rn.f32 quiet, %1, 0f80000000;\n\t"
     "cvt.rna.satfinite.tf32.f32 %0, quiet;\n\t"
@@ -15207,17 +15002,17 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(float a) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(
-  Others...) {
+template <class Result = detail::tf32_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_TF32_F32", true); return {}; }
-template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(
-  Others...) {
+template <class Result = detail::tf32_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_TF32_F32", true); return {}; }
-template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(
-  Others...) {
+template <class Result = detail::tf32_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_TF32_F32", true); return {}; }
-template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(
-  Others...) {
+template <class Result = detail::tf32_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_TF32_F32", true); return {}; }
 #endif
 
@@ -15393,30 +15188,31 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(
-  Others...) {
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_F32", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(
-  Others...) {
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(
-  Others...) {
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_F32", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
-  Others...) {
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(
-  Others...) {
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(
-  Others...) {
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(
-  Others...) {
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2",
+      true); return {}; }
 #endif
 
 } // namespace ptxgen
@@ -15429,844 +15225,876 @@ template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Resu
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_F16_F32", true); return {}; }
 template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(
-  Others...) {
+template <class Result = detail::f16_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16_F32", true); return {}; }
-template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(
-  Others...) {
+template <class Result = detail::bf16_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(
-  Others...) {
+template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16_F32", true); return {}; }
-template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(
-  Others...) {
+template <class Result = detail::bf16_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(
-  Others...) {
+template <class Result = detail::f16_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16_F32", true); return {}; }
-template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(
-  Others...) {
+template <class Result = detail::bf16_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16_F32", true); return {}; }
 template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_F16_F32", true); return {}; }
 template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(
-  Others...) {
+template <class Result = detail::f16_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16_F32", true); return {}; }
-template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(
-  Others...) {
+template <class Result = detail::bf16_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(
-  Others...) {
+template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_F16_F32", true); return {}; }
-template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(
-  Others...) {
+template <class Result = detail::bf16_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(
-  Others...) {
+template <class Result = detail::f16_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16_F32", true); return {}; }
-template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(
-  Others...) {
+template <class Result = detail::bf16_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16_F32", true); return {}; }
 template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(
-  Others...) {
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(
-  Others...) {
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(
-  Others...) {
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(
-  Others...) {
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16X2_F32", true); return {}; }
 template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(
-  Others...) {
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(
-  Others...) {
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(
-  Others...) {
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(
-  Others...) {
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16X2_F32", true); return {}; }
 template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(
-  Others...) {
+template <class Result = detail::tf32_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(
-  Others...) {
+template <class Result = detail::tf32_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(
-  Others...) {
+template <class Result = detail::tf32_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_TF32_F32", true); return {}; }
 template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(
-  Others...) {
+template <class Result = detail::tf32_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(
-  Others...) {
+template <class Result = detail::tf32_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(
-  Others...) {
+template <class Result = detail::tf32_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32",
+      true); return {}; }
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32",
+      true); return {}; }
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32",
+      true); return {}; }
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32",
+      true); return {}; }
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32",
+      true); return {}; }
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32",
+      true); return {}; }
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32",
+      true); return {}; }
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32",
+      true); return {}; }
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32",
+      true); return {}; }
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32",
+      true); return {}; }
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2",
+      true); return {}; }
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2",
+      true); return {}; }
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2",
+      true); return {}; }
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2",
+      true); return {}; }
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2",
+      true); return {}; }
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2",
+      true); return {}; }
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2",
+      true); return {}; }
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2",
+      true); return {}; }
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2",
+      true); return {}; }
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2",
+      true); return {}; }
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2",
+      true); return {}; }
 template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_F16X2_UE5M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_UE5M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_UE5M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true); return {}; }
 template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
 template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
 template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
 } // namespace ptxgen
 #endif
@@ -16275,23 +16103,23 @@ template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE 
 #include "detail/late/cvt/blackwell_ptx860.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F32", true); return {}; }
 template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E2M3X2", true); return {}; }
@@ -16299,39 +16127,38 @@ template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Re
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E3M2X2", true); return {}; }
 template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E2M1X2", true); return {}; }
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(
-  Others...) {
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M3X2", true); return {}; }
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(
-  Others...) {
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E3M2X2", true); return {}; }
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(
-  Others...) {
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M1X2", true); return {}; }
 template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_UE8M0X2_F32", true); return {}; }
-template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(
-  Others...) {
+template <class Result = detail::ue8m0x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_F32", true); return {}; }
 template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_UE8M0X2_F32", true); return {}; }
-template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(
-  Others...) {
+template <class Result = detail::ue8m0x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_F32", true); return {}; }
-template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue8m0x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_UE8M0X2_BF16X2", true); return {}; }
-template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue8m0x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_BF16X2", true); return {}; }
-template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue8m0x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_UE8M0X2_BF16X2", true); return {}; }
-template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue8m0x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_BF16X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(
-  Others...) {
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_UE8M0X2", true); return {}; }
 } // namespace ptxgen
 #endif
@@ -16340,53 +16167,53 @@ template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE R
 #include "detail/late/cvt/blackwell_ptx910.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_BF16X2", true); return {}; }
 } // namespace ptxgen
 #endif
@@ -16395,126 +16222,126 @@ template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE R
 #include "detail/late/cvt/blackwell_ptx920.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(
-  Others...) {
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(
-  Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(
-  Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(
-  Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(
-  Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(
-  Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2",
+      true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2",
+      true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2",
+      true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2",
+      true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2",
+      true); return {}; }
 } // namespace ptxgen
 #endif
 
@@ -16525,55 +16352,71 @@ namespace ptxgen {
 template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_F16X2_F32", true); return {}; }
 template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_BF16X2_F32", true); return {}; }
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_F16X2_F32", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_BF16X2_F32", true); return {}; }
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_F16X2_F32", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_BF16X2_F32", true); return {}; }
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_F16X2_F32", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_BF16X2_F32", true); return {}; }
-template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(
-  detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E4M3X4_F32", true); return {}; }
-template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(
-  detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E5M2X4_F32", true); return {}; }
-template <class Result = detail::e2m3x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(
-  detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E2M3X4_F32", true); return {}; }
-template <class Result = detail::e3m2x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(
-  detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E3M2X4_F32", true); return {}; }
-template <class Result = detail::e2m1x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(
-  detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E2M1X4_F32", true); return {}; }
-template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(
-  detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E4M3X4_F32", true); return {}; }
-template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(
-  detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E5M2X4_F32", true); return {}; }
-template <class Result = detail::e2m3x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(
-  detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M3X4_F32", true); return {}; }
-template <class Result = detail::e3m2x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(
-  detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E3M2X4_F32", true); return {}; }
-template <class Result = detail::e2m1x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(
-  detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M1X4_F32", true); return {}; }
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_BF16X2_F32",
+      true); return {}; }
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_F16X2_F32",
+      true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_BF16X2_F32",
+      true); return {}; }
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_F16X2_F32",
+      true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_BF16X2_F32",
+      true); return {}; }
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_F16X2_F32",
+      true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_BF16X2_F32",
+      true); return {}; }
+template <class Result = detail::e4m3x4_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E4M3X4_F32",
+      true); return {}; }
+template <class Result = detail::e5m2x4_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E5M2X4_F32",
+      true); return {}; }
+template <class Result = detail::e2m3x4_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E2M3X4_F32",
+      true); return {}; }
+template <class Result = detail::e3m2x4_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E3M2X4_F32",
+      true); return {}; }
+template <class Result = detail::e2m1x4_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E2M1X4_F32",
+      true); return {}; }
+template <class Result = detail::e4m3x4_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E4M3X4_F32",
+      true); return {}; }
+template <class Result = detail::e5m2x4_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E5M2X4_F32",
+      true); return {}; }
+template <class Result = detail::e2m3x4_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M3X4_F32",
+      true); return {}; }
+template <class Result = detail::e3m2x4_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E3M2X4_F32",
+      true); return {}; }
+template <class Result = detail::e2m1x4_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M1X4_F32",
+      true); return {}; }
 } // namespace ptxgen
 #endif
 
@@ -16581,54 +16424,69 @@ template <class Result = detail::e2m1x4_result, class... Others> PTXGEN_DEVICE R
 #include "detail/late/cvt/sm100a_sm101a_sm103a_sm120a_sm121a_ptx910_or_sm107a_ptx940.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_F32", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_F32", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_F32", true); return {}; }
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_F32", true); return {}; }
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_BF16X2", true); return {}; }
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_BF16X2", true); return {}; }
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_S2F6X2",
+      true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_S2F6X2",
+      true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_S2F6X2", true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_BF16X2_S2F6X2", true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
 } // namespace ptxgen
 #endif
 #elif !defined(PTXGEN_DEVICE)

@@ -43,9 +43,8 @@ namespace ptxgen {
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType div(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint16_t d;
@@ -112,8 +111,7 @@ PTXGEN_DEVICE float div_approx(float a, float b) {
 PTXGEN_DEVICE float div_approx_ftz(float a, float b) {
 #if PTXGEN_WORK_AROUND_DIV_APPROXIMATE_DIVISION_CONSTANTS
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .f32 inverse;\n\t"
     "rcp.approx.ftz.f32 inverse, %1;\n\t"
     "fma.rn.ftz.f32 %0, %2, inverse, 0f80000000;\n\t"
@@ -153,8 +151,7 @@ PTXGEN_DEVICE float div_full(float a, float b) {
 PTXGEN_DEVICE float div_full_ftz(float a, float b) {
 #if PTXGEN_WORK_AROUND_DIV_FULL_DIVISION_CONSTANTS
   float d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .f32 flushed;\n\t"
     "add.rn.ftz.f32 flushed, %1, 0f80000000;\n\t"
     "div.full.ftz.f32 %0, flushed, %2;\n\t"

@@ -34,9 +34,7 @@ PTXGEN_DEVICE uint32_t dp2a_lo_u32_u32(AType a, BType b, uint32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.u32.u32", "PTXGEN_HAS_DP2A_LO_U32_U32", true);
   uint32_t d;
-  asm("dp2a.lo.u32.u32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
+  asm("dp2a.lo.u32.u32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
   return d;
 }
 
@@ -54,9 +52,7 @@ PTXGEN_DEVICE int32_t dp2a_lo_u32_s32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.u32.s32", "PTXGEN_HAS_DP2A_LO_U32_S32", true);
   uint32_t d;
-  asm("dp2a.lo.u32.s32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
+  asm("dp2a.lo.u32.s32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
   return detail::to<int32_t>(d);
 }
 
@@ -74,9 +70,7 @@ PTXGEN_DEVICE int32_t dp2a_lo_s32_u32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.s32.u32", "PTXGEN_HAS_DP2A_LO_S32_U32", true);
   uint32_t d;
-  asm("dp2a.lo.s32.u32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
+  asm("dp2a.lo.s32.u32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
   return detail::to<int32_t>(d);
 }
 
@@ -94,9 +88,7 @@ PTXGEN_DEVICE int32_t dp2a_lo_s32_s32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.s32.s32", "PTXGEN_HAS_DP2A_LO_S32_S32", true);
   uint32_t d;
-  asm("dp2a.lo.s32.s32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
+  asm("dp2a.lo.s32.s32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
   return detail::to<int32_t>(d);
 }
 
@@ -114,9 +106,7 @@ PTXGEN_DEVICE uint32_t dp2a_hi_u32_u32(AType a, BType b, uint32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.u32.u32", "PTXGEN_HAS_DP2A_HI_U32_U32", true);
   uint32_t d;
-  asm("dp2a.hi.u32.u32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
+  asm("dp2a.hi.u32.u32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
   return d;
 }
 
@@ -134,9 +124,7 @@ PTXGEN_DEVICE int32_t dp2a_hi_u32_s32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.u32.s32", "PTXGEN_HAS_DP2A_HI_U32_S32", true);
   uint32_t d;
-  asm("dp2a.hi.u32.s32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
+  asm("dp2a.hi.u32.s32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
   return detail::to<int32_t>(d);
 }
 
@@ -154,9 +142,7 @@ PTXGEN_DEVICE int32_t dp2a_hi_s32_u32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.s32.u32", "PTXGEN_HAS_DP2A_HI_S32_U32", true);
   uint32_t d;
-  asm("dp2a.hi.s32.u32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
+  asm("dp2a.hi.s32.u32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
   return detail::to<int32_t>(d);
 }
 
@@ -174,9 +160,7 @@ PTXGEN_DEVICE int32_t dp2a_hi_s32_s32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.s32.s32", "PTXGEN_HAS_DP2A_HI_S32_S32", true);
   uint32_t d;
-  asm("dp2a.hi.s32.s32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
+  asm("dp2a.hi.s32.s32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
   return detail::to<int32_t>(d);
 }
 

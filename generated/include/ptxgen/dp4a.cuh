@@ -30,9 +30,7 @@ PTXGEN_DEVICE uint32_t dp4a_u32_u32(AType a, BType b, uint32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp4a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp4a.u32.u32", "PTXGEN_HAS_DP4A_U32_U32", true);
   uint32_t d;
-  asm("dp4a.u32.u32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
+  asm("dp4a.u32.u32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
   return d;
 }
 
@@ -50,9 +48,7 @@ PTXGEN_DEVICE int32_t dp4a_u32_s32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp4a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp4a.u32.s32", "PTXGEN_HAS_DP4A_U32_S32", true);
   uint32_t d;
-  asm("dp4a.u32.s32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
+  asm("dp4a.u32.s32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
   return detail::to<int32_t>(d);
 }
 
@@ -70,9 +66,7 @@ PTXGEN_DEVICE int32_t dp4a_s32_u32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp4a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp4a.s32.u32", "PTXGEN_HAS_DP4A_S32_U32", true);
   uint32_t d;
-  asm("dp4a.s32.u32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
+  asm("dp4a.s32.u32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
   return detail::to<int32_t>(d);
 }
 
@@ -90,9 +84,7 @@ PTXGEN_DEVICE int32_t dp4a_s32_s32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp4a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp4a.s32.s32", "PTXGEN_HAS_DP4A_S32_S32", true);
   uint32_t d;
-  asm("dp4a.s32.s32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
+  asm("dp4a.s32.s32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
   return detail::to<int32_t>(d);
 }
 

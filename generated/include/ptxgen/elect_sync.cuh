@@ -26,8 +26,7 @@ template <class = void>
 PTXGEN_DEVICE bool elect_sync(uint32_t members) {
   PTXGEN_NEEDS_SM90_PTX800("elect.sync", "PTXGEN_HAS_ELECT_SYNC", true);
   uint32_t elected;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred elected_;\n\t"
     "elect.sync _|elected_, %1;\n\t"
     "selp.b32 %0, 1, 0, elected_;\n\t"
@@ -49,8 +48,7 @@ template <class = void>
 PTXGEN_DEVICE bool elect_sync(uint32_t& leader, uint32_t members) {
   PTXGEN_NEEDS_SM90_PTX800("elect.sync", "PTXGEN_HAS_ELECT_SYNC", true);
   uint32_t elected;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred elected_;\n\t"
     "elect.sync %0|elected_, %2;\n\t"
     "selp.b32 %1, 1, 0, elected_;\n\t"

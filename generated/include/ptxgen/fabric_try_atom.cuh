@@ -44,9 +44,8 @@ namespace ptxgen {
 /// @param src The slot with the operand, aligned to 16 bytes.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class DstPtr, class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_DEVICE void fabric_try_atom(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, op_t<Op>, uint32_t endpoint, uint64_t offset, DstPtr dst, SrcPtr src,
-  BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_atom(space_t<Space>, sem_t<Sem>, scope_t<Scope>, op_t<Op>, uint32_t endpoint,
+    uint64_t offset, DstPtr dst, SrcPtr src, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_atom takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_atom takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_atom takes scope_sys here");
@@ -164,9 +163,8 @@ PTXGEN_DEVICE void fabric_try_atom(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class DstPtr, class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, op_t<Op>, uint32_t endpoint, uint64_t offset, DstPtr dst, SrcPtr src,
-  BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    uint32_t endpoint, uint64_t offset, DstPtr dst, SrcPtr src, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_atom takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_atom takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_atom takes scope_sys here");

@@ -41,9 +41,8 @@ namespace ptxgen {
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_get(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size,
-  BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_get(space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, uint32_t endpoint,
+    uint64_t offset, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_get takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_get takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_get takes scope_sys here");
@@ -78,9 +77,8 @@ template <class... Others> PTXGEN_DEVICE void fabric_try_get(Others...) {
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size,
-  BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst,
+    uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_get takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_get takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_get takes scope_sys here");
@@ -92,8 +90,7 @@ PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(
   asm volatile("fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 "
       "[%0], [%1, %2], %3, [%4], %5;"
     :
-    : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
-      "l"(policy.bits)
+    : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
     : "memory");
 }
 

@@ -44,9 +44,8 @@ namespace ptxgen {
 /// @param coordinates The first element of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_get_tensor(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
-  const int32_t (&coordinates)[CoordinatesCount], BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_get_tensor(space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map,
+    uint32_t endpoint, uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_get.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_get.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
@@ -66,30 +65,29 @@ PTXGEN_DEVICE void fabric_try_get_tensor(
     asm volatile("fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
         "[%0], [%1, %2, %3, {%4, %5}], [%6];"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(detail::as_shared(bar))
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile("fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
         "[%0], [%1, %2, %3, {%4, %5, %6}], [%7];"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(bar))
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile("fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
         "[%0], [%1, %2, %3, {%4, %5, %6, %7}], [%8];"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(bar))
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile("fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
         "[%0], [%1, %2, %3, {%4, %5, %6, %7, %8}], [%9];"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(bar))
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(bar))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -98,12 +96,10 @@ PTXGEN_DEVICE void fabric_try_get_tensor(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class DstType, class MapType, class EndpointType,
-  class OffsetType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_get_tensor(
-  SpaceType space, SemType sem, ScopeType scope, DstType dst, MapType map, EndpointType endpoint, OffsetType offset,
-  CoordinatesType&& coordinates, Others... others) {
+template <class SpaceType, class SemType, class ScopeType, class DstType, class MapType, class EndpointType,
+    class OffsetType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_get_tensor(SpaceType space, SemType sem, ScopeType scope, DstType dst, MapType map,
+    EndpointType endpoint, OffsetType offset, CoordinatesType&& coordinates, Others... others) {
   return ::ptxgen::fabric_try_get_tensor(space, sem, scope, dst, map, endpoint, offset, detail::input<0>(coordinates),
       others...);
 }
@@ -121,9 +117,9 @@ PTXGEN_DEVICE void fabric_try_get_tensor(
 /// @param coordinates The first element of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_get_tensor_override(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[1], const int32_t (&coordinates)[1], BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst,
+    const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1], const int32_t (&coordinates)[1],
+    BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_get.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_get.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
@@ -157,13 +153,12 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(
 /// @param strides_high Four more bits for each stride, the first lowest.
 /// @param coordinates The first element of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_get_tensor_override(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], BarPtr bar) {
+template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+    class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst,
+    const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[SizesCount],
+    const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_get.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_get.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
@@ -215,8 +210,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
         "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
         "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(bar))
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(bar))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -226,23 +220,20 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class DstType, class MapType, class EndpointType,
-  class OffsetType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
-  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_get_tensor_override(
-  SpaceType space, SemType sem, ScopeType scope, DstType dst, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class SpaceType, class SemType, class ScopeType, class DstType, class MapType, class EndpointType,
+    class OffsetType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+    detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_get_tensor_override(SpaceType space, SemType sem, ScopeType scope, DstType dst,
+    MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes, CoordinatesType&& coordinates,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_get_tensor_override(space, sem, scope, dst, map, endpoint, offset,
       detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class SpaceType, class SemType, class ScopeType, class DstType, class MapType, class EndpointType,
-  class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
-  class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_get_tensor_override(
-  SpaceType space, SemType sem, ScopeType scope, DstType dst, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
-  Others... others)
+template <class SpaceType, class SemType, class ScopeType, class DstType, class MapType, class EndpointType,
+    class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others,
+    detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_get_tensor_override(SpaceType space, SemType sem, ScopeType scope, DstType dst,
+    MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes, StridesType&& strides,
+    StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_get_tensor_override(space, sem, scope, dst, map, endpoint, offset,
       detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
@@ -260,9 +251,9 @@ PTXGEN_DEVICE auto fabric_try_get_tensor_override(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
-  const int32_t (&coordinates)[CoordinatesCount], BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst,
+    const void* map, uint32_t endpoint, uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_get.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_get.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
@@ -282,31 +273,29 @@ PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(
     asm volatile("fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
         "[%0], [%1, %2, %3, {%4, %5}], [%6], %7;"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile("fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
         "[%0], [%1, %2, %3, {%4, %5, %6}], [%7], %8;"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile("fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
         "[%0], [%1, %2, %3, {%4, %5, %6, %7}], [%8], %9;"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(bar)),
-        "l"(policy.bits)
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile("fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
         "[%0], [%1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10;"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -315,12 +304,10 @@ PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class DstType, class MapType, class EndpointType,
-  class OffsetType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(
-  SpaceType space, SemType sem, ScopeType scope, DstType dst, MapType map, EndpointType endpoint, OffsetType offset,
-  CoordinatesType&& coordinates, Others... others) {
+template <class SpaceType, class SemType, class ScopeType, class DstType, class MapType, class EndpointType,
+    class OffsetType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(SpaceType space, SemType sem, ScopeType scope, DstType dst,
+    MapType map, EndpointType endpoint, OffsetType offset, CoordinatesType&& coordinates, Others... others) {
   return ::ptxgen::fabric_try_get_tensor_L2_cache_hint(space, sem, scope, dst, map, endpoint, offset,
       detail::input<0>(coordinates), others...);
 }
@@ -339,9 +326,9 @@ PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[1], const int32_t (&coordinates)[1], BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst,
+    const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1], const int32_t (&coordinates)[1],
+    BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_get.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_get.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
@@ -376,13 +363,12 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
 /// @param coordinates The first element of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], BarPtr bar, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+    class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst,
+    const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[SizesCount],
+    const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_get.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_get.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
@@ -412,8 +398,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
         "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(bar)),
-        "l"(policy.bits)
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -435,8 +420,8 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
         "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
         "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(bar)), "l"(policy.bits)
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -446,41 +431,39 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class DstType, class MapType, class EndpointType,
-  class OffsetType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
-  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_get_tensor_override_L2_cache_hint(
-  SpaceType space, SemType sem, ScopeType scope, DstType dst, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class SpaceType, class SemType, class ScopeType, class DstType, class MapType, class EndpointType,
+    class OffsetType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+    detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_get_tensor_override_L2_cache_hint(SpaceType space, SemType sem, ScopeType scope,
+    DstType dst, MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes,
+    CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_get_tensor_override_L2_cache_hint(space, sem, scope, dst, map, endpoint, offset,
       detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class SpaceType, class SemType, class ScopeType, class DstType, class MapType, class EndpointType,
-  class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
-  class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_get_tensor_override_L2_cache_hint(
-  SpaceType space, SemType sem, ScopeType scope, DstType dst, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
-  Others... others)
+template <class SpaceType, class SemType, class ScopeType, class DstType, class MapType, class EndpointType,
+    class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others,
+    detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_get_tensor_override_L2_cache_hint(SpaceType space, SemType sem, ScopeType scope,
+    DstType dst, MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes, StridesType&& strides,
+    StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_get_tensor_override_L2_cache_hint(space, sem, scope, dst, map, endpoint, offset,
       detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void fabric_try_get_tensor(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_get_tensor(detail::any, detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_get_tensor_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_get_tensor_override(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {},
+    Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE_L2_CACHE_HINT",
+      true); }
 #endif
 
 } // namespace ptxgen

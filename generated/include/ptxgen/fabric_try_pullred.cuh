@@ -48,9 +48,8 @@ namespace ptxgen {
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void fabric_try_pullred(
-  op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
-  uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_pullred(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst,
+    uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_pullred takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_pullred takes sem_relaxed here");
@@ -66,8 +65,7 @@ PTXGEN_DEVICE void fabric_try_pullred(
     asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.u32.sync "
         "[%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
-      : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
@@ -88,8 +86,7 @@ PTXGEN_DEVICE void fabric_try_pullred(
     asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.u64.sync "
         "[%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
-      : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
@@ -110,8 +107,7 @@ PTXGEN_DEVICE void fabric_try_pullred(
     asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.f16.sync "
         "[%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
-      : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
@@ -119,8 +115,7 @@ PTXGEN_DEVICE void fabric_try_pullred(
     asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.bf16.sync "
         "[%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
-      : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>> && Op == dot_op::add) {
     asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.f32.sync "
@@ -134,8 +129,7 @@ PTXGEN_DEVICE void fabric_try_pullred(
     asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.b32.sync "
         "[%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
-      : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
@@ -143,8 +137,7 @@ PTXGEN_DEVICE void fabric_try_pullred(
     asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.b64.sync "
         "[%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
-      : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Op>,
@@ -172,9 +165,8 @@ template <class... Others> PTXGEN_DEVICE void fabric_try_pullred(Others...) {
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void fabric_try_pullred_e4m3(
-  op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
-  uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_pullred_e4m3(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst,
+    uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "fabric.try_pullred takes op_max or op_min here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_pullred takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");
@@ -212,9 +204,8 @@ PTXGEN_DEVICE void fabric_try_pullred_e4m3(
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void fabric_try_pullred_e5m2(
-  op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
-  uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_pullred_e5m2(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst,
+    uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "fabric.try_pullred takes op_max or op_min here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_pullred takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");
@@ -251,9 +242,8 @@ PTXGEN_DEVICE void fabric_try_pullred_e5m2(
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(
-  op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
-  uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst,
+    uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar) {
   static_assert(Op == dot_op::add, "fabric.try_pullred takes op_add here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_pullred takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");
@@ -283,9 +273,8 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(
-  op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
-  uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst,
+    uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar) {
   static_assert(Op == dot_op::add, "fabric.try_pullred takes op_add here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_pullred takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");
@@ -316,9 +305,8 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void fabric_try_pullred_acc_f32(
-  op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
-  uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_pullred_acc_f32(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst,
+    uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar) {
   static_assert(Op == dot_op::add, "fabric.try_pullred takes op_add here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_pullred takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");

@@ -51,9 +51,8 @@ namespace ptxgen {
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_put(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
-  BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_put(space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset,
+    SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -80,9 +79,8 @@ PTXGEN_DEVICE void fabric_try_put(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param mask One bit for each byte to write in every 16.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_put_cp_mask(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
-  BarPtr bar, uint16_t mask) {
+PTXGEN_DEVICE void fabric_try_put_cp_mask(space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
+    uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, uint16_t mask) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -109,9 +107,8 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask(
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_put_counted(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
-  uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_put_counted(space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
+    uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -122,8 +119,7 @@ PTXGEN_DEVICE void fabric_try_put_counted(
   asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 "
       "[%0, %1, %2], [%3], %4, [%5];"
     :
-    : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-      "r"(detail::as_shared(bar))
+    : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
     : "memory");
 }
 
@@ -138,9 +134,8 @@ PTXGEN_DEVICE void fabric_try_put_counted(
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_put_multimem(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
-  BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_put_multimem(space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
+    uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -167,9 +162,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param mask One bit for each byte to write in every 16.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
-  BarPtr bar, uint16_t mask) {
+PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
+    uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, uint16_t mask) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -196,9 +190,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_put_multimem_counted(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
-  uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_put_multimem_counted(space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
+    uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -209,8 +202,7 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted(
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 "
       "[%0, %1, %2], [%3], %4, [%5];"
     :
-    : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-      "r"(detail::as_shared(bar))
+    : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
     : "memory");
 }
 
@@ -243,9 +235,8 @@ template <class... Others> PTXGEN_DEVICE void fabric_try_put_multimem_counted(Ot
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
-  BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
+    uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -256,8 +247,7 @@ PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(
   asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 "
       "[%0, %1], [%2], %3, [%4], %5;"
     :
-    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-      "l"(policy.bits)
+    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
     : "memory");
 }
 
@@ -274,9 +264,8 @@ PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(
 /// @param mask One bit for each byte to write in every 16.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
-  BarPtr bar, uint16_t mask, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
+    uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, uint16_t mask, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -287,8 +276,8 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(
   asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 "
       "[%0, %1], [%2], %3, [%4], %5, %6;"
     :
-    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-      "h"(mask), "l"(policy.bits)
+    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "h"(mask),
+      "l"(policy.bits)
     : "memory");
 }
 
@@ -305,9 +294,8 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
-  uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
+    uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -318,8 +306,8 @@ PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(
   asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 "
       "[%0, %1, %2], [%3], %4, [%5], %6;"
     :
-    : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-      "r"(detail::as_shared(bar)), "l"(policy.bits)
+    : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+      "l"(policy.bits)
     : "memory");
 }
 
@@ -335,9 +323,8 @@ PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
-  BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
+    uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -348,8 +335,7 @@ PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 "
       "[%0, %1], [%2], %3, [%4], %5;"
     :
-    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-      "l"(policy.bits)
+    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
     : "memory");
 }
 
@@ -366,9 +352,9 @@ PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(
 /// @param mask One bit for each byte to write in every 16.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
-  BarPtr bar, uint16_t mask, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, uint16_t mask,
+    detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -379,8 +365,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 "
       "[%0, %1], [%2], %3, [%4], %5, %6;"
     :
-    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-      "h"(mask), "l"(policy.bits)
+    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "h"(mask),
+      "l"(policy.bits)
     : "memory");
 }
 
@@ -397,9 +383,9 @@ PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
-  uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -410,8 +396,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 "
       "[%0, %1, %2], [%3], %4, [%5], %6;"
     :
-    : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-      "r"(detail::as_shared(bar)), "l"(policy.bits)
+    : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+      "l"(policy.bits)
     : "memory");
 }
 

@@ -59,9 +59,8 @@ namespace ptxgen {
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_put_tensor(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
+    uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -80,8 +79,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor(
     asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
         "[%0, %1, %2, {%3, %4}], [%5], %6, [%7];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile("fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
@@ -102,8 +101,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor(
         "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10];"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -112,12 +110,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_put_tensor(
-  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CoordinatesType&& coordinates, Others... others) {
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_put_tensor(SpaceType space, SemType sem, ScopeType scope, MapType map,
+    EndpointType endpoint, OffsetType offset, CoordinatesType&& coordinates, Others... others) {
   return ::ptxgen::fabric_try_put_tensor(space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates),
       others...);
 }
@@ -136,9 +132,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_put_tensor_override(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
+    uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src,
+    uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -172,13 +168,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(
 /// @param src The source.
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_override(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+    class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
+    uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[SizesCount],
+    const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -196,8 +191,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(
         "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11];"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -207,8 +202,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -241,23 +235,19 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
-  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_override(
-  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+    detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_override(SpaceType space, SemType sem, ScopeType scope, MapType map,
+    EndpointType endpoint, OffsetType offset, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_override(space, sem, scope, map, endpoint, offset,
       detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others,
-  detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_override(
-  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
-  Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others,
+    detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_override(SpaceType space, SemType sem, ScopeType scope, MapType map,
+    EndpointType endpoint, OffsetType offset, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
+    CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_override(space, sem, scope, map, endpoint, offset,
       detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
@@ -276,10 +266,9 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_override(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
+    uint32_t endpoint, uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
+    BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -298,8 +287,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
     asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
         "[%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile("fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
@@ -313,16 +302,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
         "[%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
         "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits)
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -331,12 +319,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
-  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CoordinatesType&& coordinates, Others... others) {
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(SpaceType space, SemType sem, ScopeType scope, MapType map,
+    EndpointType endpoint, OffsetType offset, CoordinatesType&& coordinates, Others... others) {
   return ::ptxgen::fabric_try_put_tensor_L2_cache_hint(space, sem, scope, map, endpoint, offset,
       detail::input<0>(coordinates), others...);
 }
@@ -356,10 +342,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1], const int32_t (&coordinates)[1],
+    SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -394,14 +379,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+    class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[SizesCount],
+    const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -419,8 +403,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
         "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11], %12;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -430,8 +414,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits)
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -442,8 +426,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -466,23 +449,20 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
-  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_override_L2_cache_hint(
-  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+    detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_override_L2_cache_hint(SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes, CoordinatesType&& coordinates,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_override_L2_cache_hint(space, sem, scope, map, endpoint, offset,
       detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others,
-  detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_override_L2_cache_hint(
-  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
-  Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others,
+    detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_override_L2_cache_hint(SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes, StridesType&& strides,
+    StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_override_L2_cache_hint(space, sem, scope, map, endpoint, offset,
       detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
@@ -501,9 +481,9 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_override_L2_cache_hint(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_counted(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_put_tensor_counted(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
+    uint32_t endpoint, uint64_t offset, uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src,
+    uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -515,8 +495,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted(
     asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4}], [%5], %6, [%7];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
@@ -537,8 +517,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted(
         "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10];"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
@@ -555,12 +534,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CounterType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_put_tensor_counted(
-  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, CoordinatesType&& coordinates, Others... others) {
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CounterType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_put_tensor_counted(SpaceType space, SemType sem, ScopeType scope, MapType map,
+    EndpointType endpoint, OffsetType offset, CounterType counter, CoordinatesType&& coordinates, Others... others) {
   return ::ptxgen::fabric_try_put_tensor_counted(space, sem, scope, map, endpoint, offset, counter,
       detail::input<0>(coordinates), others...);
 }
@@ -580,9 +557,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
+    uint32_t endpoint, uint64_t offset, uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1],
+    SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -617,13 +594,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
 /// @param src The source.
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+    class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
+    uint32_t endpoint, uint64_t offset, uint64_t counter, const SizesType (&sizes)[SizesCount],
+    const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -640,9 +616,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
     asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -650,10 +626,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
     asm volatile("fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -661,8 +636,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
     asm volatile("fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
@@ -673,11 +648,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
         "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
         "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
-        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -687,23 +662,20 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
-  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override(
-  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+    detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override(SpaceType space, SemType sem, ScopeType scope, MapType map,
+    EndpointType endpoint, OffsetType offset, CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_counted_override(space, sem, scope, map, endpoint, offset, counter,
       detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
-  class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override(
-  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
-  CoordinatesType&& coordinates, Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
+    class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override(SpaceType space, SemType sem, ScopeType scope, MapType map,
+    EndpointType endpoint, OffsetType offset, CounterType counter, SizesType&& sizes, StridesType&& strides,
+    StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_counted_override(space, sem, scope, map, endpoint, offset, counter,
       detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
@@ -723,10 +695,10 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -738,8 +710,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
     asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
@@ -753,16 +725,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
         "[%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits)
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile("fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits)
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
@@ -779,12 +750,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CounterType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
-  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, CoordinatesType&& coordinates, Others... others) {
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CounterType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, CoordinatesType&& coordinates,
+    Others... others) {
   return ::ptxgen::fabric_try_put_tensor_counted_L2_cache_hint(space, sem, scope, map, endpoint, offset, counter,
       detail::input<0>(coordinates), others...);
 }
@@ -805,10 +775,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter, const SizesType (&sizes)[1],
+    const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -844,14 +813,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+    class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter, const SizesType (&sizes)[SizesCount],
+    const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -868,9 +836,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
     asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12], %13;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -878,10 +846,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
     asm volatile("fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15], %16;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -889,11 +857,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
     asm volatile("fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18], %19;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -902,11 +869,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
         "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
         "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21], %22;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
-        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -916,23 +883,20 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
-  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override_L2_cache_hint(
-  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+    detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override_L2_cache_hint(SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, SizesType&& sizes,
+    CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_counted_override_L2_cache_hint(space, sem, scope, map, endpoint, offset,
       counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
-  class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override_L2_cache_hint(
-  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
-  CoordinatesType&& coordinates, Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
+    class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override_L2_cache_hint(SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, SizesType&& sizes,
+    StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_counted_override_L2_cache_hint(space, sem, scope, map, endpoint, offset,
       counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates),
       others...))
@@ -951,9 +915,9 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override_L2_cache_hint(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
+    uint32_t endpoint, uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
+    BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -972,8 +936,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
     asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
         "[%0, %1, %2, {%3, %4}], [%5], %6, [%7];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile("fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
@@ -994,8 +958,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
         "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10];"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -1004,12 +967,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
-  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CoordinatesType&& coordinates, Others... others) {
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem(SpaceType space, SemType sem, ScopeType scope, MapType map,
+    EndpointType endpoint, OffsetType offset, CoordinatesType&& coordinates, Others... others) {
   return ::ptxgen::fabric_try_put_tensor_multimem(space, sem, scope, map, endpoint, offset,
       detail::input<0>(coordinates), others...);
 }
@@ -1028,9 +989,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
+    uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src,
+    uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -1064,13 +1025,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
 /// @param src The source.
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+    class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
+    uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[SizesCount],
+    const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -1088,8 +1048,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
         "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11];"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1099,8 +1059,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1133,23 +1092,19 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
-  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override(
-  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+    detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override(SpaceType space, SemType sem, ScopeType scope, MapType map,
+    EndpointType endpoint, OffsetType offset, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_override(space, sem, scope, map, endpoint, offset,
       detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others,
-  detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override(
-  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
-  Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others,
+    detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override(SpaceType space, SemType sem, ScopeType scope, MapType map,
+    EndpointType endpoint, OffsetType offset, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
+    CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_override(space, sem, scope, map, endpoint, offset,
       detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
@@ -1168,10 +1123,9 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src,
+    uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -1190,8 +1144,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
     asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
         "[%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile("fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
@@ -1205,16 +1159,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
         "[%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
         "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits)
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -1223,12 +1176,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
-  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CoordinatesType&& coordinates, Others... others) {
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, CoordinatesType&& coordinates, Others... others) {
   return ::ptxgen::fabric_try_put_tensor_multimem_L2_cache_hint(space, sem, scope, map, endpoint, offset,
       detail::input<0>(coordinates), others...);
 }
@@ -1248,10 +1199,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1], const int32_t (&coordinates)[1],
+    SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -1286,14 +1236,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+    class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[SizesCount],
+    const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -1311,8 +1260,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
         "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11], %12;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1322,8 +1271,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits)
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1334,8 +1283,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1358,23 +1306,20 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
-  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override_L2_cache_hint(
-  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+    detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override_L2_cache_hint(SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes, CoordinatesType&& coordinates,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_override_L2_cache_hint(space, sem, scope, map, endpoint, offset,
       detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others,
-  detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override_L2_cache_hint(
-  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
-  Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others,
+    detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override_L2_cache_hint(SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes, StridesType&& strides,
+    StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_override_L2_cache_hint(space, sem, scope, map, endpoint, offset,
       detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
@@ -1393,9 +1338,9 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override_L2_cache_hint(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
+    uint32_t endpoint, uint64_t offset, uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src,
+    uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -1407,8 +1352,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
     asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4}], [%5], %6, [%7];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
@@ -1429,8 +1374,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
         "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10];"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
@@ -1447,12 +1391,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CounterType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
-  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, CoordinatesType&& coordinates, Others... others) {
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CounterType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(SpaceType space, SemType sem, ScopeType scope, MapType map,
+    EndpointType endpoint, OffsetType offset, CounterType counter, CoordinatesType&& coordinates, Others... others) {
   return ::ptxgen::fabric_try_put_tensor_multimem_counted(space, sem, scope, map, endpoint, offset, counter,
       detail::input<0>(coordinates), others...);
 }
@@ -1472,9 +1414,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter, const SizesType (&sizes)[1],
+    const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -1509,13 +1451,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
 /// @param src The source.
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+    class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter, const SizesType (&sizes)[SizesCount],
+    const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -1532,9 +1473,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
     asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1542,10 +1483,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
     asm volatile("fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1553,8 +1493,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
     asm volatile("fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
@@ -1565,11 +1505,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
         "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
         "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
-        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -1579,23 +1519,20 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
-  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override(
-  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+    detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override(SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, SizesType&& sizes,
+    CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_counted_override(space, sem, scope, map, endpoint, offset,
       counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
-  class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override(
-  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
-  CoordinatesType&& coordinates, Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
+    class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override(SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, SizesType&& sizes,
+    StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_counted_override(space, sem, scope, map, endpoint, offset,
       counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates),
       others...))
@@ -1616,10 +1553,10 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -1631,8 +1568,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
     asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
@@ -1646,16 +1583,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
         "[%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits)
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile("fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11;"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits)
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
@@ -1672,12 +1608,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CounterType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
-  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, CoordinatesType&& coordinates, Others... others) {
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CounterType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, CoordinatesType&& coordinates,
+    Others... others) {
   return ::ptxgen::fabric_try_put_tensor_multimem_counted_L2_cache_hint(space, sem, scope, map, endpoint, offset,
       counter, detail::input<0>(coordinates), others...);
 }
@@ -1698,10 +1633,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter, const SizesType (&sizes)[1],
+    const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -1737,14 +1671,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+    class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+    const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -1761,9 +1694,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
     asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12], %13;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1771,10 +1704,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
     asm volatile("fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15], %16;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1782,11 +1715,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
     asm volatile("fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18], %19;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1795,11 +1727,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
         "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
         "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21], %22;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
-        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -1809,84 +1741,89 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
-  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(
-  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+    detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, SizesType&& sizes,
+    CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(space, sem, scope, map, endpoint,
       offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
-  class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(
-  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
-  CoordinatesType&& coordinates, Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
+    class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, SizesType&& sizes,
+    StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(space, sem, scope, map, endpoint,
       offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
       detail::input<0>(coordinates), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor(detail::any, detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_override(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_counted(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT",
+      true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_counted(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE",
+      true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_L2_CACHE_HINT",
+      true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor",
+      "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE",
+      true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_L2_CACHE_HINT",
+      true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor",
+      "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED",
+      true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor",
+      "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor",
+      "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor",
+      "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true); }
 #endif
 
 } // namespace ptxgen

@@ -57,9 +57,8 @@ namespace ptxgen {
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_red(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
-  uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_red(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
+    uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
@@ -74,8 +73,7 @@ PTXGEN_DEVICE void fabric_try_red(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u32 "
         "[%0, %1], [%2], %3, [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
@@ -96,8 +94,7 @@ PTXGEN_DEVICE void fabric_try_red(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u64 "
         "[%0, %1], [%2], %3, [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
@@ -118,8 +115,7 @@ PTXGEN_DEVICE void fabric_try_red(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.f16 "
         "[%0, %1], [%2], %3, [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
@@ -127,8 +123,7 @@ PTXGEN_DEVICE void fabric_try_red(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.bf16 "
         "[%0, %1], [%2], %3, [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f32 "
@@ -148,8 +143,7 @@ PTXGEN_DEVICE void fabric_try_red(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b32 "
         "[%0, %1], [%2], %3, [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
@@ -157,8 +151,7 @@ PTXGEN_DEVICE void fabric_try_red(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b64 "
         "[%0, %1], [%2], %3, [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Op>,
@@ -181,9 +174,8 @@ PTXGEN_DEVICE void fabric_try_red(
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_red_counted(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  SrcPtr src, uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_red_counted(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
+    uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
@@ -215,9 +207,8 @@ PTXGEN_DEVICE void fabric_try_red_counted(
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_red_multimem(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
-  uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_red_multimem(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
+    uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
@@ -232,8 +223,7 @@ PTXGEN_DEVICE void fabric_try_red_multimem(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u32 "
         "[%0, %1], [%2], %3, [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
@@ -254,8 +244,7 @@ PTXGEN_DEVICE void fabric_try_red_multimem(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u64 "
         "[%0, %1], [%2], %3, [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
@@ -276,8 +265,7 @@ PTXGEN_DEVICE void fabric_try_red_multimem(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.f16 "
         "[%0, %1], [%2], %3, [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
@@ -285,8 +273,7 @@ PTXGEN_DEVICE void fabric_try_red_multimem(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.bf16 "
         "[%0, %1], [%2], %3, [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f32 "
@@ -306,8 +293,7 @@ PTXGEN_DEVICE void fabric_try_red_multimem(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b32 "
         "[%0, %1], [%2], %3, [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
@@ -315,8 +301,7 @@ PTXGEN_DEVICE void fabric_try_red_multimem(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b64 "
         "[%0, %1], [%2], %3, [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Op>,
@@ -339,9 +324,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem(
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_red_multimem_counted(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  SrcPtr src, uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_red_multimem_counted(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
@@ -387,9 +371,8 @@ template <class... Others> PTXGEN_DEVICE void fabric_try_red_multimem_counted(Ot
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
-  uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
+    uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
@@ -423,9 +406,9 @@ PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
@@ -457,9 +440,8 @@ PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
-  uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
@@ -492,9 +474,9 @@ PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");

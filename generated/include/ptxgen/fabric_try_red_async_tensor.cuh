@@ -64,11 +64,10 @@ namespace ptxgen {
 /// @param src The source.
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
+    uint32_t endpoint, uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
+    BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -90,8 +89,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%8 "
         "[%0, %1, %2, {%3, %4}], [%5], %6, [%7];", 8, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%9 "
@@ -112,8 +111,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor(
         "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10];", 11, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Op>,
@@ -122,12 +121,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_red_tensor(
-  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CoordinatesType&& coordinates, Others... others) {
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_red_tensor(OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map,
+    EndpointType endpoint, OffsetType offset, CoordinatesType&& coordinates, Others... others) {
   return ::ptxgen::fabric_try_red_tensor(op, space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates),
       others...);
 }
@@ -147,9 +144,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_red_tensor_override(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_red_tensor_override(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
+    uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src,
+    uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -187,13 +184,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(
 /// @param src The source.
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_override(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+    int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_override(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
+    uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[SizesCount],
+    const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -214,8 +210,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(
         "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11];", 12, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -225,8 +221,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -260,23 +256,19 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
-  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_override(
-  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+    detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_override(OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map,
+    EndpointType endpoint, OffsetType offset, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_override(op, space, sem, scope, map, endpoint, offset,
       detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
-  class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_override(
-  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
-  Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others,
+    detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_override(OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map,
+    EndpointType endpoint, OffsetType offset, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
+    CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_override(op, space, sem, scope, map, endpoint, offset,
       detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
@@ -295,12 +287,10 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_override(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src,
+    uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -322,8 +312,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%9 "
         "[%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8;", 9, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%10 "
@@ -337,16 +327,16 @@ PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
         "[%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10;", 11, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits), PTXGEN_TEXT(Op)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%12 "
         "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11;", 12, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Op>,
@@ -355,12 +345,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
-  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CoordinatesType&& coordinates, Others... others) {
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(OpType op, SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, CoordinatesType&& coordinates, Others... others) {
   return ::ptxgen::fabric_try_red_tensor_L2_cache_hint(op, space, sem, scope, map, endpoint, offset,
       detail::input<0>(coordinates), others...);
 }
@@ -381,10 +369,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1], const int32_t (&coordinates)[1],
+    SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -423,14 +410,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+    int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[SizesCount],
+    const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -451,8 +437,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
         "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11], %12;", 13, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -462,8 +448,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -474,8 +460,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits), PTXGEN_TEXT(Op)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -498,23 +484,20 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
-  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_override_L2_cache_hint(
-  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+    detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_override_L2_cache_hint(OpType op, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes,
+    CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_override_L2_cache_hint(op, space, sem, scope, map, endpoint, offset,
       detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
-  class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_override_L2_cache_hint(
-  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
-  Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others,
+    detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_override_L2_cache_hint(OpType op, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes, StridesType&& strides,
+    StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_override_L2_cache_hint(op, space, sem, scope, map, endpoint, offset,
       detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
@@ -533,11 +516,10 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_override_L2_cache_hint(
 /// @param src The source.
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_counted(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_counted(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
+    uint32_t endpoint, uint64_t offset, uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src,
+    uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -552,8 +534,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%8 "
         "[%0, %1, %2, %3, {%4}], [%5], %6, [%7];", 8, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%9 "
@@ -574,8 +556,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted(
         "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10];", 11, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%12 "
@@ -592,13 +574,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CounterType, class CoordinatesType, class... Others,
-  detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_red_tensor_counted(
-  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, CoordinatesType&& coordinates, Others... others) {
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CounterType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_red_tensor_counted(OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map,
+    EndpointType endpoint, OffsetType offset, CounterType counter, CoordinatesType&& coordinates, Others... others) {
   return ::ptxgen::fabric_try_red_tensor_counted(op, space, sem, scope, map, endpoint, offset, counter,
       detail::input<0>(coordinates), others...);
 }
@@ -619,10 +598,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
-  BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter, const SizesType (&sizes)[1],
+    const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -661,14 +639,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
 /// @param src The source.
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
-  StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
-  BarPtr bar) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+    int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter, const SizesType (&sizes)[SizesCount],
+    const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -688,9 +664,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%13 "
         "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12];", 13, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -698,10 +674,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%16 "
         "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15];", 16, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -709,8 +685,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%19 "
         "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18];", 19, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
@@ -721,11 +697,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
         "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
         "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21];", 22, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
-        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Op>,
@@ -735,23 +711,20 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1],
-  class... Others, detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override(
-  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1],
+    class... Others, detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override(OpType op, SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, SizesType&& sizes,
+    CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_counted_override(op, space, sem, scope, map, endpoint, offset, counter,
       detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
-  class CoordinatesType, class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override(
-  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
-  CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
+    class CoordinatesType, class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override(OpType op, SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, SizesType&& sizes,
+    StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_counted_override(op, space, sem, scope, map, endpoint, offset, counter,
       detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
@@ -771,12 +744,11 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -791,8 +763,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%9 "
         "[%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8;", 9, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%10 "
@@ -806,16 +778,16 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
         "[%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10;", 11, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits), PTXGEN_TEXT(Op)
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%12 "
         "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11;", 12, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%13 "
@@ -832,13 +804,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CounterType, class CoordinatesType, class... Others,
-  detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
-  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, CoordinatesType&& coordinates, Others... others) {
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CounterType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(OpType op, SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, CoordinatesType&& coordinates,
+    Others... others) {
   return ::ptxgen::fabric_try_red_tensor_counted_L2_cache_hint(op, space, sem, scope, map, endpoint, offset, counter,
       detail::input<0>(coordinates), others...);
 }
@@ -860,10 +830,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
-  BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter, const SizesType (&sizes)[1],
+    const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -903,14 +872,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
-  StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
-  BarPtr bar, detail::cache_policy_operand policy) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+    int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+    const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -930,9 +898,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%14 "
         "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12], %13;", 14, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -940,10 +908,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%17 "
         "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15], %16;", 17, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -951,11 +919,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%20 "
         "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18], %19;", 20, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits), PTXGEN_TEXT(Op)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -964,11 +932,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
         "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
         "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21], %22;", 23, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
-        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Op>,
@@ -978,23 +946,20 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1],
-  class... Others, detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override_L2_cache_hint(
-  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1],
+    class... Others, detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override_L2_cache_hint(OpType op, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, SizesType&& sizes,
+    CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_counted_override_L2_cache_hint(op, space, sem, scope, map, endpoint,
       offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
-  class CoordinatesType, class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override_L2_cache_hint(
-  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
-  CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
+    class CoordinatesType, class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override_L2_cache_hint(OpType op, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, SizesType&& sizes,
+    StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_counted_override_L2_cache_hint(op, space, sem, scope, map, endpoint,
       offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
       detail::input<0>(coordinates), others...))
@@ -1013,11 +978,10 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override_L2_cache_hint(
 /// @param src The source.
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
+    uint32_t endpoint, uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
+    BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -1039,8 +1003,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%8 "
         "[%0, %1, %2, {%3, %4}], [%5], %6, [%7];", 8, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%9 "
@@ -1061,8 +1025,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
         "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10];", 11, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Op>,
@@ -1071,12 +1035,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
-  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CoordinatesType&& coordinates, Others... others) {
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem(OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map,
+    EndpointType endpoint, OffsetType offset, CoordinatesType&& coordinates, Others... others) {
   return ::ptxgen::fabric_try_red_tensor_multimem(op, space, sem, scope, map, endpoint, offset,
       detail::input<0>(coordinates), others...);
 }
@@ -1096,9 +1058,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1], const int32_t (&coordinates)[1],
+    SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -1136,13 +1098,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
 /// @param src The source.
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+    int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[SizesCount],
+    const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -1163,8 +1124,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
         "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11];", 12, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1174,8 +1135,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1209,23 +1170,20 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
-  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override(
-  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+    detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override(OpType op, SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes, CoordinatesType&& coordinates,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_override(op, space, sem, scope, map, endpoint, offset,
       detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
-  class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override(
-  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
-  Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others,
+    detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override(OpType op, SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes, StridesType&& strides,
+    StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_override(op, space, sem, scope, map, endpoint, offset,
       detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
@@ -1244,12 +1202,10 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src,
+    uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -1271,8 +1227,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%9 "
         "[%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8;", 9, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%10 "
@@ -1286,16 +1242,16 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
         "[%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10;", 11, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits), PTXGEN_TEXT(Op)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%12 "
         "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11;", 12, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Op>,
@@ -1304,12 +1260,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
-  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CoordinatesType&& coordinates, Others... others) {
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(OpType op, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CoordinatesType&& coordinates,
+    Others... others) {
   return ::ptxgen::fabric_try_red_tensor_multimem_L2_cache_hint(op, space, sem, scope, map, endpoint, offset,
       detail::input<0>(coordinates), others...);
 }
@@ -1330,10 +1285,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1],
+    const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -1372,14 +1326,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+    int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[SizesCount],
+    const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -1400,8 +1353,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
         "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11], %12;", 13, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1411,8 +1364,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1423,8 +1376,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits), PTXGEN_TEXT(Op)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1447,23 +1400,20 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
-  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override_L2_cache_hint(
-  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+    detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override_L2_cache_hint(OpType op, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes,
+    CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_override_L2_cache_hint(op, space, sem, scope, map, endpoint,
       offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
-  class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override_L2_cache_hint(
-  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
-  Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others,
+    detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override_L2_cache_hint(OpType op, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes, StridesType&& strides,
+    StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_override_L2_cache_hint(op, space, sem, scope, map, endpoint,
       offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates),
       others...))
@@ -1483,11 +1433,10 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override_L2_cache_hint(
 /// @param src The source.
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -1502,8 +1451,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%8 "
         "[%0, %1, %2, %3, {%4}], [%5], %6, [%7];", 8, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%9 "
@@ -1524,8 +1473,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
         "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10];", 11, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%12 "
@@ -1542,13 +1491,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CounterType, class CoordinatesType, class... Others,
-  detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
-  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, CoordinatesType&& coordinates, Others... others) {
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CounterType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(OpType op, SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, CoordinatesType&& coordinates,
+    Others... others) {
   return ::ptxgen::fabric_try_red_tensor_multimem_counted(op, space, sem, scope, map, endpoint, offset, counter,
       detail::input<0>(coordinates), others...);
 }
@@ -1569,10 +1516,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
-  BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter, const SizesType (&sizes)[1],
+    const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -1611,14 +1557,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
 /// @param src The source.
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
-  StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
-  BarPtr bar) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+    int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter, const SizesType (&sizes)[SizesCount],
+    const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -1638,9 +1582,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%13 "
         "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12];", 13, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1648,10 +1592,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%16 "
         "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15];", 16, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1659,8 +1603,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%19 "
         "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18];", 19, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
@@ -1671,11 +1615,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
         "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
         "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21];", 22, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
-        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Op>,
@@ -1685,23 +1629,20 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1],
-  class... Others, detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override(
-  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1],
+    class... Others, detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override(OpType op, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, SizesType&& sizes,
+    CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_counted_override(op, space, sem, scope, map, endpoint, offset,
       counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
-  class CoordinatesType, class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override(
-  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
-  CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
+    class CoordinatesType, class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override(OpType op, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, SizesType&& sizes,
+    StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_counted_override(op, space, sem, scope, map, endpoint, offset,
       counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates),
       others...))
@@ -1722,12 +1663,11 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -1742,8 +1682,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%9 "
         "[%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8;", 9, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%10 "
@@ -1757,16 +1697,16 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
         "[%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10;", 11, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits), PTXGEN_TEXT(Op)
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%12 "
         "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11;", 12, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%13 "
@@ -1783,13 +1723,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CounterType, class CoordinatesType, class... Others,
-  detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
-  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, CoordinatesType&& coordinates, Others... others) {
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CounterType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(OpType op, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CounterType counter,
+    CoordinatesType&& coordinates, Others... others) {
   return ::ptxgen::fabric_try_red_tensor_multimem_counted_L2_cache_hint(op, space, sem, scope, map, endpoint, offset,
       counter, detail::input<0>(coordinates), others...);
 }
@@ -1811,10 +1749,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
-  BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter, const SizesType (&sizes)[1],
+    const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -1854,14 +1791,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
-  StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
-  BarPtr bar, detail::cache_policy_operand policy) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+    int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+    const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -1881,9 +1817,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%14 "
         "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12], %13;", 14, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1891,10 +1827,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%17 "
         "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15], %16;", 17, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1902,11 +1838,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%20 "
         "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18], %19;", 20, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits), PTXGEN_TEXT(Op)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1915,11 +1851,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
         "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
         "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21], %22;", 23, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
-        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Op>,
@@ -1929,88 +1865,92 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1],
-  class... Others, detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(
-  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1],
+    class... Others, detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(OpType op, SpaceType space,
+    SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CounterType counter,
+    SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(op, space, sem, scope, map,
       endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
-  class CoordinatesType, class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(
-  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
-  CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
+    class CoordinatesType, class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(OpType op, SpaceType space,
+    SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CounterType counter,
+    SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(op, space, sem, scope, map,
       endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
       detail::input<0>(coordinates), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor(detail::any, detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_override(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_counted(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT",
+      true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_counted(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE",
+      true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_L2_CACHE_HINT",
+      true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor",
+      "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE",
+      true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_L2_CACHE_HINT",
+      true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor",
+      "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED",
+      true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor",
+      "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor",
+      "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor",
+      "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true); }
 #endif
 
 } // namespace ptxgen

@@ -100,10 +100,7 @@ PTXGEN_DEVICE void fence(sem_t<Sem>, scope_t<Scope>) {
       Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM70_PTX600("fence", "PTXGEN_HAS_FENCE", true);
 #if PTXGEN_CAN_SPLICE
-  asm volatile(PTXGEN_SPLICE("fence%0%1;", 0, Sem, Scope)
-    :
-    : PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-    : "memory");
+  asm volatile(PTXGEN_SPLICE("fence%0%1;", 0, Sem, Scope) : : PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope) : "memory");
 #else
   return detail::fence_written_out_2(sem_t<Sem>{}, scope_t<Scope>{});
 #endif
@@ -206,10 +203,7 @@ PTXGEN_DEVICE void fence_proxy_tensormap_generic(sem_t<Sem>, scope_t<Scope>) {
   static_assert(Sem == dot_sem::release, "fence takes sem_release here");
   PTXGEN_NEEDS_SM90_PTX830("fence.proxy.tensormap::generic.release", "PTXGEN_HAS_FENCE_PROXY_TENSORMAP_GENERIC", true);
 #if PTXGEN_CAN_SPLICE
-  asm volatile(PTXGEN_SPLICE("fence.proxy.tensormap::generic.release%0;", 0, Scope)
-    :
-    : PTXGEN_TEXT(Scope)
-    : "memory");
+  asm volatile(PTXGEN_SPLICE("fence.proxy.tensormap::generic.release%0;", 0, Scope) : : PTXGEN_TEXT(Scope) : "memory");
 #else
   return detail::fence_proxy_tensormap_generic_written_out_1(sem_t<Sem>{}, scope_t<Scope>{});
 #endif
@@ -224,8 +218,8 @@ PTXGEN_DEVICE void fence_proxy_tensormap_generic(sem_t<Sem>, scope_t<Scope>) {
 /// @param addr The tensor map, in global memory.
 /// @param size Its size in bytes.
 template <int SizeImm = 128, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fence_proxy_tensormap_generic(
-  sem_t<Sem>, scope_t<Scope>, const void* addr, n32_t<SizeImm> /*size*/ = {}) {
+PTXGEN_DEVICE void fence_proxy_tensormap_generic(sem_t<Sem>, scope_t<Scope>, const void* addr,
+    n32_t<SizeImm> /*size*/ = {}) {
   static_assert(Sem == dot_sem::acquire, "fence takes sem_acquire here");
   static_assert(SizeImm == 128, "fence: size must be 128");
   PTXGEN_NEEDS_SM90_PTX830("fence.proxy.tensormap::generic.acquire", "PTXGEN_HAS_FENCE_PROXY_TENSORMAP_GENERIC", true);
@@ -299,10 +293,7 @@ PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, space_t<S
     if constexpr (Scope == dot_scope::cta)
       asm volatile("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cta;" : : : "memory");
     else
-      asm volatile("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cluster;"
-        :
-        :
-        : "memory");
+      asm volatile("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cluster;" : : : "memory");
   } else {
     static_assert(detail::never<Sem>,
         "fence has no form with these modifiers (the tags are sem_acquire and space_cluster and scope_cluster; or "

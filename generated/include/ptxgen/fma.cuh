@@ -1328,9 +1328,8 @@ PTXGEN_DEVICE Returned fma_rp_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e5m2, CType>>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e5m2, CType>>
 PTXGEN_DEVICE Returned fma_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
@@ -1357,9 +1356,8 @@ PTXGEN_DEVICE Returned fma_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BTy
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e4m3, CType>>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e4m3, CType>>
 PTXGEN_DEVICE Returned fma_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
@@ -1386,9 +1384,8 @@ PTXGEN_DEVICE Returned fma_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BTy
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e5m2, CType>>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e5m2, CType>>
 PTXGEN_DEVICE Returned fma_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
@@ -1418,9 +1415,8 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AT
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e4m3, CType>>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e4m3, CType>>
 PTXGEN_DEVICE Returned fma_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
@@ -1448,9 +1444,8 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AT
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e5m2, CType>>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e5m2, CType>>
 PTXGEN_DEVICE Returned fma_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
@@ -1477,9 +1472,8 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, 
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e4m3, CType>>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e4m3, CType>>
 PTXGEN_DEVICE Returned fma_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
@@ -1506,9 +1500,8 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, 
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e5m2, CType>>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e5m2, CType>>
 PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
@@ -1538,9 +1531,8 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>,
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e4m3, CType>>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e4m3, CType>>
 PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");

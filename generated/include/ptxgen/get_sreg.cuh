@@ -593,8 +593,7 @@ template <class = void>
 PTXGEN_DEVICE bool get_sreg_is_explicit_cluster() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_is_explicit_cluster", "PTXGEN_HAS_GET_SREG_IS_EXPLICIT_CLUSTER", true);
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred d_;\n\t"
     "mov.pred d_, %%is_explicit_cluster;\n\t"
     "selp.b32 %0, 1, 0, d_;\n\t"

@@ -38,8 +38,7 @@ PTXGEN_DEVICE bool isspacep(space_t<Space>, const void* addr) {
       Space == dot_space::param);
   if constexpr (Space == dot_space::global) {
     uint32_t inside;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred inside_;\n\t"
       "isspacep.global inside_, %1;\n\t"
       "selp.b32 %0, 1, 0, inside_;\n\t"
@@ -49,8 +48,7 @@ PTXGEN_DEVICE bool isspacep(space_t<Space>, const void* addr) {
     return detail::to<bool>(inside);
   } else if constexpr (Space == dot_space::shared) {
     uint32_t inside;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred inside_;\n\t"
       "isspacep.shared inside_, %1;\n\t"
       "selp.b32 %0, 1, 0, inside_;\n\t"
@@ -60,8 +58,7 @@ PTXGEN_DEVICE bool isspacep(space_t<Space>, const void* addr) {
     return detail::to<bool>(inside);
   } else if constexpr (Space == dot_space::cluster) {
     uint32_t inside;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred inside_;\n\t"
       "isspacep.shared::cluster inside_, %1;\n\t"
       "selp.b32 %0, 1, 0, inside_;\n\t"
@@ -71,8 +68,7 @@ PTXGEN_DEVICE bool isspacep(space_t<Space>, const void* addr) {
     return detail::to<bool>(inside);
   } else if constexpr (Space == dot_space::local) {
     uint32_t inside;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred inside_;\n\t"
       "isspacep.local inside_, %1;\n\t"
       "selp.b32 %0, 1, 0, inside_;\n\t"
@@ -82,8 +78,7 @@ PTXGEN_DEVICE bool isspacep(space_t<Space>, const void* addr) {
     return detail::to<bool>(inside);
   } else if constexpr (Space == dot_space::constant) {
     uint32_t inside;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred inside_;\n\t"
       "isspacep.const inside_, %1;\n\t"
       "selp.b32 %0, 1, 0, inside_;\n\t"
@@ -93,8 +88,7 @@ PTXGEN_DEVICE bool isspacep(space_t<Space>, const void* addr) {
     return detail::to<bool>(inside);
   } else if constexpr (Space == dot_space::param) {
     uint32_t inside;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred inside_;\n\t"
       "isspacep.param inside_, %1;\n\t"
       "selp.b32 %0, 1, 0, inside_;\n\t"

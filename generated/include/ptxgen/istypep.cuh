@@ -26,8 +26,7 @@ template <class = void>
 PTXGEN_DEVICE bool istypep_texref(uint64_t handle) {
   PTXGEN_NEEDS_SM35_PTX400("istypep.texref", "PTXGEN_HAS_ISTYPEP_TEXREF", true);
   uint32_t p;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     "istypep.texref p_, %1;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
@@ -48,8 +47,7 @@ template <class = void>
 PTXGEN_DEVICE bool istypep_samplerref(uint64_t handle) {
   PTXGEN_NEEDS_SM35_PTX400("istypep.samplerref", "PTXGEN_HAS_ISTYPEP_SAMPLERREF", true);
   uint32_t p;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     "istypep.samplerref p_, %1;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
@@ -70,8 +68,7 @@ template <class = void>
 PTXGEN_DEVICE bool istypep_surfref(uint64_t handle) {
   PTXGEN_NEEDS_SM35_PTX400("istypep.surfref", "PTXGEN_HAS_ISTYPEP_SURFREF", true);
   uint32_t p;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     "istypep.surfref p_, %1;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"

@@ -192,9 +192,8 @@ namespace ptxgen {
 /// Needs any target.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -261,15 +260,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
       L2Hint == dot_L2::none) {
     uint16_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld%2%3%4%5%6%7.b8 d_, [%1];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
       "}", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d)
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
@@ -277,8 +275,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     uint16_t d;
     asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.b16 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d)
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
@@ -286,8 +284,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     uint32_t d;
     asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.b32 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
@@ -295,28 +293,26 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     uint64_t d;
     asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.b64 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=l"(d)
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld%3%4%5%6%7%8.b128 d_, [%2];\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
       "}", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint16_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld%2%3.shared%4.b8 d_, [%1];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -348,8 +344,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld%3%4.shared%5.b128 d_, [%2];\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -360,8 +355,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     uint16_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld%2%3.shared::cluster%4.b8 d_, [%1];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -393,8 +387,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld%3%4.shared::cluster%5.b128 d_, [%2];\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -409,14 +402,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10%11.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint,
         L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     uint16_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld%2.local%3.b8 d_, [%1];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -448,8 +440,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld%3.local%4.b128 d_, [%2];\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -460,8 +451,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
     uint16_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.const%2.b8 d_, [%1];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -493,8 +483,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.const%3.b128 d_, [%2];\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -505,8 +494,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::param) {
     uint16_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.param%2.b8 d_, [%1];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -538,8 +526,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::param) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.param%3.b128 d_, [%2];\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -561,36 +548,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 /// The same with fewer tags.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(AddrPtr addr, Hints...) {
-  return ::ptxgen::ld(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
+  return ::ptxgen::ld(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
@@ -619,9 +602,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
 /// Needs any target.
 /// @param d The value.
 /// @param addr Where to read, aligned to the size of the whole load.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
-  int DCount, class... Hints, detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
+    int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -685,16 +667,15 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     uint16_t d_reg[2];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       "ld%3%4%5%6%7%8.v2.b8 {d_0, d_1}, [%2];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "}", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
@@ -703,8 +684,8 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
     asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7%8.v2.b16 {%0, %1}, [%2];", 3, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
@@ -713,8 +694,8 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
     asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7%8.v2.b32 {%0, %1}, [%2];", 3, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
@@ -723,15 +704,14 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
     asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7%8.v2.b64 {%0, %1}, [%2];", 3, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
       : "=l"(d_reg[0]), "=l"(d_reg[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     uint16_t d_reg[4];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "ld%5%6%7%8%9%10.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -740,8 +720,8 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       "cvt.u16.u8 %3, d_3;\n\t"
       "}", 5, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
@@ -750,8 +730,8 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
     asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10.v4.b16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
@@ -760,15 +740,14 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
     asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10.v4.b32 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::shared) {
     uint16_t d_reg[2];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       "ld%3%4.shared%5.v2.b8 {d_0, d_1}, [%2];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -805,8 +784,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::shared) {
     uint16_t d_reg[4];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "ld%5%6.shared%7.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -837,8 +815,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::cluster) {
     uint16_t d_reg[2];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       "ld%3%4.shared::cluster%5.v2.b8 {d_0, d_1}, [%2];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -875,8 +852,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::cluster) {
     uint16_t d_reg[4];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "ld%5%6.shared::cluster%7.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -910,8 +886,8 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
     asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10%11.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint,
         L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 &&
@@ -919,17 +895,16 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
     uint32_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("ld%9%10%11%12%13%14%15.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope,
         Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::local) {
     uint16_t d_reg[2];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       "ld%3.local%4.v2.b8 {d_0, d_1}, [%2];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -966,8 +941,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::local) {
     uint16_t d_reg[4];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "ld%5.local%6.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -998,8 +972,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::constant) {
     uint16_t d_reg[2];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       "ld.const%3.v2.b8 {d_0, d_1}, [%2];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -1036,8 +1009,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::constant) {
     uint16_t d_reg[4];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "ld.const%5.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -1068,8 +1040,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::param) {
     uint16_t d_reg[2];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       "ld.param%3.v2.b8 {d_0, d_1}, [%2];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -1106,8 +1077,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::param) {
     uint16_t d_reg[4];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "ld.param%5.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -1147,42 +1117,37 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld(DType (&d)[DCount], AddrPtr addr, Hints...) {
-  return ::ptxgen::ld(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, d, addr, Hints{}...);
+  return ::ptxgen::ld(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, d, addr,
+      Hints{}...);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   return ::ptxgen::ld(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, d, addr, Hints{}...);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class DType, int DCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld(sem_t<Sem>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   return ::ptxgen::ld(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, d, addr, Hints{}...);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class DType, int DCount,
-  class... Hints, detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class DType, int DCount,
+    class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld(sem_t<Sem>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   return ::ptxgen::ld(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, d, addr, Hints{}...);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class DType, int DCount,
-  class... Hints, detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class DType, int DCount,
+    class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   return ::ptxgen::ld(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, d, addr, Hints{}...);
 }
@@ -1196,8 +1161,7 @@ PTXGEN_DEVICE auto ld(SpaceType space, DType&& d, Others... others)
 template <class SemType, class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto ld(SemType sem, SpaceType space, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::ld(sem, space, detail::output<0>(d), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+template <class SemType, class ScopeType, class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto ld(SemType sem, ScopeType scope, SpaceType space, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::ld(sem, scope, space, detail::output<0>(d), others...))
 
@@ -1222,11 +1186,10 @@ PTXGEN_DEVICE auto ld(SemType sem, ScopeType scope, SpaceType space, DType&& d, 
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -1263,8 +1226,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint16_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld%3%4%5%6%7.L2::cache_hint%8.b8 d_, [%1], %2;\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -1303,8 +1265,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld%4%5%6%7%8.L2::cache_hint%9.b128 d_, [%2], %3;\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -1339,26 +1300,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
 /// The same with fewer tags.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(AddrPtr addr, uint64_t policy, Hints...) {
-  return ::ptxgen::ld_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, policy, Hints{}...);
+  return ::ptxgen::ld_L2_cache_hint(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      addr, policy, Hints{}...);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
-  return ::ptxgen::ld_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, policy, Hints{}...);
+  return ::ptxgen::ld_L2_cache_hint(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, policy,
+      Hints{}...);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
-  return ::ptxgen::ld_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, policy, Hints{}...);
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy,
+    Hints...) {
+  return ::ptxgen::ld_L2_cache_hint(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, policy,
+      Hints{}...);
 }
 
 /// Loads from memory.
@@ -1385,11 +1345,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
 /// @param d The value.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
-  int DCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void ld_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
+    int DCount, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr,
+    uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -1421,8 +1380,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     uint16_t d_reg[2];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       "ld%4%5%6%7%8.L2::cache_hint%9.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -1462,8 +1420,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     uint16_t d_reg[4];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "ld%6%7%8%9%10.L2::cache_hint%11.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -1507,8 +1464,8 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
     uint32_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("ld%10%11%12%13%14%15.L2::cache_hint%16.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "[%8], %9;", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
@@ -1528,31 +1485,28 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld_L2_cache_hint(DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
-  return ::ptxgen::ld_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, d, addr, policy, Hints{}...);
+  return ::ptxgen::ld_L2_cache_hint(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, d,
+      addr, policy, Hints{}...);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
-  return ::ptxgen::ld_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, d, addr, policy, Hints{}...);
+  return ::ptxgen::ld_L2_cache_hint(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, d, addr,
+      policy, Hints{}...);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class DType, int DCount,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void ld_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
-  return ::ptxgen::ld_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, d, addr, policy, Hints{}...);
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class DType, int DCount,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, uint64_t policy,
+    Hints...) {
+  return ::ptxgen::ld_L2_cache_hint(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, d, addr, policy,
+      Hints{}...);
 }
 
 template <class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -1564,8 +1518,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint(SpaceType space, DType&& d, Others... others
 template <class SemType, class ScopeType, class DType, class... Others, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto ld_L2_cache_hint(SemType sem, ScopeType scope, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::ld_L2_cache_hint(sem, scope, detail::output<0>(d), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+template <class SemType, class ScopeType, class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto ld_L2_cache_hint(SemType sem, ScopeType scope, SpaceType space, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::ld_L2_cache_hint(sem, scope, space, detail::output<0>(d), others...))
 
@@ -1677,8 +1630,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B(space_t<Space>,
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
   PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::cache_hint with b256",
       "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
@@ -1704,8 +1656,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint(
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B(
-  space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr,
+    uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
   PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
@@ -1806,8 +1758,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint(space_t<Sp
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B(
-  space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr,
+    uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
   PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
@@ -1882,8 +1834,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B(space_t<Space>,
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
   PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::cache_hint with b256",
       "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
@@ -1909,8 +1860,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint(
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B(
-  space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr,
+    uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
   PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
@@ -1939,8 +1890,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B(
 /// Needs any target.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1996,31 +1946,29 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       "ld%2%3%4%5%6%7.s8 widened, [%1];\n\t"
       "prmt.b32 %0, widened, 0, 0x3210;\n\t"
       "}", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<int32_t>(d);
 #else
     uint32_t d;
     asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.s8 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<int32_t>(d);
 #endif
   } else if constexpr (Space == dot_space::shared) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       "ld%2%3.shared%4.s8 widened, [%1];\n\t"
       "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -2040,8 +1988,7 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
   } else if constexpr (Space == dot_space::cluster) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       "ld%2%3.shared::cluster%4.s8 widened, [%1];\n\t"
       "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -2061,8 +2008,7 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
   } else if constexpr (Space == dot_space::local) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       "ld%2.local%3.s8 widened, [%1];\n\t"
       "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -2082,8 +2028,7 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
   } else if constexpr (Space == dot_space::constant) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       "ld.const%2.s8 widened, [%1];\n\t"
       "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -2103,8 +2048,7 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
   } else if constexpr (Space == dot_space::param) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       "ld.param%2.s8 widened, [%1];\n\t"
       "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -2132,8 +2076,8 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
 /// The same with fewer tags.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_s8(AddrPtr addr, Hints...) {
-  return ::ptxgen::ld_s8(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
+  return ::ptxgen::ld_s8(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr,
+      Hints{}...);
 }
 
 /// The same with fewer tags.
@@ -2143,8 +2087,7 @@ PTXGEN_DEVICE int32_t ld_s8(space_t<Space>, AddrPtr addr, Hints...) {
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld_s8(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
@@ -2156,9 +2099,8 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...) 
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld_s8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
@@ -2176,8 +2118,7 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) 
 /// Needs any target.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -2233,31 +2174,29 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       "ld%2%3%4%5%6%7.s16 widened, [%1];\n\t"
       "prmt.b32 %0, widened, 0, 0x3210;\n\t"
       "}", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<int32_t>(d);
 #else
     uint32_t d;
     asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.s16 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<int32_t>(d);
 #endif
   } else if constexpr (Space == dot_space::shared) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       "ld%2%3.shared%4.s16 widened, [%1];\n\t"
       "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -2277,8 +2216,7 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
   } else if constexpr (Space == dot_space::cluster) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       "ld%2%3.shared::cluster%4.s16 widened, [%1];\n\t"
       "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -2298,8 +2236,7 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
   } else if constexpr (Space == dot_space::local) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       "ld%2.local%3.s16 widened, [%1];\n\t"
       "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -2319,8 +2256,7 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
   } else if constexpr (Space == dot_space::constant) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       "ld.const%2.s16 widened, [%1];\n\t"
       "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -2340,8 +2276,7 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
   } else if constexpr (Space == dot_space::param) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       "ld.param%2.s16 widened, [%1];\n\t"
       "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -2369,8 +2304,8 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
 /// The same with fewer tags.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_s16(AddrPtr addr, Hints...) {
-  return ::ptxgen::ld_s16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
+  return ::ptxgen::ld_s16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr,
+      Hints{}...);
 }
 
 /// The same with fewer tags.
@@ -2380,8 +2315,7 @@ PTXGEN_DEVICE int32_t ld_s16(space_t<Space>, AddrPtr addr, Hints...) {
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld_s16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
@@ -2393,9 +2327,8 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...)
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld_s16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
@@ -2427,8 +2360,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(AddrPtr addr, uint64_t policy, Hints..
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   uint32_t d;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     "ld%3%4.L2::cache_hint%5.s8 widened, [%1], %2;\n\t"
     "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -2480,8 +2412,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   uint32_t d;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     "ld.global%3%4.L2::cache_hint%5.s8 widened, [%1], %2;\n\t"
     "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -2517,9 +2448,8 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -2535,8 +2465,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   uint32_t d;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     "ld%3%4%5.L2::cache_hint%6.s8 widened, [%1], %2;\n\t"
     "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -2572,10 +2501,9 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy,
+    Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -2591,8 +2519,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   uint32_t d;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     "ld%3%4.global%5.L2::cache_hint%6.s8 widened, [%1], %2;\n\t"
     "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -2645,8 +2572,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(AddrPtr addr, uint64_t policy, Hints.
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   uint32_t d;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     "ld%3%4.L2::cache_hint%5.s16 widened, [%1], %2;\n\t"
     "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -2698,8 +2624,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint64_
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   uint32_t d;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     "ld.global%3%4.L2::cache_hint%5.s16 widened, [%1], %2;\n\t"
     "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -2735,9 +2660,8 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint64_
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -2753,8 +2677,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr a
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   uint32_t d;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     "ld%3%4%5.L2::cache_hint%6.s16 widened, [%1], %2;\n\t"
     "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -2790,10 +2713,9 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr a
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy,
+    Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -2809,8 +2731,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   uint32_t d;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     "ld%3%4.global%5.L2::cache_hint%6.s16 widened, [%1], %2;\n\t"
     "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -2858,8 +2779,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.mmio%2.sys%3.b8 d_, [%1];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -2891,8 +2811,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.mmio%3.sys%4.b128 d_, [%2];\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -2933,8 +2852,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(space_t<Space>, AddrPtr
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     if constexpr (Space == dot_space::global)
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_;\n\t"
         "ld.global.b8.proxy::readonly d_, [%1];\n\t"
         "cvt.u16.u8 %0, d_;\n\t"
@@ -2943,8 +2861,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(space_t<Space>, AddrPtr
         : "l"(detail::as_generic(addr))
         : "memory");
     else
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_;\n\t"
         "ld.b8.proxy::readonly d_, [%1];\n\t"
         "cvt.u16.u8 %0, d_;\n\t"
@@ -2956,30 +2873,21 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(space_t<Space>, AddrPtr
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     if constexpr (Space == dot_space::global)
-      asm volatile("ld.global.b16.proxy::readonly %0, [%1];"
-        : "=h"(d)
-        : "l"(detail::as_generic(addr))
-        : "memory");
+      asm volatile("ld.global.b16.proxy::readonly %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     else
       asm volatile("ld.b16.proxy::readonly %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     if constexpr (Space == dot_space::global)
-      asm volatile("ld.global.b32.proxy::readonly %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_generic(addr))
-        : "memory");
+      asm volatile("ld.global.b32.proxy::readonly %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     else
       asm volatile("ld.b32.proxy::readonly %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     if constexpr (Space == dot_space::global)
-      asm volatile("ld.global.b64.proxy::readonly %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_generic(addr))
-        : "memory");
+      asm volatile("ld.global.b64.proxy::readonly %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     else
       asm volatile("ld.b64.proxy::readonly %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
@@ -3015,8 +2923,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(space_t<Space>, AddrPtr addr) 
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     if constexpr (Space == dot_space::global)
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_;\n\t"
         "ld.global.b8 d_, [%1].unified;\n\t"
         "cvt.u16.u8 %0, d_;\n\t"
@@ -3025,8 +2932,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(space_t<Space>, AddrPtr addr) 
         : "l"(detail::as_generic(addr))
         : "memory");
     else
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_;\n\t"
         "ld.b8 d_, [%1].unified;\n\t"
         "cvt.u16.u8 %0, d_;\n\t"
@@ -3087,8 +2993,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2) {
     uint16_t d_reg[2];
     if constexpr (Space == dot_space::global)
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_<2>;\n\t"
         "ld.global.v2.b8 {d_0, d_1}, [%2].unified;\n\t"
         "cvt.u16.u8 %0, d_0;\n\t"
@@ -3098,8 +3003,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         : "l"(detail::as_generic(addr))
         : "memory");
     else
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_<2>;\n\t"
         "ld.v2.b8 {d_0, d_1}, [%2].unified;\n\t"
         "cvt.u16.u8 %0, d_0;\n\t"
@@ -3151,8 +3055,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     uint16_t d_reg[4];
     if constexpr (Space == dot_space::global)
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_<4>;\n\t"
         "ld.global.v4.b8 {d_0, d_1, d_2, d_3}, [%4].unified;\n\t"
         "cvt.u16.u8 %0, d_0;\n\t"
@@ -3164,8 +3067,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         : "l"(detail::as_generic(addr))
         : "memory");
     else
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_<4>;\n\t"
         "ld.v4.b8 {d_0, d_1, d_2, d_3}, [%4].unified;\n\t"
         "cvt.u16.u8 %0, d_0;\n\t"

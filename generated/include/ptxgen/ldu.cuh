@@ -39,8 +39,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     if constexpr (Space == dot_space::global)
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_;\n\t"
         "ldu.global.b8 d_, [%1];\n\t"
         "cvt.u16.u8 %0, d_;\n\t"
@@ -49,8 +48,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(space_t<Space>, AddrPtr addr) {
         : "l"(detail::as_generic(addr))
         : "memory");
     else
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_;\n\t"
         "ldu.b8 d_, [%1];\n\t"
         "cvt.u16.u8 %0, d_;\n\t"
@@ -83,8 +81,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(space_t<Space>, AddrPtr addr) {
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
     if constexpr (Space == dot_space::global)
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b128 d_;\n\t"
         "ldu.global.b128 d_, [%2];\n\t"
         "mov.b128 {%0, %1}, d_;\n\t"
@@ -93,8 +90,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(space_t<Space>, AddrPtr addr) {
         : "l"(detail::as_generic(addr))
         : "memory");
     else
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b128 d_;\n\t"
         "ldu.b128 d_, [%2];\n\t"
         "mov.b128 {%0, %1}, d_;\n\t"
@@ -131,8 +127,7 @@ PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2) {
     uint16_t d_reg[2];
     if constexpr (Space == dot_space::global)
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_<2>;\n\t"
         "ldu.global.v2.b8 {d_0, d_1}, [%2];\n\t"
         "cvt.u16.u8 %0, d_0;\n\t"
@@ -142,8 +137,7 @@ PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
         : "l"(detail::as_generic(addr))
         : "memory");
     else
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_<2>;\n\t"
         "ldu.v2.b8 {d_0, d_1}, [%2];\n\t"
         "cvt.u16.u8 %0, d_0;\n\t"
@@ -195,8 +189,7 @@ PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     uint16_t d_reg[4];
     if constexpr (Space == dot_space::global)
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_<4>;\n\t"
         "ldu.global.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
         "cvt.u16.u8 %0, d_0;\n\t"
@@ -208,8 +201,7 @@ PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
         : "l"(detail::as_generic(addr))
         : "memory");
     else
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_<4>;\n\t"
         "ldu.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
         "cvt.u16.u8 %0, d_0;\n\t"
@@ -279,8 +271,7 @@ PTXGEN_DEVICE int32_t ldu_s8(AddrPtr addr) {
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s8");
 #if PTXGEN_WORK_AROUND_LDU_WIDENED_UPPER_HALF
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .b32 widened;\n\t"
     "ldu.s8 widened, [%1];\n\t"
     "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -309,8 +300,7 @@ PTXGEN_DEVICE int32_t ldu_s8(space_t<Space>, AddrPtr addr) {
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s8");
 #if PTXGEN_WORK_AROUND_LDU_WIDENED_UPPER_HALF
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .b32 widened;\n\t"
     "ldu.global.s8 widened, [%1];\n\t"
     "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -338,8 +328,7 @@ PTXGEN_DEVICE int32_t ldu_s16(AddrPtr addr) {
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s16");
 #if PTXGEN_WORK_AROUND_LDU_WIDENED_UPPER_HALF
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .b32 widened;\n\t"
     "ldu.s16 widened, [%1];\n\t"
     "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -368,8 +357,7 @@ PTXGEN_DEVICE int32_t ldu_s16(space_t<Space>, AddrPtr addr) {
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s16");
 #if PTXGEN_WORK_AROUND_LDU_WIDENED_UPPER_HALF
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .b32 widened;\n\t"
     "ldu.global.s16 widened, [%1];\n\t"
     "prmt.b32 %0, widened, 0, 0x3210;\n\t"

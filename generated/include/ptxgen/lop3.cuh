@@ -68,8 +68,7 @@ PTXGEN_DEVICE AType lop3_or(bool& p, AType a, BType b, CType c, bool q, n32_t<Ta
   PTXGEN_NEEDS_SM70_PTX820("lop3.or.b32", "PTXGEN_HAS_LOP3_OR", true);
   uint32_t d;
   uint32_t p_reg;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
     "setp.ne.b32 q_, %6, 0;\n\t"
@@ -107,8 +106,7 @@ PTXGEN_DEVICE AType lop3_and(bool& p, AType a, BType b, CType c, bool q, n32_t<T
   PTXGEN_NEEDS_SM70_PTX820("lop3.and.b32", "PTXGEN_HAS_LOP3_AND", true);
   uint32_t d;
   uint32_t p_reg;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
     "setp.ne.b32 q_, %6, 0;\n\t"

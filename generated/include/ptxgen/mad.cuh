@@ -46,9 +46,8 @@ namespace ptxgen {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <
-  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
+template <class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+    class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_DEVICE AType mad_lo(AGiven a, BGiven b, CGiven c) {
   if constexpr (detail::is<'u', 16, AType, BType, CType>) {
     uint16_t d;
@@ -97,9 +96,8 @@ PTXGEN_DEVICE AType mad_lo(AGiven a, BGiven b, CGiven c) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class CGiven,
-  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+template <class AGiven, class BGiven, class CGiven,
+    detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable mad_lo(AGiven&&, BGiven&&, CGiven&&);
 
 /// Multiplies two values and adds a third.
@@ -112,9 +110,8 @@ PTXGEN_DEVICE detail::cast_the_int_variable mad_lo(AGiven&&, BGiven&&, CGiven&&)
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <
-  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
+template <class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+    class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_DEVICE AType mad_hi(AGiven a, BGiven b, CGiven c) {
   if constexpr (detail::is<'u', 16, AType, BType, CType>) {
     uint16_t d;
@@ -131,8 +128,7 @@ PTXGEN_DEVICE AType mad_hi(AGiven a, BGiven b, CGiven c) {
   } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
 #if PTXGEN_WORK_AROUND_MAD_WIDE_CARRY_CHAIN
     uint64_t d;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 x<2>;\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b64 middle;\n\t"
@@ -185,8 +181,7 @@ PTXGEN_DEVICE AType mad_hi(AGiven a, BGiven b, CGiven c) {
   } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
 #if PTXGEN_WORK_AROUND_MAD_WIDE_CARRY_CHAIN
     uint64_t d;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 x<2>;\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b64 middle;\n\t"
@@ -231,9 +226,8 @@ PTXGEN_DEVICE AType mad_hi(AGiven a, BGiven b, CGiven c) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class CGiven,
-  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+template <class AGiven, class BGiven, class CGiven,
+    detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable mad_hi(AGiven&&, BGiven&&, CGiven&&);
 
 /// Multiplies two values and adds a third.
@@ -261,15 +255,13 @@ PTXGEN_DEVICE int32_t mad_hi_sat(int32_t a, int32_t b, int32_t c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <
-  class AGiven, class BGiven, class CType, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class CType, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE CType mad_wide(AGiven a, BGiven b, CType c) {
   if constexpr (detail::is<'u', 16, AType, BType> && detail::is<'u', 32, CType>) {
 #if PTXGEN_WORK_AROUND_MAD_WIDENED_UPPER_HALF
     uint32_t d;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 widened;\n\t"
       "mad.wide.u16 widened, %1, %2, %3;\n\t"
       "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -293,8 +285,7 @@ PTXGEN_DEVICE CType mad_wide(AGiven a, BGiven b, CType c) {
   } else if constexpr (detail::is<'s', 16, AType, BType> && detail::is<'s', 32, CType>) {
 #if PTXGEN_WORK_AROUND_MAD_WIDENED_UPPER_HALF
     uint32_t d;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 widened;\n\t"
       "mad.wide.s16 widened, %1, %2, %3;\n\t"
       "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -322,8 +313,7 @@ PTXGEN_DEVICE CType mad_wide(AGiven a, BGiven b, CType c) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class CType, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class CType, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable mad_wide(AGiven&&, BGiven&&, CType c);
 
 /// Multiplies two values and adds a third.

@@ -25,9 +25,8 @@ namespace ptxgen {
 /// @param b The second factor.
 /// @param c The value to add, all 32 bits of it.
 /// @return Bits 0 to 31 (`.lo`) or 16 to 47 (`.hi`) of the product, plus `c`. `.sat` clamps the sum.
-template <
-  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
+template <class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+    class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_DEVICE AType mad24_lo(AGiven a, BGiven b, CGiven c) {
   if constexpr (detail::is<'u', 32, AType, BType, CType>) {
     uint32_t d;
@@ -48,9 +47,8 @@ PTXGEN_DEVICE AType mad24_lo(AGiven a, BGiven b, CGiven c) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class CGiven,
-  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+template <class AGiven, class BGiven, class CGiven,
+    detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable mad24_lo(AGiven&&, BGiven&&, CGiven&&);
 
 /// Multiplies the low 24 bits of two values, and adds a third value.
@@ -63,9 +61,8 @@ PTXGEN_DEVICE detail::cast_the_int_variable mad24_lo(AGiven&&, BGiven&&, CGiven&
 /// @param b The second factor.
 /// @param c The value to add, all 32 bits of it.
 /// @return Bits 0 to 31 (`.lo`) or 16 to 47 (`.hi`) of the product, plus `c`. `.sat` clamps the sum.
-template <
-  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
+template <class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+    class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_DEVICE AType mad24_hi(AGiven a, BGiven b, CGiven c) {
   if constexpr (detail::is<'u', 32, AType, BType, CType>) {
     uint32_t d;
@@ -86,9 +83,8 @@ PTXGEN_DEVICE AType mad24_hi(AGiven a, BGiven b, CGiven c) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class CGiven,
-  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+template <class AGiven, class BGiven, class CGiven,
+    detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable mad24_hi(AGiven&&, BGiven&&, CGiven&&);
 
 /// Multiplies the low 24 bits of two values, and adds a third value.

@@ -40,9 +40,8 @@ namespace ptxgen {
 /// @param b The second factor.
 /// @param c The value to add.
 /// @return The sum, wrapped.
-template <
-  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
+template <class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+    class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_DEVICE AType mad_lo_cc(AGiven a, BGiven b, CGiven c) {
   PTXGEN_NEEDS_SM35_PTX430("mad.lo.cc with u64 or s64", "PTXGEN_HAS_MAD_LO_CC_WITH_U64",
       (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
@@ -81,9 +80,8 @@ PTXGEN_DEVICE AType mad_lo_cc(AGiven a, BGiven b, CGiven c) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class CGiven,
-  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+template <class AGiven, class BGiven, class CGiven,
+    detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable mad_lo_cc(AGiven&&, BGiven&&, CGiven&&);
 
 /// Adds a value to one half of a product, and writes the carry flag.
@@ -96,9 +94,8 @@ PTXGEN_DEVICE detail::cast_the_int_variable mad_lo_cc(AGiven&&, BGiven&&, CGiven
 /// @param b The second factor.
 /// @param c The value to add.
 /// @return The sum, wrapped.
-template <
-  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
+template <class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+    class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_DEVICE AType mad_hi_cc(AGiven a, BGiven b, CGiven c) {
   PTXGEN_NEEDS_SM35_PTX430("mad.hi.cc with u64 or s64", "PTXGEN_HAS_MAD_HI_CC_WITH_U64",
       (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
@@ -117,8 +114,7 @@ PTXGEN_DEVICE AType mad_hi_cc(AGiven a, BGiven b, CGiven c) {
   } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
 #if PTXGEN_WORK_AROUND_MAD_CC_WIDE_CARRY_CHAIN
     uint64_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b32 x<2>;\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b64 middle;\n\t"
@@ -159,8 +155,7 @@ PTXGEN_DEVICE AType mad_hi_cc(AGiven a, BGiven b, CGiven c) {
   } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
 #if PTXGEN_WORK_AROUND_MAD_CC_WIDE_CARRY_CHAIN
     uint64_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b32 x<2>;\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b64 middle;\n\t"
@@ -205,9 +200,8 @@ PTXGEN_DEVICE AType mad_hi_cc(AGiven a, BGiven b, CGiven c) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class CGiven,
-  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+template <class AGiven, class BGiven, class CGiven,
+    detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable mad_hi_cc(AGiven&&, BGiven&&, CGiven&&);
 
 /// Adds `a * b` to `d` in one asm statement, which is one row of a long multiplication.
@@ -225,9 +219,8 @@ PTXGEN_DEVICE detail::cast_the_int_variable mad_hi_cc(AGiven&&, BGiven&&, CGiven
 /// @param a The long factor.
 /// @param b The factor of one limb.
 /// @return The limb of the result above those of `d`.
-template <
-  class DType, int DCount, class AType, int ACount, class BGiven,
-  class BType = detail::beside<4, BGiven, DType, AType>>
+template <class DType, int DCount, class AType, int ACount, class BGiven,
+    class BType = detail::beside<4, BGiven, DType, AType>>
 PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], BGiven b) {
   PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with u64", "PTXGEN_HAS_MAD_CC_CHAIN_WITH_U64", detail::is<'u', 64, DType>);
   if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 2 && ACount == 2) {
@@ -235,8 +228,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     uint32_t top;
     auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "mad.lo.cc.u32 %0, %3, %5, %0;\n\t"
+    asm("mad.lo.cc.u32 %0, %3, %5, %0;\n\t"
       "madc.lo.cc.u32 %1, %4, %5, %1;\n\t"
       "addc.u32 %2, 0, 0;\n\t"
       "mad.hi.cc.u32 %1, %3, %5, %1;\n\t"
@@ -244,8 +236,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "=&r"(top)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::to<uint32_t>(b)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<2>;\n\t"
       ".reg .b32 top_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -269,8 +260,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     uint32_t top;
     auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "mad.lo.cc.u32 %0, %4, %7, %0;\n\t"
+    asm("mad.lo.cc.u32 %0, %4, %7, %0;\n\t"
       "madc.lo.cc.u32 %1, %5, %7, %1;\n\t"
       "madc.lo.cc.u32 %2, %6, %7, %2;\n\t"
       "addc.u32 %3, 0, 0;\n\t"
@@ -280,8 +270,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "=&r"(top)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(detail::to<uint32_t>(b)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<3>;\n\t"
       ".reg .b32 top_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -309,8 +298,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     uint32_t top;
     auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "mad.lo.cc.u32 %0, %5, %9, %0;\n\t"
+    asm("mad.lo.cc.u32 %0, %5, %9, %0;\n\t"
       "madc.lo.cc.u32 %1, %6, %9, %1;\n\t"
       "madc.lo.cc.u32 %2, %7, %9, %2;\n\t"
       "madc.lo.cc.u32 %3, %8, %9, %3;\n\t"
@@ -322,8 +310,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "=&r"(top)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(detail::to<uint32_t>(b)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<4>;\n\t"
       ".reg .b32 top_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -355,8 +342,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     uint32_t top;
     auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "mad.lo.cc.u32 %0, %6, %11, %0;\n\t"
+    asm("mad.lo.cc.u32 %0, %6, %11, %0;\n\t"
       "madc.lo.cc.u32 %1, %7, %11, %1;\n\t"
       "madc.lo.cc.u32 %2, %8, %11, %2;\n\t"
       "madc.lo.cc.u32 %3, %9, %11, %3;\n\t"
@@ -370,8 +356,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "=&r"(top)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(detail::to<uint32_t>(b)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<5>;\n\t"
       ".reg .b32 top_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -407,8 +392,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     uint32_t top;
     auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "mad.lo.cc.u32 %0, %7, %13, %0;\n\t"
+    asm("mad.lo.cc.u32 %0, %7, %13, %0;\n\t"
       "madc.lo.cc.u32 %1, %8, %13, %1;\n\t"
       "madc.lo.cc.u32 %2, %9, %13, %2;\n\t"
       "madc.lo.cc.u32 %3, %10, %13, %3;\n\t"
@@ -421,13 +405,11 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "madc.hi.cc.u32 %4, %10, %13, %4;\n\t"
       "madc.hi.cc.u32 %5, %11, %13, %5;\n\t"
       "madc.hi.u32 %6, %12, %13, %6;"
-      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]),
-        "=&r"(top)
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]), "=&r"(top)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]),
         "r"(detail::to<uint32_t>(b)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<6>;\n\t"
       ".reg .b32 top_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -468,8 +450,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     uint32_t top;
     auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "mad.lo.cc.u32 %0, %9, %17, %0;\n\t"
+    asm("mad.lo.cc.u32 %0, %9, %17, %0;\n\t"
       "madc.lo.cc.u32 %1, %10, %17, %1;\n\t"
       "madc.lo.cc.u32 %2, %11, %17, %2;\n\t"
       "madc.lo.cc.u32 %3, %12, %17, %3;\n\t"
@@ -491,8 +472,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
         "r"(a_reg[7]), "r"(detail::to<uint32_t>(b)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<8>;\n\t"
       ".reg .b32 top_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -530,8 +510,8 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "mov.b32 %7, d_7;\n\t"
       "mov.b32 %8, top_;\n\t"
       "}"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7]), "=r"(top)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7]), "=r"(top)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
         "r"(a_reg[7]), "r"(detail::to<uint32_t>(b)));
 #endif
@@ -542,8 +522,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     uint32_t top;
     auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "mad.lo.cc.u32 %0, %13, %25, %0;\n\t"
+    asm("mad.lo.cc.u32 %0, %13, %25, %0;\n\t"
       "madc.lo.cc.u32 %1, %14, %25, %1;\n\t"
       "madc.lo.cc.u32 %2, %15, %25, %2;\n\t"
       "madc.lo.cc.u32 %3, %16, %25, %3;\n\t"
@@ -571,8 +550,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       : PTXGEN_EACH_12("+&r", d_reg), "=&r"(top)
       : PTXGEN_EACH_12("r", a_reg), "r"(detail::to<uint32_t>(b)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<12>;\n\t"
       ".reg .b32 top_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -636,8 +614,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b32 x<4>;\n\t"
       ".reg .b32 s<6>;\n\t"
@@ -677,8 +654,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "mad.lo.cc.u64 %0, %3, %5, %0;\n\t"
+    asm("mad.lo.cc.u64 %0, %3, %5, %0;\n\t"
       "madc.lo.cc.u64 %1, %4, %5, %1;\n\t"
       "addc.u64 %2, 0, 0;\n\t"
       "mad.hi.cc.u64 %1, %3, %5, %1;\n\t"
@@ -686,8 +662,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "=&l"(top)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<2>;\n\t"
       ".reg .b64 top_;\n\t"
       "mov.b64 d_0, %0;\n\t"
@@ -712,8 +687,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b32 x<6>;\n\t"
       ".reg .b32 s<8>;\n\t"
@@ -764,8 +738,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "mad.lo.cc.u64 %0, %4, %7, %0;\n\t"
+    asm("mad.lo.cc.u64 %0, %4, %7, %0;\n\t"
       "madc.lo.cc.u64 %1, %5, %7, %1;\n\t"
       "madc.lo.cc.u64 %2, %6, %7, %2;\n\t"
       "addc.u64 %3, 0, 0;\n\t"
@@ -775,8 +748,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "=&l"(top)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<3>;\n\t"
       ".reg .b64 top_;\n\t"
       "mov.b64 d_0, %0;\n\t"
@@ -805,8 +777,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b32 x<8>;\n\t"
       ".reg .b32 s<10>;\n\t"
@@ -869,8 +840,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "mad.lo.cc.u64 %0, %5, %9, %0;\n\t"
+    asm("mad.lo.cc.u64 %0, %5, %9, %0;\n\t"
       "madc.lo.cc.u64 %1, %6, %9, %1;\n\t"
       "madc.lo.cc.u64 %2, %7, %9, %2;\n\t"
       "madc.lo.cc.u64 %3, %8, %9, %3;\n\t"
@@ -883,8 +853,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<4>;\n\t"
       ".reg .b64 top_;\n\t"
       "mov.b64 d_0, %0;\n\t"
@@ -918,8 +887,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b32 x<10>;\n\t"
       ".reg .b32 s<12>;\n\t"
@@ -993,8 +961,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "mad.lo.cc.u64 %0, %6, %11, %0;\n\t"
+    asm("mad.lo.cc.u64 %0, %6, %11, %0;\n\t"
       "madc.lo.cc.u64 %1, %7, %11, %1;\n\t"
       "madc.lo.cc.u64 %2, %8, %11, %2;\n\t"
       "madc.lo.cc.u64 %3, %9, %11, %3;\n\t"
@@ -1009,8 +976,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<5>;\n\t"
       ".reg .b64 top_;\n\t"
       "mov.b64 d_0, %0;\n\t"
@@ -1048,8 +1014,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b32 x<12>;\n\t"
       ".reg .b32 s<14>;\n\t"
@@ -1134,8 +1099,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "mad.lo.cc.u64 %0, %7, %13, %0;\n\t"
+    asm("mad.lo.cc.u64 %0, %7, %13, %0;\n\t"
       "madc.lo.cc.u64 %1, %8, %13, %1;\n\t"
       "madc.lo.cc.u64 %2, %9, %13, %2;\n\t"
       "madc.lo.cc.u64 %3, %10, %13, %3;\n\t"
@@ -1148,13 +1112,11 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "madc.hi.cc.u64 %4, %10, %13, %4;\n\t"
       "madc.hi.cc.u64 %5, %11, %13, %5;\n\t"
       "madc.hi.u64 %6, %12, %13, %6;"
-      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(d_reg[5]),
-        "=&l"(top)
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(d_reg[5]), "=&l"(top)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<6>;\n\t"
       ".reg .b64 top_;\n\t"
       "mov.b64 d_0, %0;\n\t"
@@ -1196,8 +1158,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b32 x<16>;\n\t"
       ".reg .b32 s<18>;\n\t"
@@ -1294,8 +1255,8 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "mov.b64 %7, {s14, s15};\n\t"
       "mov.b64 %8, {s16, s17};\n\t"
       "}"
-      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
-        "+l"(d_reg[6]), "+l"(d_reg[7]), "=l"(top)
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]), "+l"(d_reg[6]),
+        "+l"(d_reg[7]), "=l"(top)
       : "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]),
         "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]), "l"(a_reg[7]));
     detail::copy(d, d_reg);
@@ -1305,8 +1266,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "mad.lo.cc.u64 %0, %9, %17, %0;\n\t"
+    asm("mad.lo.cc.u64 %0, %9, %17, %0;\n\t"
       "madc.lo.cc.u64 %1, %10, %17, %1;\n\t"
       "madc.lo.cc.u64 %2, %11, %17, %2;\n\t"
       "madc.lo.cc.u64 %3, %12, %17, %3;\n\t"
@@ -1328,8 +1288,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
         "l"(a_reg[7]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<8>;\n\t"
       ".reg .b64 top_;\n\t"
       "mov.b64 d_0, %0;\n\t"
@@ -1367,8 +1326,8 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "mov.b64 %7, d_7;\n\t"
       "mov.b64 %8, top_;\n\t"
       "}"
-      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
-        "+l"(d_reg[6]), "+l"(d_reg[7]), "=l"(top)
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]), "+l"(d_reg[6]),
+        "+l"(d_reg[7]), "=l"(top)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
         "l"(a_reg[7]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
 #endif
@@ -1380,8 +1339,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b32 x<24>;\n\t"
       ".reg .b32 s<26>;\n\t"
@@ -1531,8 +1489,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "mad.lo.cc.u64 %0, %13, %25, %0;\n\t"
+    asm("mad.lo.cc.u64 %0, %13, %25, %0;\n\t"
       "madc.lo.cc.u64 %1, %14, %25, %1;\n\t"
       "madc.lo.cc.u64 %2, %15, %25, %2;\n\t"
       "madc.lo.cc.u64 %3, %16, %25, %3;\n\t"
@@ -1560,8 +1517,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       : PTXGEN_EACH_12("+&l", d_reg), "=&l"(top)
       : PTXGEN_EACH_12("l", a_reg), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<12>;\n\t"
       ".reg .b64 top_;\n\t"
       "mov.b64 d_0, %0;\n\t"
@@ -1631,9 +1587,8 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
 template <class DType, class AType, class... Others, detail::if_held<DType&&, AType&&> = 0>
 PTXGEN_DEVICE auto mad_cc_chain(DType&& d, AType&& a, Others... others)
   PTXGEN_CALLS(::ptxgen::mad_cc_chain(detail::output<0>(d), detail::input<0>(a), others...))
-template <
-  class DType, int DCount, class AType, int ACount, class BGiven,
-  detail::if_true<detail::converts_variable<4, BGiven, DType, AType>> = 0>
+template <class DType, int DCount, class AType, int ACount, class BGiven,
+    detail::if_true<detail::converts_variable<4, BGiven, DType, AType>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], BGiven&&);
 
 /// Adds each whole product `a[i] * b` to limbs `2i` and `2i + 1` of `c`, in one asm statement. Each product with its
@@ -1653,20 +1608,18 @@ PTXGEN_DEVICE detail::cast_the_int_variable mad_cc_chain(DType (&d)[DCount], con
 /// @param top The limb above those of `c`.
 /// @return `top` plus the carry out of the last limb.
 template <int DCount, int ACount, int CCount>
-PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
-  uint32_t (&d)[DCount], const uint32_t (&a)[ACount], uint32_t b, const uint32_t (&c)[CCount], uint32_t top = 0) {
+PTXGEN_DEVICE uint32_t mad_wide_cc_chain(uint32_t (&d)[DCount], const uint32_t (&a)[ACount], uint32_t b,
+    const uint32_t (&c)[CCount], uint32_t top = 0) {
   if constexpr (DCount == 2 && CCount == 2 && ACount == 1) {
     uint32_t new_top;
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "mad.lo.cc.u32 %0, %3, %4, %5;\n\t"
+    asm("mad.lo.cc.u32 %0, %3, %4, %5;\n\t"
       "madc.hi.cc.u32 %1, %3, %4, %6;\n\t"
       "addc.u32 %2, %7, 0;"
       : "=&r"(d[0]), "=&r"(d[1]), "=r"(new_top)
       : "r"(a[0]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(top));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<2>;\n\t"
       "mad.lo.cc.u32 d_0, %3, %4, %5;\n\t"
       "madc.hi.cc.u32 d_1, %3, %4, %6;\n\t"
@@ -1681,8 +1634,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
   } else if constexpr (DCount == 4 && CCount == 4 && ACount == 2) {
     uint32_t new_top;
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "mad.lo.cc.u32 %0, %5, %7, %8;\n\t"
+    asm("mad.lo.cc.u32 %0, %5, %7, %8;\n\t"
       "madc.hi.cc.u32 %1, %5, %7, %9;\n\t"
       "madc.lo.cc.u32 %2, %6, %7, %10;\n\t"
       "madc.hi.cc.u32 %3, %6, %7, %11;\n\t"
@@ -1690,8 +1642,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       : "=&r"(d[0]), "=&r"(d[1]), "=&r"(d[2]), "=&r"(d[3]), "=r"(new_top)
       : "r"(a[0]), "r"(a[1]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(top));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<4>;\n\t"
       "mad.lo.cc.u32 d_0, %5, %7, %8;\n\t"
       "madc.hi.cc.u32 d_1, %5, %7, %9;\n\t"
@@ -1710,8 +1661,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
   } else if constexpr (DCount == 6 && CCount == 6 && ACount == 3) {
     uint32_t new_top;
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "mad.lo.cc.u32 %0, %7, %10, %11;\n\t"
+    asm("mad.lo.cc.u32 %0, %7, %10, %11;\n\t"
       "madc.hi.cc.u32 %1, %7, %10, %12;\n\t"
       "madc.lo.cc.u32 %2, %8, %10, %13;\n\t"
       "madc.hi.cc.u32 %3, %8, %10, %14;\n\t"
@@ -1722,8 +1672,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]),
         "r"(top));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<6>;\n\t"
       "mad.lo.cc.u32 d_0, %7, %10, %11;\n\t"
       "madc.hi.cc.u32 d_1, %7, %10, %12;\n\t"
@@ -1747,8 +1696,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
   } else if constexpr (DCount == 8 && CCount == 8 && ACount == 4) {
     uint32_t new_top;
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "mad.lo.cc.u32 %0, %9, %13, %14;\n\t"
+    asm("mad.lo.cc.u32 %0, %9, %13, %14;\n\t"
       "madc.hi.cc.u32 %1, %9, %13, %15;\n\t"
       "madc.lo.cc.u32 %2, %10, %13, %16;\n\t"
       "madc.hi.cc.u32 %3, %10, %13, %17;\n\t"
@@ -1762,8 +1710,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
         "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(top));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<8>;\n\t"
       "mad.lo.cc.u32 d_0, %9, %13, %14;\n\t"
       "madc.hi.cc.u32 d_1, %9, %13, %15;\n\t"
@@ -1783,8 +1730,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       "mov.b32 %6, d_6;\n\t"
       "mov.b32 %7, d_7;\n\t"
       "}"
-      : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7]),
-        "=r"(new_top)
+      : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7]), "=r"(new_top)
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
         "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(top));
 #endif
@@ -1792,8 +1738,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
   } else if constexpr (DCount == 10 && CCount == 10 && ACount == 5) {
     uint32_t new_top;
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "mad.lo.cc.u32 %0, %11, %16, %17;\n\t"
+    asm("mad.lo.cc.u32 %0, %11, %16, %17;\n\t"
       "madc.hi.cc.u32 %1, %11, %16, %18;\n\t"
       "madc.lo.cc.u32 %2, %12, %16, %19;\n\t"
       "madc.hi.cc.u32 %3, %12, %16, %20;\n\t"
@@ -1807,8 +1752,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       : PTXGEN_EACH_10("=&r", d), "=r"(new_top)
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c), "r"(top));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<10>;\n\t"
       "mad.lo.cc.u32 d_0, %11, %16, %17;\n\t"
       "madc.hi.cc.u32 d_1, %11, %16, %18;\n\t"
@@ -1839,8 +1783,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
   } else if constexpr (DCount == 12 && CCount == 12 && ACount == 6) {
     uint32_t new_top;
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "mad.lo.cc.u32 %0, %13, %19, %20;\n\t"
+    asm("mad.lo.cc.u32 %0, %13, %19, %20;\n\t"
       "madc.hi.cc.u32 %1, %13, %19, %21;\n\t"
       "madc.lo.cc.u32 %2, %14, %19, %22;\n\t"
       "madc.hi.cc.u32 %3, %14, %19, %23;\n\t"
@@ -1856,8 +1799,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       : PTXGEN_EACH_12("=&r", d), "=r"(new_top)
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b), PTXGEN_EACH_12("r", c), "r"(top));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<12>;\n\t"
       "mad.lo.cc.u32 d_0, %13, %19, %20;\n\t"
       "madc.hi.cc.u32 d_1, %13, %19, %21;\n\t"
@@ -1892,8 +1834,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
   } else if constexpr (DCount == 16 && CCount == 16 && ACount == 8) {
     uint32_t new_top;
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "mad.lo.cc.u32 %0, %17, %25, %26;\n\t"
+    asm("mad.lo.cc.u32 %0, %17, %25, %26;\n\t"
       "madc.hi.cc.u32 %1, %17, %25, %27;\n\t"
       "madc.lo.cc.u32 %2, %18, %25, %28;\n\t"
       "madc.hi.cc.u32 %3, %18, %25, %29;\n\t"
@@ -1914,8 +1855,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(a[6]), "r"(a[7]), "r"(b),
         PTXGEN_EACH_16("r", c), "r"(top));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<16>;\n\t"
       "mad.lo.cc.u32 d_0, %17, %25, %26;\n\t"
       "madc.hi.cc.u32 d_1, %17, %25, %27;\n\t"
@@ -1963,9 +1903,8 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
   }
 }
 
-template <
-  class DType, class AType, class BType, class CType, class... Others,
-  detail::if_held<DType&&, AType&&, CType&&> = 0>
+template <class DType, class AType, class BType, class CType, class... Others,
+    detail::if_held<DType&&, AType&&, CType&&> = 0>
 PTXGEN_DEVICE uint32_t mad_wide_cc_chain(DType&& d, AType&& a, BType b, CType&& c, Others... others) {
   return ::ptxgen::mad_wide_cc_chain(detail::output<0>(d), detail::input<0>(a), b, detail::input<0>(c), others...);
 }

@@ -44,9 +44,8 @@ namespace ptxgen {
 /// @param b The second factor.
 /// @param c The value to add.
 /// @return The sum, wrapped.
-template <
-  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
+template <class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+    class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_DEVICE AType madc_lo(AGiven a, BGiven b, CGiven c) {
   PTXGEN_NEEDS_SM35_PTX430("madc.lo with u64 or s64", "PTXGEN_HAS_MADC_LO_WITH_U64",
       (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
@@ -85,9 +84,8 @@ PTXGEN_DEVICE AType madc_lo(AGiven a, BGiven b, CGiven c) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class CGiven,
-  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+template <class AGiven, class BGiven, class CGiven,
+    detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable madc_lo(AGiven&&, BGiven&&, CGiven&&);
 
 /// Adds a value and the carry flag to one half of a product; with `.cc`, writes the flag anew.
@@ -100,9 +98,8 @@ PTXGEN_DEVICE detail::cast_the_int_variable madc_lo(AGiven&&, BGiven&&, CGiven&&
 /// @param b The second factor.
 /// @param c The value to add.
 /// @return The sum, wrapped.
-template <
-  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
+template <class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+    class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_DEVICE AType madc_lo_cc(AGiven a, BGiven b, CGiven c) {
   PTXGEN_NEEDS_SM35_PTX430("madc.lo.cc with u64 or s64", "PTXGEN_HAS_MADC_LO_CC_WITH_U64",
       (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
@@ -141,9 +138,8 @@ PTXGEN_DEVICE AType madc_lo_cc(AGiven a, BGiven b, CGiven c) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class CGiven,
-  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+template <class AGiven, class BGiven, class CGiven,
+    detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable madc_lo_cc(AGiven&&, BGiven&&, CGiven&&);
 
 /// Adds a value and the carry flag to one half of a product; with `.cc`, writes the flag anew.
@@ -156,9 +152,8 @@ PTXGEN_DEVICE detail::cast_the_int_variable madc_lo_cc(AGiven&&, BGiven&&, CGive
 /// @param b The second factor.
 /// @param c The value to add.
 /// @return The sum, wrapped.
-template <
-  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
+template <class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+    class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_DEVICE AType madc_hi(AGiven a, BGiven b, CGiven c) {
   PTXGEN_NEEDS_SM35_PTX430("madc.hi with u64 or s64", "PTXGEN_HAS_MADC_HI_WITH_U64",
       (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
@@ -177,8 +172,7 @@ PTXGEN_DEVICE AType madc_hi(AGiven a, BGiven b, CGiven c) {
   } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
 #if PTXGEN_WORK_AROUND_MADC_WIDE_CARRY_CHAIN
     uint64_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b32 x<2>;\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b64 middle;\n\t"
@@ -219,8 +213,7 @@ PTXGEN_DEVICE AType madc_hi(AGiven a, BGiven b, CGiven c) {
   } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
 #if PTXGEN_WORK_AROUND_MADC_WIDE_CARRY_CHAIN
     uint64_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b32 x<2>;\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b64 middle;\n\t"
@@ -265,9 +258,8 @@ PTXGEN_DEVICE AType madc_hi(AGiven a, BGiven b, CGiven c) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class CGiven,
-  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+template <class AGiven, class BGiven, class CGiven,
+    detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable madc_hi(AGiven&&, BGiven&&, CGiven&&);
 
 /// Adds a value and the carry flag to one half of a product; with `.cc`, writes the flag anew.
@@ -280,9 +272,8 @@ PTXGEN_DEVICE detail::cast_the_int_variable madc_hi(AGiven&&, BGiven&&, CGiven&&
 /// @param b The second factor.
 /// @param c The value to add.
 /// @return The sum, wrapped.
-template <
-  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
+template <class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+    class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_DEVICE AType madc_hi_cc(AGiven a, BGiven b, CGiven c) {
   PTXGEN_NEEDS_SM35_PTX430("madc.hi.cc with u64 or s64", "PTXGEN_HAS_MADC_HI_CC_WITH_U64",
       (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
@@ -301,8 +292,7 @@ PTXGEN_DEVICE AType madc_hi_cc(AGiven a, BGiven b, CGiven c) {
   } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
 #if PTXGEN_WORK_AROUND_MADC_WIDE_CARRY_CHAIN
     uint64_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b32 x<2>;\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b64 middle;\n\t"
@@ -343,8 +333,7 @@ PTXGEN_DEVICE AType madc_hi_cc(AGiven a, BGiven b, CGiven c) {
   } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
 #if PTXGEN_WORK_AROUND_MADC_WIDE_CARRY_CHAIN
     uint64_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b32 x<2>;\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b64 middle;\n\t"
@@ -389,9 +378,8 @@ PTXGEN_DEVICE AType madc_hi_cc(AGiven a, BGiven b, CGiven c) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class CGiven,
-  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+template <class AGiven, class BGiven, class CGiven,
+    detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable madc_hi_cc(AGiven&&, BGiven&&, CGiven&&);
 
 /// Is `mad_wide_cc_chain` with a carry into the lowest limb.
@@ -410,14 +398,12 @@ PTXGEN_DEVICE detail::cast_the_int_variable madc_hi_cc(AGiven&&, BGiven&&, CGive
 /// @param top The limb above those of `c`.
 /// @return `top` plus the carry out of the last limb.
 template <int DCount, int ACount, int CCount>
-PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
-  uint32_t (&d)[DCount], const uint32_t (&a)[ACount], uint32_t b, const uint32_t (&c)[CCount], uint32_t carry_in,
-  uint32_t top = 0) {
+PTXGEN_DEVICE uint32_t madc_wide_cc_chain(uint32_t (&d)[DCount], const uint32_t (&a)[ACount], uint32_t b,
+    const uint32_t (&c)[CCount], uint32_t carry_in, uint32_t top = 0) {
   if constexpr (DCount == 2 && CCount == 2 && ACount == 1) {
     uint32_t new_top;
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 unused;\n\t"
       "add.cc.u32 unused, %3, -1;\n\t"
       "madc.lo.cc.u32 %0, %4, %5, %6;\n\t"
@@ -427,8 +413,7 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       : "=&r"(d[0]), "=&r"(d[1]), "=r"(new_top)
       : "r"(carry_in), "r"(a[0]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(top));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<2>;\n\t"
       ".reg .b32 unused;\n\t"
       "add.cc.u32 unused, %3, -1;\n\t"
@@ -445,8 +430,7 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
   } else if constexpr (DCount == 4 && CCount == 4 && ACount == 2) {
     uint32_t new_top;
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 unused;\n\t"
       "add.cc.u32 unused, %5, -1;\n\t"
       "madc.lo.cc.u32 %0, %6, %8, %9;\n\t"
@@ -458,8 +442,7 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       : "=&r"(d[0]), "=&r"(d[1]), "=&r"(d[2]), "=&r"(d[3]), "=r"(new_top)
       : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(top));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<4>;\n\t"
       ".reg .b32 unused;\n\t"
       "add.cc.u32 unused, %5, -1;\n\t"
@@ -480,8 +463,7 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
   } else if constexpr (DCount == 6 && CCount == 6 && ACount == 3) {
     uint32_t new_top;
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 unused;\n\t"
       "add.cc.u32 unused, %7, -1;\n\t"
       "madc.lo.cc.u32 %0, %8, %11, %12;\n\t"
@@ -493,11 +475,10 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "addc.u32 %6, %18, 0;\n\t"
       "}"
       : "=&r"(d[0]), "=&r"(d[1]), "=&r"(d[2]), "=&r"(d[3]), "=&r"(d[4]), "=&r"(d[5]), "=r"(new_top)
-      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-        "r"(c[4]), "r"(c[5]), "r"(top));
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+        "r"(c[5]), "r"(top));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<6>;\n\t"
       ".reg .b32 unused;\n\t"
       "add.cc.u32 unused, %7, -1;\n\t"
@@ -516,15 +497,14 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "mov.b32 %5, d_5;\n\t"
       "}"
       : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(new_top)
-      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-        "r"(c[4]), "r"(c[5]), "r"(top));
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+        "r"(c[5]), "r"(top));
 #endif
     return new_top;
   } else if constexpr (DCount == 8 && CCount == 8 && ACount == 4) {
     uint32_t new_top;
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 unused;\n\t"
       "add.cc.u32 unused, %9, -1;\n\t"
       "madc.lo.cc.u32 %0, %10, %14, %15;\n\t"
@@ -539,11 +519,10 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "}"
       : "=&r"(d[0]), "=&r"(d[1]), "=&r"(d[2]), "=&r"(d[3]), "=&r"(d[4]), "=&r"(d[5]), "=&r"(d[6]), "=&r"(d[7]),
         "=r"(new_top)
-      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-        "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(top));
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+        "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(top));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<8>;\n\t"
       ".reg .b32 unused;\n\t"
       "add.cc.u32 unused, %9, -1;\n\t"
@@ -565,17 +544,15 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "mov.b32 %6, d_6;\n\t"
       "mov.b32 %7, d_7;\n\t"
       "}"
-      : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7]),
-        "=r"(new_top)
-      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-        "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(top));
+      : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7]), "=r"(new_top)
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+        "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(top));
 #endif
     return new_top;
   } else if constexpr (DCount == 10 && CCount == 10 && ACount == 5) {
     uint32_t new_top;
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 unused;\n\t"
       "add.cc.u32 unused, %11, -1;\n\t"
       "madc.lo.cc.u32 %0, %12, %17, %18;\n\t"
@@ -591,11 +568,9 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "addc.u32 %10, %28, 0;\n\t"
       "}"
       : PTXGEN_EACH_10("=&r", d), "=r"(new_top)
-      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c),
-        "r"(top));
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c), "r"(top));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<10>;\n\t"
       ".reg .b32 unused;\n\t"
       "add.cc.u32 unused, %11, -1;\n\t"
@@ -622,15 +597,13 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "mov.b32 %9, d_9;\n\t"
       "}"
       : PTXGEN_EACH_10("=r", d), "=r"(new_top)
-      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c),
-        "r"(top));
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c), "r"(top));
 #endif
     return new_top;
   } else if constexpr (DCount == 12 && CCount == 12 && ACount == 6) {
     uint32_t new_top;
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 unused;\n\t"
       "add.cc.u32 unused, %13, -1;\n\t"
       "madc.lo.cc.u32 %0, %14, %20, %21;\n\t"
@@ -648,11 +621,10 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "addc.u32 %12, %33, 0;\n\t"
       "}"
       : PTXGEN_EACH_12("=&r", d), "=r"(new_top)
-      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b),
-        PTXGEN_EACH_12("r", c), "r"(top));
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b), PTXGEN_EACH_12("r", c),
+        "r"(top));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<12>;\n\t"
       ".reg .b32 unused;\n\t"
       "add.cc.u32 unused, %13, -1;\n\t"
@@ -683,15 +655,14 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "mov.b32 %11, d_11;\n\t"
       "}"
       : PTXGEN_EACH_12("=r", d), "=r"(new_top)
-      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b),
-        PTXGEN_EACH_12("r", c), "r"(top));
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b), PTXGEN_EACH_12("r", c),
+        "r"(top));
 #endif
     return new_top;
   } else if constexpr (DCount == 16 && CCount == 16 && ACount == 8) {
     uint32_t new_top;
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 unused;\n\t"
       "add.cc.u32 unused, %17, -1;\n\t"
       "madc.lo.cc.u32 %0, %18, %26, %27;\n\t"
@@ -713,11 +684,10 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "addc.u32 %16, %43, 0;\n\t"
       "}"
       : PTXGEN_EACH_16("=&r", d), "=r"(new_top)
-      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(a[6]), "r"(a[7]),
-        "r"(b), PTXGEN_EACH_16("r", c), "r"(top));
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(a[6]), "r"(a[7]), "r"(b),
+        PTXGEN_EACH_16("r", c), "r"(top));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<16>;\n\t"
       ".reg .b32 unused;\n\t"
       "add.cc.u32 unused, %17, -1;\n\t"
@@ -756,8 +726,8 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "mov.b32 %15, d_15;\n\t"
       "}"
       : PTXGEN_EACH_16("=r", d), "=r"(new_top)
-      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(a[6]), "r"(a[7]),
-        "r"(b), PTXGEN_EACH_16("r", c), "r"(top));
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(a[6]), "r"(a[7]), "r"(b),
+        PTXGEN_EACH_16("r", c), "r"(top));
 #endif
     return new_top;
   } else {
@@ -767,9 +737,8 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
   }
 }
 
-template <
-  class DType, class AType, class BType, class CType, class... Others,
-  detail::if_held<DType&&, AType&&, CType&&> = 0>
+template <class DType, class AType, class BType, class CType, class... Others,
+    detail::if_held<DType&&, AType&&, CType&&> = 0>
 PTXGEN_DEVICE uint32_t madc_wide_cc_chain(DType&& d, AType&& a, BType b, CType&& c, Others... others) {
   return ::ptxgen::madc_wide_cc_chain(detail::output<0>(d), detail::input<0>(a), b, detail::input<0>(c), others...);
 }
@@ -791,22 +760,19 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(DType&& d, AType&& a, BType b, CType&&
 /// @param top The limb above those of `c`.
 /// @return `top` plus the carry out of the last limb.
 template <int DCount, int ACount, int CCount>
-PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
-  uint32_t& low, uint32_t term, uint32_t (&d)[DCount], const uint32_t (&a)[ACount], uint32_t b,
-  const uint32_t (&c)[CCount], uint32_t top = 0) {
+PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(uint32_t& low, uint32_t term, uint32_t (&d)[DCount],
+    const uint32_t (&a)[ACount], uint32_t b, const uint32_t (&c)[CCount], uint32_t top = 0) {
   if constexpr (DCount == 2 && CCount == 2 && ACount == 1) {
     uint32_t new_top;
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u32 %0, %0, %4;\n\t"
+    asm("add.cc.u32 %0, %0, %4;\n\t"
       "madc.lo.cc.u32 %1, %5, %6, %7;\n\t"
       "madc.hi.cc.u32 %2, %5, %6, %8;\n\t"
       "addc.u32 %3, %9, 0;"
       : "+&r"(low), "=&r"(d[0]), "=&r"(d[1]), "=r"(new_top)
       : "r"(term), "r"(a[0]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(top));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 low_;\n\t"
       ".reg .b32 d_<2>;\n\t"
       "mov.b32 low_, %0;\n\t"
@@ -825,8 +791,7 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
   } else if constexpr (DCount == 4 && CCount == 4 && ACount == 2) {
     uint32_t new_top;
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u32 %0, %0, %6;\n\t"
+    asm("add.cc.u32 %0, %0, %6;\n\t"
       "madc.lo.cc.u32 %1, %7, %9, %10;\n\t"
       "madc.hi.cc.u32 %2, %7, %9, %11;\n\t"
       "madc.lo.cc.u32 %3, %8, %9, %12;\n\t"
@@ -835,8 +800,7 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       : "+&r"(low), "=&r"(d[0]), "=&r"(d[1]), "=&r"(d[2]), "=&r"(d[3]), "=r"(new_top)
       : "r"(term), "r"(a[0]), "r"(a[1]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(top));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 low_;\n\t"
       ".reg .b32 d_<4>;\n\t"
       "mov.b32 low_, %0;\n\t"
@@ -859,8 +823,7 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
   } else if constexpr (DCount == 6 && CCount == 6 && ACount == 3) {
     uint32_t new_top;
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u32 %0, %0, %8;\n\t"
+    asm("add.cc.u32 %0, %0, %8;\n\t"
       "madc.lo.cc.u32 %1, %9, %12, %13;\n\t"
       "madc.hi.cc.u32 %2, %9, %12, %14;\n\t"
       "madc.lo.cc.u32 %3, %10, %12, %15;\n\t"
@@ -872,8 +835,7 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
         "r"(c[5]), "r"(top));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 low_;\n\t"
       ".reg .b32 d_<6>;\n\t"
       "mov.b32 low_, %0;\n\t"
@@ -901,8 +863,7 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
   } else if constexpr (DCount == 8 && CCount == 8 && ACount == 4) {
     uint32_t new_top;
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u32 %0, %0, %10;\n\t"
+    asm("add.cc.u32 %0, %0, %10;\n\t"
       "madc.lo.cc.u32 %1, %11, %15, %16;\n\t"
       "madc.hi.cc.u32 %2, %11, %15, %17;\n\t"
       "madc.lo.cc.u32 %3, %12, %15, %18;\n\t"
@@ -917,8 +878,7 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
         "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(top));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 low_;\n\t"
       ".reg .b32 d_<8>;\n\t"
       "mov.b32 low_, %0;\n\t"
@@ -951,8 +911,7 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
   } else if constexpr (DCount == 10 && CCount == 10 && ACount == 5) {
     uint32_t new_top;
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u32 %0, %0, %12;\n\t"
+    asm("add.cc.u32 %0, %0, %12;\n\t"
       "madc.lo.cc.u32 %1, %13, %18, %19;\n\t"
       "madc.hi.cc.u32 %2, %13, %18, %20;\n\t"
       "madc.lo.cc.u32 %3, %14, %18, %21;\n\t"
@@ -967,8 +926,7 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       : "+&r"(low), PTXGEN_EACH_10("=&r", d), "=r"(new_top)
       : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c), "r"(top));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 low_;\n\t"
       ".reg .b32 d_<10>;\n\t"
       "mov.b32 low_, %0;\n\t"
@@ -1003,8 +961,7 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
   } else if constexpr (DCount == 12 && CCount == 12 && ACount == 6) {
     uint32_t new_top;
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u32 %0, %0, %14;\n\t"
+    asm("add.cc.u32 %0, %0, %14;\n\t"
       "madc.lo.cc.u32 %1, %15, %21, %22;\n\t"
       "madc.hi.cc.u32 %2, %15, %21, %23;\n\t"
       "madc.lo.cc.u32 %3, %16, %21, %24;\n\t"
@@ -1019,11 +976,10 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       "madc.hi.cc.u32 %12, %20, %21, %33;\n\t"
       "addc.u32 %13, %34, 0;"
       : "+&r"(low), PTXGEN_EACH_12("=&r", d), "=r"(new_top)
-      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b),
-        PTXGEN_EACH_12("r", c), "r"(top));
+      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b), PTXGEN_EACH_12("r", c),
+        "r"(top));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 low_;\n\t"
       ".reg .b32 d_<12>;\n\t"
       "mov.b32 low_, %0;\n\t"
@@ -1056,15 +1012,14 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       "mov.b32 %12, d_11;\n\t"
       "}"
       : "+r"(low), PTXGEN_EACH_12("=r", d), "=r"(new_top)
-      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b),
-        PTXGEN_EACH_12("r", c), "r"(top));
+      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b), PTXGEN_EACH_12("r", c),
+        "r"(top));
 #endif
     return new_top;
   } else if constexpr (DCount == 16 && CCount == 16 && ACount == 8) {
     uint32_t new_top;
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "add.cc.u32 %0, %0, %18;\n\t"
+    asm("add.cc.u32 %0, %0, %18;\n\t"
       "madc.lo.cc.u32 %1, %19, %27, %28;\n\t"
       "madc.hi.cc.u32 %2, %19, %27, %29;\n\t"
       "madc.lo.cc.u32 %3, %20, %27, %30;\n\t"
@@ -1086,8 +1041,7 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(a[6]), "r"(a[7]), "r"(b),
         PTXGEN_EACH_16("r", c), "r"(top));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 low_;\n\t"
       ".reg .b32 d_<16>;\n\t"
       "mov.b32 low_, %0;\n\t"
@@ -1139,11 +1093,10 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
   }
 }
 
-template <
-  class LowType, class TermType, class DType, class AType, class BType, class CType, class... Others,
-  detail::if_held<DType&&, AType&&, CType&&> = 0>
-PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
-  LowType&& low, TermType term, DType&& d, AType&& a, BType b, CType&& c, Others... others) {
+template <class LowType, class TermType, class DType, class AType, class BType, class CType, class... Others,
+    detail::if_held<DType&&, AType&&, CType&&> = 0>
+PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(LowType&& low, TermType term, DType&& d, AType&& a, BType b, CType&& c,
+    Others... others) {
   return ::ptxgen::add_madc_wide_cc_chain(low, term, detail::output<0>(d), detail::input<0>(a), b, detail::input<0>(c),
       others...);
 }

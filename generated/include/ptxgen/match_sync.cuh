@@ -34,15 +34,11 @@ PTXGEN_DEVICE uint32_t match_any_sync(ValueType value, detail::member_mask_opera
   PTXGEN_NEEDS_SM70_PTX600("match.any.sync", "PTXGEN_HAS_MATCH_ANY_SYNC", true);
   if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
-    asm volatile("match.any.sync.b32 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(value)), "r"(members.bits));
+    asm volatile("match.any.sync.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members.bits));
     return d;
   } else if constexpr (sizeof(ValueType) == 8) {
     uint32_t d;
-    asm volatile("match.any.sync.b64 %0, %1, %2;"
-      : "=r"(d)
-      : "l"(detail::to<uint64_t>(value)), "r"(members.bits));
+    asm volatile("match.any.sync.b64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(value)), "r"(members.bits));
     return d;
   } else {
     static_assert(detail::never<sizeof(ValueType)>,
@@ -65,15 +61,11 @@ PTXGEN_DEVICE uint32_t match_sync_any(ValueType value, detail::member_mask_opera
   PTXGEN_NEEDS_SM70_PTX600("match.any.sync", "PTXGEN_HAS_MATCH_SYNC_ANY", true);
   if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
-    asm volatile("match.any.sync.b32 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(value)), "r"(members.bits));
+    asm volatile("match.any.sync.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members.bits));
     return d;
   } else if constexpr (sizeof(ValueType) == 8) {
     uint32_t d;
-    asm volatile("match.any.sync.b64 %0, %1, %2;"
-      : "=r"(d)
-      : "l"(detail::to<uint64_t>(value)), "r"(members.bits));
+    asm volatile("match.any.sync.b64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(value)), "r"(members.bits));
     return d;
   } else {
     static_assert(detail::never<sizeof(ValueType)>,
@@ -96,15 +88,11 @@ PTXGEN_DEVICE uint32_t match_all_sync(ValueType value, detail::member_mask_opera
   PTXGEN_NEEDS_SM70_PTX600("match.all.sync", "PTXGEN_HAS_MATCH_ALL_SYNC", true);
   if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
-    asm volatile("match.all.sync.b32 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(value)), "r"(members.bits));
+    asm volatile("match.all.sync.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members.bits));
     return d;
   } else if constexpr (sizeof(ValueType) == 8) {
     uint32_t d;
-    asm volatile("match.all.sync.b64 %0, %1, %2;"
-      : "=r"(d)
-      : "l"(detail::to<uint64_t>(value)), "r"(members.bits));
+    asm volatile("match.all.sync.b64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(value)), "r"(members.bits));
     return d;
   } else {
     static_assert(detail::never<sizeof(ValueType)>,
@@ -129,8 +117,7 @@ PTXGEN_DEVICE uint32_t match_all_sync(bool& same, ValueType value, detail::membe
   if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
     uint32_t same_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred same_;\n\t"
       "match.all.sync.b32 %0|same_, %2, %3;\n\t"
       "selp.b32 %1, 1, 0, same_;\n\t"
@@ -142,8 +129,7 @@ PTXGEN_DEVICE uint32_t match_all_sync(bool& same, ValueType value, detail::membe
   } else if constexpr (sizeof(ValueType) == 8) {
     uint32_t d;
     uint32_t same_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred same_;\n\t"
       "match.all.sync.b64 %0|same_, %2, %3;\n\t"
       "selp.b32 %1, 1, 0, same_;\n\t"
@@ -173,15 +159,11 @@ PTXGEN_DEVICE uint32_t match_sync_all(ValueType value, detail::member_mask_opera
   PTXGEN_NEEDS_SM70_PTX600("match.all.sync", "PTXGEN_HAS_MATCH_SYNC_ALL", true);
   if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
-    asm volatile("match.all.sync.b32 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(value)), "r"(members.bits));
+    asm volatile("match.all.sync.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members.bits));
     return d;
   } else if constexpr (sizeof(ValueType) == 8) {
     uint32_t d;
-    asm volatile("match.all.sync.b64 %0, %1, %2;"
-      : "=r"(d)
-      : "l"(detail::to<uint64_t>(value)), "r"(members.bits));
+    asm volatile("match.all.sync.b64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(value)), "r"(members.bits));
     return d;
   } else {
     static_assert(detail::never<sizeof(ValueType)>,
@@ -206,8 +188,7 @@ PTXGEN_DEVICE uint32_t match_sync_all(bool& same, ValueType value, detail::membe
   if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
     uint32_t same_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred same_;\n\t"
       "match.all.sync.b32 %0|same_, %2, %3;\n\t"
       "selp.b32 %1, 1, 0, same_;\n\t"
@@ -219,8 +200,7 @@ PTXGEN_DEVICE uint32_t match_sync_all(bool& same, ValueType value, detail::membe
   } else if constexpr (sizeof(ValueType) == 8) {
     uint32_t d;
     uint32_t same_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred same_;\n\t"
       "match.all.sync.b64 %0|same_, %2, %3;\n\t"
       "selp.b32 %1, 1, 0, same_;\n\t"

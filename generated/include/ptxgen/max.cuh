@@ -78,9 +78,8 @@ namespace ptxgen {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType (max)(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint16_t d;
@@ -518,9 +517,7 @@ PTXGEN_DEVICE Returned max_xorsign_abs_f16(AType a, BType b) {
       "max: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("max.xorsign.abs.f16", "PTXGEN_HAS_MAX_XORSIGN_ABS_F16", true);
   uint16_t d;
-  asm("max.xorsign.abs.f16 %0, %1, %2;"
-    : "=h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  asm("max.xorsign.abs.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -539,9 +536,7 @@ PTXGEN_DEVICE Returned max_xorsign_abs_f16x2(AType a, BType b) {
       "max: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("max.xorsign.abs.f16x2", "PTXGEN_HAS_MAX_XORSIGN_ABS_F16X2", true);
   uint32_t d;
-  asm("max.xorsign.abs.f16x2 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("max.xorsign.abs.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -560,9 +555,7 @@ PTXGEN_DEVICE Returned max_xorsign_abs_bf16(AType a, BType b) {
       "max: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("max.xorsign.abs.bf16", "PTXGEN_HAS_MAX_XORSIGN_ABS_BF16", true);
   uint16_t d;
-  asm("max.xorsign.abs.bf16 %0, %1, %2;"
-    : "=h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  asm("max.xorsign.abs.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -581,9 +574,7 @@ PTXGEN_DEVICE Returned max_xorsign_abs_bf16x2(AType a, BType b) {
       "max: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("max.xorsign.abs.bf16x2", "PTXGEN_HAS_MAX_XORSIGN_ABS_BF16X2", true);
   uint32_t d;
-  asm("max.xorsign.abs.bf16x2 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("max.xorsign.abs.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -678,9 +669,7 @@ PTXGEN_DEVICE Returned max_NaN_xorsign_abs_f16(AType a, BType b) {
       "max: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("max.NaN.xorsign.abs.f16", "PTXGEN_HAS_MAX_NAN_XORSIGN_ABS_F16", true);
   uint16_t d;
-  asm("max.NaN.xorsign.abs.f16 %0, %1, %2;"
-    : "=h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  asm("max.NaN.xorsign.abs.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -699,9 +688,7 @@ PTXGEN_DEVICE Returned max_NaN_xorsign_abs_f16x2(AType a, BType b) {
       "max: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("max.NaN.xorsign.abs.f16x2", "PTXGEN_HAS_MAX_NAN_XORSIGN_ABS_F16X2", true);
   uint32_t d;
-  asm("max.NaN.xorsign.abs.f16x2 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("max.NaN.xorsign.abs.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -720,9 +707,7 @@ PTXGEN_DEVICE Returned max_NaN_xorsign_abs_bf16(AType a, BType b) {
       "max: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("max.NaN.xorsign.abs.bf16", "PTXGEN_HAS_MAX_NAN_XORSIGN_ABS_BF16", true);
   uint16_t d;
-  asm("max.NaN.xorsign.abs.bf16 %0, %1, %2;"
-    : "=h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  asm("max.NaN.xorsign.abs.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -741,9 +726,7 @@ PTXGEN_DEVICE Returned max_NaN_xorsign_abs_bf16x2(AType a, BType b) {
       "max: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("max.NaN.xorsign.abs.bf16x2", "PTXGEN_HAS_MAX_NAN_XORSIGN_ABS_BF16X2", true);
   uint32_t d;
-  asm("max.NaN.xorsign.abs.bf16x2 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("max.NaN.xorsign.abs.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -800,9 +783,7 @@ PTXGEN_DEVICE Returned max_ftz_xorsign_abs_f16(AType a, BType b) {
       "max: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("max.ftz.xorsign.abs.f16", "PTXGEN_HAS_MAX_FTZ_XORSIGN_ABS_F16", true);
   uint16_t d;
-  asm("max.ftz.xorsign.abs.f16 %0, %1, %2;"
-    : "=h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  asm("max.ftz.xorsign.abs.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -821,9 +802,7 @@ PTXGEN_DEVICE Returned max_ftz_xorsign_abs_f16x2(AType a, BType b) {
       "max: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("max.ftz.xorsign.abs.f16x2", "PTXGEN_HAS_MAX_FTZ_XORSIGN_ABS_F16X2", true);
   uint32_t d;
-  asm("max.ftz.xorsign.abs.f16x2 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("max.ftz.xorsign.abs.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -880,9 +859,7 @@ PTXGEN_DEVICE Returned max_ftz_NaN_xorsign_abs_f16(AType a, BType b) {
       "max: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("max.ftz.NaN.xorsign.abs.f16", "PTXGEN_HAS_MAX_FTZ_NAN_XORSIGN_ABS_F16", true);
   uint16_t d;
-  asm("max.ftz.NaN.xorsign.abs.f16 %0, %1, %2;"
-    : "=h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  asm("max.ftz.NaN.xorsign.abs.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<Returned>(d);
 }
 

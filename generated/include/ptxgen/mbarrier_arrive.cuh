@@ -56,10 +56,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(AddrPtr addr) {
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.shared.b64", "PTXGEN_HAS_MBARRIER_ARRIVE", true);
   uint64_t state;
-  asm volatile("mbarrier.arrive.shared.b64 %0, [%1];"
-    : "=l"(state)
-    : "r"(detail::as_shared(addr))
-    : "memory");
+  asm volatile("mbarrier.arrive.shared.b64 %0, [%1];" : "=l"(state) : "r"(detail::as_shared(addr)) : "memory");
   return state;
 }
 
@@ -102,10 +99,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr) {
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.b64", "PTXGEN_HAS_MBARRIER_ARRIVE", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
-    asm volatile("mbarrier.arrive.shared.b64 %0, [%1];"
-      : "=l"(state)
-      : "r"(detail::as_shared(addr))
-      : "memory");
+    asm volatile("mbarrier.arrive.shared.b64 %0, [%1];" : "=l"(state) : "r"(detail::as_shared(addr)) : "memory");
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
@@ -434,8 +428,8 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx(space_cluster_t, AddrPtr addr, uint
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
+PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -482,8 +476,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(
 /// @param addr The barrier.
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void mbarrier_arrive_expect_tx(
-  sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t bytes) {
+PTXGEN_DEVICE void mbarrier_arrive_expect_tx(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr,
+    uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -573,8 +567,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(space_t<Space>, AddrPtr addr,
 /// @param count How many arrivals this stands for.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
+PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t count) {
   static_assert(Sem == dot_sem::release, "mbarrier.arrive takes sem_release here");
   static_assert(Scope == dot_scope::cta, "mbarrier.arrive takes scope_cta here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
@@ -658,8 +652,8 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, u
 /// @param addr The barrier.
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t blocks) {
+PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -689,8 +683,8 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
 /// @param count How many arrivals this stands for.
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
+PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t count, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -718,8 +712,8 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
-  space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
+PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t bytes,
+    uint32_t blocks) {
   static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
@@ -743,8 +737,8 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
+PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t bytes, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,

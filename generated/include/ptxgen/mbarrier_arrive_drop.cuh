@@ -54,10 +54,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(AddrPtr addr) {
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive_drop.shared.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP", true);
   uint64_t state;
-  asm volatile("mbarrier.arrive_drop.shared.b64 %0, [%1];"
-    : "=l"(state)
-    : "r"(detail::as_shared(addr))
-    : "memory");
+  asm volatile("mbarrier.arrive_drop.shared.b64 %0, [%1];" : "=l"(state) : "r"(detail::as_shared(addr)) : "memory");
   return state;
 }
 
@@ -100,10 +97,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr) {
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive_drop.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
-    asm volatile("mbarrier.arrive_drop.shared.b64 %0, [%1];"
-      : "=l"(state)
-      : "r"(detail::as_shared(addr))
-      : "memory");
+    asm volatile("mbarrier.arrive_drop.shared.b64 %0, [%1];" : "=l"(state) : "r"(detail::as_shared(addr)) : "memory");
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
@@ -128,10 +122,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(space_cluster_t, AddrPtr addr) {
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive_drop writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
-  asm volatile("mbarrier.arrive_drop.shared::cluster.b64 _, [%0];"
-    :
-    : "r"(detail::as_cluster(addr))
-    : "memory");
+  asm volatile("mbarrier.arrive_drop.shared::cluster.b64 _, [%0];" : : "r"(detail::as_cluster(addr)) : "memory");
 }
 
 /// Arrives at a barrier in shared memory, and lowers the arrivals that every later phase takes.
@@ -281,8 +272,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluste
 /// @param count How many arrivals this stands for, and how many are dropped.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
+PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -442,8 +432,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(space_cluster_t, AddrPtr addr,
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
+PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -492,8 +482,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(
 /// @param addr The barrier.
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(
-  sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t bytes) {
+PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr,
+    uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -585,8 +575,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(space_t<Space>, AddrPtr 
 /// @param count How many arrivals this stands for, and how many are dropped.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
+PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t count) {
   static_assert(Sem == dot_sem::release, "mbarrier.arrive_drop takes sem_release here");
   static_assert(Scope == dot_scope::cta, "mbarrier.arrive_drop takes scope_cta here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
@@ -671,8 +661,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, 
 /// @param addr The barrier.
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t blocks) {
+PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -702,8 +692,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
 /// @param count How many arrivals this stands for, and how many are dropped.
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
+PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t count, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -731,8 +721,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
-  space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
+PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(space_t<Space>, AddrPtr addr, uint32_t bytes,
+    uint32_t blocks) {
   static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
@@ -756,8 +746,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
+PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t bytes, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,

@@ -33,8 +33,7 @@ PTXGEN_DEVICE bool mbarrier_check_layout(layout_t<Layout>, AddrPtr addr) {
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.check_layout.shared::cta.b64", "PTXGEN_HAS_MBARRIER_CHECK_LAYOUT", true);
   uint32_t matches;
   if constexpr (Layout == dot_layout::v0)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred matches_;\n\t"
       "mbarrier.check_layout.layout::v0.shared::cta.b64 matches_, [%1];\n\t"
       "selp.b32 %0, 1, 0, matches_;\n\t"
@@ -43,8 +42,7 @@ PTXGEN_DEVICE bool mbarrier_check_layout(layout_t<Layout>, AddrPtr addr) {
       : "r"(detail::as_shared(addr))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred matches_;\n\t"
       "mbarrier.check_layout.layout::v1.shared::cta.b64 matches_, [%1];\n\t"
       "selp.b32 %0, 1, 0, matches_;\n\t"
@@ -71,8 +69,7 @@ PTXGEN_DEVICE bool mbarrier_check_layout(layout_t<Layout>, space_t<Space>, AddrP
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.check_layout.b64", "PTXGEN_HAS_MBARRIER_CHECK_LAYOUT", true);
   uint32_t matches;
   if constexpr (Layout == dot_layout::v0)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred matches_;\n\t"
       "mbarrier.check_layout.layout::v0.b64 matches_, [%1];\n\t"
       "selp.b32 %0, 1, 0, matches_;\n\t"
@@ -81,8 +78,7 @@ PTXGEN_DEVICE bool mbarrier_check_layout(layout_t<Layout>, space_t<Space>, AddrP
       : "l"(detail::as_generic(addr))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred matches_;\n\t"
       "mbarrier.check_layout.layout::v1.b64 matches_, [%1];\n\t"
       "selp.b32 %0, 1, 0, matches_;\n\t"

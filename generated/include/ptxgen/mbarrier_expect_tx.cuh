@@ -87,15 +87,15 @@ PTXGEN_DEVICE void mbarrier_expect_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>
 /// The same with fewer tags.
 template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_expect_tx(AddrPtr addr, uint32_t bytes) {
-  return ::ptxgen::mbarrier_expect_tx(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, bytes);
+  return ::ptxgen::mbarrier_expect_tx(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      addr, bytes);
 }
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void mbarrier_expect_tx(space_t<Space>, AddrPtr addr, uint32_t bytes) {
-  return ::ptxgen::mbarrier_expect_tx(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, bytes);
+  return ::ptxgen::mbarrier_expect_tx(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr,
+      bytes);
 }
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
@@ -143,8 +143,8 @@ PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(space_t<Space>, AddrPtr addr
 /// @param bytes How many bytes, below 2^20.
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
+PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t bytes, uint32_t blocks) {
   static_assert(Sem == dot_sem::relaxed, "mbarrier.expect_tx takes sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
       "mbarrier.expect_tx takes scope_cta or scope_cluster here");

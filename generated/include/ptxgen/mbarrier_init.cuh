@@ -99,15 +99,9 @@ PTXGEN_DEVICE void mbarrier_init(layout_t<Layout>, space_t<Space>, AddrPtr addr,
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.init.b64", "PTXGEN_HAS_SM90_PTX930", true);
   if constexpr (Layout == dot_layout::v0)
-    asm volatile("mbarrier.init.layout::v0.b64 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(count)
-      : "memory");
+    asm volatile("mbarrier.init.layout::v0.b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(count) : "memory");
   else
-    asm volatile("mbarrier.init.layout::v1.b64 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(count)
-      : "memory");
+    asm volatile("mbarrier.init.layout::v1.b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(count) : "memory");
 }
 
 } // namespace ptxgen

@@ -64,8 +64,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(AddrPtr addr, detail::mbarrier_state_opera
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.test_wait.shared.b64", "PTXGEN_HAS_MBARRIER_TEST_WAIT", true);
   uint32_t done;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred done_;\n\t"
     "mbarrier.test_wait.shared.b64 done_, [%1], %2;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
@@ -87,8 +86,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(AddrPtr addr, detail::mbarrier_state_opera
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE bool mbarrier_test_wait(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -103,8 +101,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   PTXGEN_NEEDS_SM80_PTX800("mbarrier.test_wait.shared::cta.b64", "PTXGEN_HAS_SM80_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t done;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     "mbarrier.test_wait%3%4.shared::cta.b64 done_, [%1], %2;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
@@ -134,8 +131,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(space_t<Space>, AddrPtr addr, detail::mbar
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.test_wait.b64", "PTXGEN_HAS_MBARRIER_TEST_WAIT", true);
   uint32_t done;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred done_;\n\t"
     "mbarrier.test_wait.b64 done_, [%1], %2;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
@@ -157,8 +153,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait(space_t<Space>, AddrPtr addr, detail::mbar
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE bool mbarrier_test_wait(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -174,8 +170,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   PTXGEN_NEEDS_SM80_PTX800("mbarrier.test_wait.b64", "PTXGEN_HAS_SM80_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t done;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     "mbarrier.test_wait%3%4.b64 done_, [%1], %2;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
@@ -201,9 +196,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE bool mbarrier_test_wait(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
-  detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
+    AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
@@ -216,8 +210,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   uint32_t done;
   uint32_t reported_reg;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     "mbarrier.test_wait.phase_type::primary%4%5.shared::cta.b64 done_|reported_, [%2], %3;\n\t"
@@ -244,9 +237,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE bool mbarrier_test_wait(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
-  detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
+    uint8_t& report, AddrPtr addr, detail::mbarrier_state_operand state) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -261,8 +253,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .b8 report_;\n\t"
@@ -296,9 +287,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE bool mbarrier_test_wait(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
-  detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    bool& reported, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
@@ -312,8 +302,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   uint32_t done;
   uint32_t reported_reg;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     "mbarrier.test_wait.phase_type::primary%4%5.b64 done_|reported_, [%2], %3;\n\t"
@@ -340,9 +329,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE bool mbarrier_test_wait(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
-  AddrPtr addr, detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    bool& reported, uint8_t& report, AddrPtr addr, detail::mbarrier_state_operand state) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -358,8 +346,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .b8 report_;\n\t"
@@ -393,9 +380,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE bool mbarrier_test_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
-  detail::mbarrier_parity_operand phase) {
+PTXGEN_DEVICE bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
+    AddrPtr addr, detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
@@ -409,8 +395,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   uint32_t done;
   uint32_t reported_reg;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     "mbarrier.test_wait.parity.phase_type::primary%4%5.shared::cta.b64 done_|reported_, [%2], %3;\n\t"
@@ -437,9 +422,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE bool mbarrier_test_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
-  detail::mbarrier_parity_operand phase) {
+PTXGEN_DEVICE bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
+    uint8_t& report, AddrPtr addr, detail::mbarrier_parity_operand phase) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -455,8 +439,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .b8 report_;\n\t"
@@ -491,9 +474,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE bool mbarrier_test_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
-  detail::mbarrier_parity_operand phase) {
+PTXGEN_DEVICE bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    bool& reported, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
@@ -507,8 +489,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   uint32_t done;
   uint32_t reported_reg;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     "mbarrier.test_wait.parity.phase_type::primary%4%5.b64 done_|reported_, [%2], %3;\n\t"
@@ -535,9 +516,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE bool mbarrier_test_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
-  AddrPtr addr, detail::mbarrier_parity_operand phase) {
+PTXGEN_DEVICE bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    bool& reported, uint8_t& report, AddrPtr addr, detail::mbarrier_parity_operand phase) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -553,8 +533,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .b8 report_;\n\t"
@@ -591,9 +570,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE bool mbarrier_test_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-  detail::mbarrier_parity_operand phase) {
+PTXGEN_DEVICE bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    AddrPtr addr, detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType != dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_conditional here");
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
@@ -624,8 +602,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
 #if PTXGEN_CAN_SPLICE
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     uint32_t done;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.test_wait.parity.phase_type::conditional%3%4.b64 done_, [%1], %2;\n\t"
       "selp.b32 %0, 1, 0, done_;\n\t"
@@ -636,8 +613,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic) {
     uint32_t done;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.test_wait.parity%3%4.b64 done_, [%1], %2;\n\t"
       "selp.b32 %0, 1, 0, done_;\n\t"
@@ -648,8 +624,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     uint32_t done;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.test_wait.parity.phase_type::conditional%3%4.shared::cta.b64 done_, [%1], %2;\n\t"
       "selp.b32 %0, 1, 0, done_;\n\t"
@@ -660,8 +635,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Scope != dot_scope::none && Space == dot_space::none) {
     uint32_t done;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.test_wait.parity%3%4.shared::cta.b64 done_, [%1], %2;\n\t"
       "selp.b32 %0, 1, 0, done_;\n\t"
@@ -672,8 +646,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
     return detail::to<bool>(done);
   } else if constexpr (Scope == dot_scope::none && Space == dot_space::none) {
     uint32_t done;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.test_wait.parity.shared.b64 done_, [%1], %2;\n\t"
       "selp.b32 %0, 1, 0, done_;\n\t"
@@ -698,41 +671,39 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
 /// The same with fewer tags.
 template <class AddrPtr>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(AddrPtr addr, detail::mbarrier_parity_operand phase) {
-  return ::ptxgen::mbarrier_test_wait_parity(
-    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
-    space_t<dot_space::none>{}, addr, phase);
+  return ::ptxgen::mbarrier_test_wait_parity(mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{},
+      scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, phase);
 }
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE bool mbarrier_test_wait_parity(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
-  return ::ptxgen::mbarrier_test_wait_parity(
-    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase);
+PTXGEN_DEVICE bool mbarrier_test_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase) {
+  return ::ptxgen::mbarrier_test_wait_parity(mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{},
+      space_t<dot_space::none>{}, addr, phase);
 }
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
-  return ::ptxgen::mbarrier_test_wait_parity(
-    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{},
-    addr, phase);
+  return ::ptxgen::mbarrier_test_wait_parity(mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{},
+      scope_t<dot_scope::none>{}, space_t<Space>{}, addr, phase);
 }
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE bool mbarrier_test_wait_parity(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
-  return ::ptxgen::mbarrier_test_wait_parity(
-    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, phase);
+PTXGEN_DEVICE bool mbarrier_test_wait_parity(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase) {
+  return ::ptxgen::mbarrier_test_wait_parity(mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{},
+      space_t<Space>{}, addr, phase);
 }
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE bool mbarrier_test_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
-  return ::ptxgen::mbarrier_test_wait_parity(
-    mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase);
+PTXGEN_DEVICE bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase) {
+  return ::ptxgen::mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{},
+      space_t<dot_space::none>{}, addr, phase);
 }
 
 } // namespace ptxgen

@@ -76,8 +76,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, detail::mbarrier_state_operan
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   uint32_t done;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred done_;\n\t"
     "mbarrier.try_wait.shared::cta.b64 done_, [%1], %2;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
@@ -104,8 +103,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, detail::mbarrier_state_operan
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   uint32_t done;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred done_;\n\t"
     "mbarrier.try_wait.shared::cta.b64 done_, [%1], %2, %3;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
@@ -140,8 +138,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, d
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t done;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     "mbarrier.try_wait%3%4.shared::cta.b64 done_, [%1], %2;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
@@ -167,8 +164,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, d
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE bool mbarrier_try_wait(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
+PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state,
+    uint32_t ns) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -181,8 +178,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t done;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     "mbarrier.try_wait%4%5.shared::cta.b64 done_, [%1], %2, %3;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
@@ -212,8 +208,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, detail::mbarr
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   uint32_t done;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred done_;\n\t"
     "mbarrier.try_wait.b64 done_, [%1], %2;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
@@ -234,16 +229,14 @@ PTXGEN_DEVICE bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, detail::mbarr
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE bool mbarrier_try_wait(
-  space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
+PTXGEN_DEVICE bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   uint32_t done;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred done_;\n\t"
     "mbarrier.try_wait.b64 done_, [%1], %2, %3;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
@@ -265,8 +258,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE bool mbarrier_try_wait(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -280,8 +273,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t done;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     "mbarrier.try_wait%3%4.b64 done_, [%1], %2;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
@@ -307,8 +299,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE bool mbarrier_try_wait(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
+PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -322,8 +314,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t done;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     "mbarrier.try_wait%4%5.b64 done_, [%1], %2, %3;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
@@ -349,9 +340,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE bool mbarrier_try_wait(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
-  detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
+    AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -364,8 +354,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     "mbarrier.try_wait.phase_type::primary%4%5.shared::cta.b64 done_|reported_, [%2], %3;\n\t"
@@ -391,12 +380,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param state What an arrival in the current or the previous phase returned.
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  detail::if_true<!detail::is_integer<AddrPtr>> = 0>
-PTXGEN_DEVICE bool mbarrier_try_wait(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
-  detail::mbarrier_state_operand state, uint32_t ns) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
+    AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -409,8 +396,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     "mbarrier.try_wait.phase_type::primary%5%6.shared::cta.b64 done_|reported_, [%2], %3, %4;\n\t"
@@ -437,9 +423,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE bool mbarrier_try_wait(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
-  detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
+    uint8_t& report, AddrPtr addr, detail::mbarrier_state_operand state) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -454,8 +439,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .b8 report_;\n\t"
@@ -491,9 +475,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE bool mbarrier_try_wait(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
-  detail::mbarrier_state_operand state, uint32_t ns) {
+PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
+    uint8_t& report, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -508,8 +491,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .b8 report_;\n\t"
@@ -543,9 +525,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE bool mbarrier_try_wait(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
-  detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    bool& reported, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -559,8 +540,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     "mbarrier.try_wait.phase_type::primary%4%5.b64 done_|reported_, [%2], %3;\n\t"
@@ -586,12 +566,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param state What an arrival in the current or the previous phase returned.
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
-PTXGEN_DEVICE bool mbarrier_try_wait(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
-  detail::mbarrier_state_operand state, uint32_t ns) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    dot_space Space, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    bool& reported, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -605,8 +583,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     "mbarrier.try_wait.phase_type::primary%5%6.b64 done_|reported_, [%2], %3, %4;\n\t"
@@ -632,12 +609,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space>
-PTXGEN_DEVICE bool mbarrier_try_wait(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
-  AddrPtr addr, detail::mbarrier_state_operand state) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    dot_space Space>
+PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    bool& reported, uint8_t& report, AddrPtr addr, detail::mbarrier_state_operand state) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -653,8 +628,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .b8 report_;\n\t"
@@ -690,9 +664,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE bool mbarrier_try_wait(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
-  AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
+PTXGEN_DEVICE bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    bool& reported, uint8_t& report, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -708,8 +681,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .b8 report_;\n\t"
@@ -743,9 +715,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
-  detail::mbarrier_parity_operand phase) {
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
+    AddrPtr addr, detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -759,8 +730,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     "mbarrier.try_wait.parity.phase_type::primary%4%5.shared::cta.b64 done_|reported_, [%2], %3;\n\t"
@@ -786,12 +756,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @param phase The parity of the current or the previous phase.
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  detail::if_true<!detail::is_integer<AddrPtr>> = 0>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
-  detail::mbarrier_parity_operand phase, uint32_t ns) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
+    AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -805,8 +773,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     "mbarrier.try_wait.parity.phase_type::primary%5%6.shared::cta.b64 done_|reported_, [%2], %3, %4;\n\t"
@@ -833,9 +800,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
-  detail::mbarrier_parity_operand phase) {
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
+    uint8_t& report, AddrPtr addr, detail::mbarrier_parity_operand phase) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -851,8 +817,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .b8 report_;\n\t"
@@ -889,9 +854,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
-  detail::mbarrier_parity_operand phase, uint32_t ns) {
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
+    uint8_t& report, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -907,8 +871,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .b8 report_;\n\t"
@@ -942,12 +905,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
-  detail::mbarrier_parity_operand phase) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    dot_space Space>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    bool& reported, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -961,8 +922,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     "mbarrier.try_wait.parity.phase_type::primary%4%5.b64 done_|reported_, [%2], %3;\n\t"
@@ -988,12 +948,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @param phase The parity of the current or the previous phase.
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
-  detail::mbarrier_parity_operand phase, uint32_t ns) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    dot_space Space, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    bool& reported, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -1007,8 +965,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   uint32_t done;
   uint32_t reported_reg;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     "mbarrier.try_wait.parity.phase_type::primary%5%6.b64 done_|reported_, [%2], %3, %4;\n\t"
@@ -1034,12 +991,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
-  AddrPtr addr, detail::mbarrier_parity_operand phase) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    dot_space Space>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    bool& reported, uint8_t& report, AddrPtr addr, detail::mbarrier_parity_operand phase) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -1055,8 +1010,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .b8 report_;\n\t"
@@ -1092,9 +1046,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
-  AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    bool& reported, uint8_t& report, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -1110,8 +1063,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .b8 report_;\n\t"
@@ -1147,9 +1099,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-  detail::mbarrier_parity_operand phase) {
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    AddrPtr addr, detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType != dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_conditional here");
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -1178,8 +1129,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 #if PTXGEN_CAN_SPLICE
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     uint32_t done;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.try_wait.parity.phase_type::conditional%3%4.b64 done_, [%1], %2;\n\t"
       "selp.b32 %0, 1, 0, done_;\n\t"
@@ -1190,8 +1140,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic) {
     uint32_t done;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.try_wait.parity%3%4.b64 done_, [%1], %2;\n\t"
       "selp.b32 %0, 1, 0, done_;\n\t"
@@ -1202,8 +1151,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     uint32_t done;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.try_wait.parity.phase_type::conditional%3%4.shared::cta.b64 done_, [%1], %2;\n\t"
       "selp.b32 %0, 1, 0, done_;\n\t"
@@ -1214,8 +1162,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::none) {
     uint32_t done;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.try_wait.parity%3%4.shared::cta.b64 done_, [%1], %2;\n\t"
       "selp.b32 %0, 1, 0, done_;\n\t"
@@ -1240,41 +1187,39 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// The same with fewer tags.
 template <class AddrPtr>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(AddrPtr addr, detail::mbarrier_parity_operand phase) {
-  return ::ptxgen::mbarrier_try_wait_parity(
-    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
-    space_t<dot_space::none>{}, addr, phase);
+  return ::ptxgen::mbarrier_try_wait_parity(mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{},
+      scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, phase);
 }
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
-  return ::ptxgen::mbarrier_try_wait_parity(
-    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase);
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase) {
+  return ::ptxgen::mbarrier_try_wait_parity(mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{},
+      space_t<dot_space::none>{}, addr, phase);
 }
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
-  return ::ptxgen::mbarrier_try_wait_parity(
-    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{},
-    addr, phase);
+  return ::ptxgen::mbarrier_try_wait_parity(mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{},
+      scope_t<dot_scope::none>{}, space_t<Space>{}, addr, phase);
 }
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
-  return ::ptxgen::mbarrier_try_wait_parity(
-    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, phase);
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase) {
+  return ::ptxgen::mbarrier_try_wait_parity(mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{},
+      space_t<Space>{}, addr, phase);
 }
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
-  return ::ptxgen::mbarrier_try_wait_parity(
-    mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase);
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase) {
+  return ::ptxgen::mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{},
+      space_t<dot_space::none>{}, addr, phase);
 }
 
 /// Waits a limited time for a phase of a barrier, and tells whether it has completed.
@@ -1291,12 +1236,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @param phase The parity of the current or the previous phase.
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-  detail::mbarrier_parity_operand phase, uint32_t ns) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    dot_space Space, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(PhaseType != dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_conditional here");
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -1325,8 +1268,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 #if PTXGEN_CAN_SPLICE
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     uint32_t done;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.try_wait.parity.phase_type::conditional%4%5.b64 done_, [%1], %2, %3;\n\t"
       "selp.b32 %0, 1, 0, done_;\n\t"
@@ -1337,8 +1279,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic) {
     uint32_t done;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.try_wait.parity%4%5.b64 done_, [%1], %2, %3;\n\t"
       "selp.b32 %0, 1, 0, done_;\n\t"
@@ -1349,8 +1290,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     uint32_t done;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.try_wait.parity.phase_type::conditional%4%5.shared::cta.b64 done_, [%1], %2, %3;\n\t"
       "selp.b32 %0, 1, 0, done_;\n\t"
@@ -1361,8 +1301,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::none) {
     uint32_t done;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.try_wait.parity%4%5.shared::cta.b64 done_, [%1], %2, %3;\n\t"
       "selp.b32 %0, 1, 0, done_;\n\t"
@@ -1387,46 +1326,41 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// The same with fewer tags.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
-  return ::ptxgen::mbarrier_try_wait_parity(
-    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
-    space_t<dot_space::none>{}, addr, phase, ns);
+  return ::ptxgen::mbarrier_try_wait_parity(mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{},
+      scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, phase, ns);
 }
 
 /// The same with fewer tags.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
-  return ::ptxgen::mbarrier_try_wait_parity(
-    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase,
-    ns);
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase, uint32_t ns) {
+  return ::ptxgen::mbarrier_try_wait_parity(mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{},
+      space_t<dot_space::none>{}, addr, phase, ns);
 }
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
-  return ::ptxgen::mbarrier_try_wait_parity(
-    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{},
-    addr, phase, ns);
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase,
+    uint32_t ns) {
+  return ::ptxgen::mbarrier_try_wait_parity(mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{},
+      scope_t<dot_scope::none>{}, space_t<Space>{}, addr, phase, ns);
 }
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
-  return ::ptxgen::mbarrier_try_wait_parity(
-    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, phase, ns);
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase, uint32_t ns) {
+  return ::ptxgen::mbarrier_try_wait_parity(mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{},
+      space_t<Space>{}, addr, phase, ns);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  detail::if_true<!detail::is_integer<AddrPtr>> = 0>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase,
-  uint32_t ns) {
-  return ::ptxgen::mbarrier_try_wait_parity(
-    mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase, ns);
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase, uint32_t ns) {
+  return ::ptxgen::mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{},
+      space_t<dot_space::none>{}, addr, phase, ns);
 }
 
 /// Waits, without a time limit, until the phase that an arrival returned has completed.
@@ -1444,8 +1378,7 @@ PTXGEN_DEVICE void mbarrier_wait(AddrPtr addr, detail::mbarrier_state_operand st
       "mbarrier_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait", "PTXGEN_HAS_MBARRIER_WAIT", true);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred over;\n\t"
     "retry:\n\t"
     "mbarrier.try_wait.shared::cta.b64 over, [%0], %1;\n\t"
@@ -1472,8 +1405,7 @@ PTXGEN_DEVICE void mbarrier_wait(AddrPtr addr, detail::mbarrier_state_operand st
       "mbarrier_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait", "PTXGEN_HAS_MBARRIER_WAIT", true);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred over;\n\t"
     "retry:\n\t"
     "mbarrier.try_wait.shared::cta.b64 over, [%0], %1, %2;\n\t"
@@ -1508,8 +1440,7 @@ PTXGEN_DEVICE void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detai
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred over;\n\t"
     "retry:\n\t"
     "mbarrier.try_wait%2%3.shared::cta.b64 over, [%0], %1;\n\t"
@@ -1536,8 +1467,8 @@ PTXGEN_DEVICE void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detai
 /// @param state What an arrival in the current or the previous phase returned.
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void mbarrier_wait(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
+PTXGEN_DEVICE void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state,
+    uint32_t ns) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -1549,8 +1480,7 @@ PTXGEN_DEVICE void mbarrier_wait(
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred over;\n\t"
     "retry:\n\t"
     "mbarrier.try_wait%3%4.shared::cta.b64 over, [%0], %1, %2;\n\t"
@@ -1579,8 +1509,7 @@ PTXGEN_DEVICE void mbarrier_wait_parity(AddrPtr addr, detail::mbarrier_parity_op
       "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait_parity writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait_parity", "PTXGEN_HAS_MBARRIER_WAIT_PARITY", true);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred over;\n\t"
     "retry:\n\t"
     "mbarrier.try_wait.parity.shared::cta.b64 over, [%0], %1;\n\t"
@@ -1607,8 +1536,7 @@ PTXGEN_DEVICE void mbarrier_wait_parity(AddrPtr addr, detail::mbarrier_parity_op
       "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait_parity writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait_parity", "PTXGEN_HAS_MBARRIER_WAIT_PARITY", true);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred over;\n\t"
     "retry:\n\t"
     "mbarrier.try_wait.parity.shared::cta.b64 over, [%0], %1, %2;\n\t"
@@ -1631,8 +1559,8 @@ PTXGEN_DEVICE void mbarrier_wait_parity(AddrPtr addr, detail::mbarrier_parity_op
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void mbarrier_wait_parity(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
+PTXGEN_DEVICE void mbarrier_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier_wait_parity takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -1644,8 +1572,7 @@ PTXGEN_DEVICE void mbarrier_wait_parity(
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait_parity", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred over;\n\t"
     "retry:\n\t"
     "mbarrier.try_wait.parity%2%3.shared::cta.b64 over, [%0], %1;\n\t"
@@ -1672,8 +1599,8 @@ PTXGEN_DEVICE void mbarrier_wait_parity(
 /// @param phase The parity of the current or the previous phase.
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void mbarrier_wait_parity(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
+PTXGEN_DEVICE void mbarrier_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase,
+    uint32_t ns) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier_wait_parity takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -1685,8 +1612,7 @@ PTXGEN_DEVICE void mbarrier_wait_parity(
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait_parity", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred over;\n\t"
     "retry:\n\t"
     "mbarrier.try_wait.parity%3%4.shared::cta.b64 over, [%0], %1, %2;\n\t"

@@ -260,8 +260,8 @@ namespace ptxgen {
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m8n8k4_row_row_f16_f16_f16_f16(
-  DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
+PTXGEN_DEVICE void mma_m8n8k4_row_row_f16_f16_f16_f16(DType (&d)[4], const AType (&a)[2], const BType (&b)[2],
+    const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -280,9 +280,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f16_f16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_row_row_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k4_row_row_f16_f16_f16_f16(detail::output<4, true>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<4, true>(c));
@@ -298,8 +297,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f16_f16_f16_f16(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f16(
-  float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
+PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f16(float (&d)[8], const AType (&a)[2], const BType (&b)[2],
+    const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -316,9 +315,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f16(
       "r"(c_reg[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k4_row_row_f32_f16_f16_f16(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<4, true>(c));
@@ -334,8 +332,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f16(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f32(
-  float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
+PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f32(float (&d)[8], const AType (&a)[2], const BType (&b)[2],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
@@ -346,13 +344,12 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f32(
   asm volatile("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
+      "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k4_row_row_f32_f16_f16_f32(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
@@ -368,8 +365,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m8n8k4_row_col_f16_f16_f16_f16(
-  DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f16_f16_f16_f16(DType (&d)[4], const AType (&a)[2], const BType (&b)[2],
+    const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -388,9 +385,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f16_f16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k4_row_col_f16_f16_f16_f16(detail::output<4, true>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<4, true>(c));
@@ -406,8 +402,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f16_f16_f16_f16(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f16(
-  float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f16(float (&d)[8], const AType (&a)[2], const BType (&b)[2],
+    const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -424,9 +420,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f16(
       "r"(c_reg[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k4_row_col_f32_f16_f16_f16(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<4, true>(c));
@@ -442,8 +437,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f16(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f32(
-  float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f32(float (&d)[8], const AType (&a)[2], const BType (&b)[2],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
@@ -454,13 +449,12 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f32(
   asm volatile("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
+      "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k4_row_col_f32_f16_f16_f32(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
@@ -476,8 +470,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m8n8k4_col_row_f16_f16_f16_f16(
-  DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
+PTXGEN_DEVICE void mma_m8n8k4_col_row_f16_f16_f16_f16(DType (&d)[4], const AType (&a)[2], const BType (&b)[2],
+    const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -496,9 +490,8 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f16_f16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_col_row_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k4_col_row_f16_f16_f16_f16(detail::output<4, true>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<4, true>(c));
@@ -514,8 +507,8 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f16_f16_f16_f16(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f16(
-  float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
+PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f16(float (&d)[8], const AType (&a)[2], const BType (&b)[2],
+    const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -532,9 +525,8 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f16(
       "r"(c_reg[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k4_col_row_f32_f16_f16_f16(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<4, true>(c));
@@ -550,8 +542,8 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f16(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f32(
-  float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
+PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f32(float (&d)[8], const AType (&a)[2], const BType (&b)[2],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
@@ -562,13 +554,12 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f32(
   asm volatile("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
+      "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k4_col_row_f32_f16_f16_f32(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
@@ -584,8 +575,8 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m8n8k4_col_col_f16_f16_f16_f16(
-  DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
+PTXGEN_DEVICE void mma_m8n8k4_col_col_f16_f16_f16_f16(DType (&d)[4], const AType (&a)[2], const BType (&b)[2],
+    const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -604,9 +595,8 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f16_f16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_col_col_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k4_col_col_f16_f16_f16_f16(detail::output<4, true>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<4, true>(c));
@@ -622,8 +612,8 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f16_f16_f16_f16(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f16(
-  float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
+PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f16(float (&d)[8], const AType (&a)[2], const BType (&b)[2],
+    const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -640,9 +630,8 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f16(
       "r"(c_reg[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k4_col_col_f32_f16_f16_f16(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<4, true>(c));
@@ -658,8 +647,8 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f16(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f32(
-  float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
+PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f32(float (&d)[8], const AType (&a)[2], const BType (&b)[2],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
@@ -670,13 +659,12 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f32(
   asm volatile("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
+      "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k4_col_col_f32_f16_f16_f32(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
@@ -692,8 +680,8 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k8_row_col_f16_f16_f16_f16(
-  DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[2], const BType (&b)[1],
+    const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -710,9 +698,8 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f16_f16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k8_row_col_f16_f16_f16_f16(detail::output<2, true>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<2, true>(c));
@@ -728,8 +715,8 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f16_f16_f16_f16(DType&& d, AType&& a, BTy
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_f16_f16_f32(
-  float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[2], const BType (&b)[1],
+    const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
@@ -742,9 +729,8 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_f16_f16_f32(
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k8_row_col_f32_f16_f16_f32(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
@@ -760,8 +746,8 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_f16_f16_f32(DType&& d, AType&& a, BTy
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_f16_f16_f16(
-  DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[4], const BType (&b)[2],
+    const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -779,9 +765,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_f16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k16_row_col_f16_f16_f16_f16(detail::output<2, true>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<2, true>(c));
@@ -797,8 +782,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_f16_f16_f16(DType&& d, AType&& a, BT
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_f16_f16_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[4], const BType (&b)[2],
+    const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
@@ -809,13 +794,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_f16_f16_f32(
   asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k16_row_col_f32_f16_f16_f32(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
@@ -831,8 +815,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_f16_f16_f32(DType&& d, AType&& a, BT
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k4_row_col_f32_tf32_tf32_f32(
-  float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k4_row_col_f32_tf32_tf32_f32(float (&d)[4], const AType (&a)[2], const BType (&b)[1],
+    const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma: a and b must be tf32, not another floating format");
@@ -845,9 +829,8 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f32_tf32_tf32_f32(
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k4_row_col_f32_tf32_tf32_f32(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
@@ -863,8 +846,8 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f32_tf32_tf32_f32(DType&& d, AType&& a, B
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_bf16_bf16_f32(
-  float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_bf16_bf16_f32(float (&d)[4], const AType (&a)[2], const BType (&b)[1],
+    const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma: a and b must be bf16, not another floating format");
@@ -877,9 +860,8 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_bf16_bf16_f32(
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k8_row_col_f32_bf16_bf16_f32(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
@@ -895,8 +877,8 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_bf16_bf16_f32(DType&& d, AType&& a, B
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_tf32_tf32_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_tf32_tf32_f32(float (&d)[4], const AType (&a)[4], const BType (&b)[2],
+    const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma: a and b must be tf32, not another floating format");
@@ -907,13 +889,12 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_tf32_tf32_f32(
   asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k8_row_col_f32_tf32_tf32_f32(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
@@ -929,8 +910,8 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_tf32_tf32_f32(DType&& d, AType&& a, B
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(float (&d)[4], const AType (&a)[4], const BType (&b)[2],
+    const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma: a and b must be bf16, not another floating format");
@@ -941,13 +922,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(
   asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k16_row_col_f32_bf16_bf16_f32(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
@@ -963,8 +943,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(DType&& d, AType&& a, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(
-  double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(double (&d)[2], const double (&a)[1], const double (&b)[1],
+    const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F64_F64_F64_F64", true);
   asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -972,9 +952,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k4_row_col_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b),
       detail::input<2>(c));
@@ -990,8 +969,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(
-  double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(double (&d)[2], const double (&a)[1], const double (&b)[1],
+    const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F64_F64_F64_F64_RN", true);
   asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -999,9 +978,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k4_row_col_f64_f64_f64_f64_rn(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b),
       detail::input<2>(c));
@@ -1017,8 +995,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, B
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(
-  double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(double (&d)[2], const double (&a)[1], const double (&b)[1],
+    const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rz",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F64_F64_F64_F64_RZ", true);
   asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rz {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -1026,9 +1004,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k4_row_col_f64_f64_f64_f64_rz(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b),
       detail::input<2>(c));
@@ -1044,8 +1021,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, B
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(
-  double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(double (&d)[2], const double (&a)[1], const double (&b)[1],
+    const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rm",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F64_F64_F64_F64_RM", true);
   asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rm {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -1053,9 +1030,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k4_row_col_f64_f64_f64_f64_rm(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b),
       detail::input<2>(c));
@@ -1071,8 +1047,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, B
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(
-  double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(double (&d)[2], const double (&a)[1], const double (&b)[1],
+    const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rp",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F64_F64_F64_F64_RP", true);
   asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rp {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -1080,9 +1056,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k4_row_col_f64_f64_f64_f64_rp(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b),
       detail::input<2>(c));
@@ -1098,8 +1073,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, B
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(
-  double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(double (&d)[4], const double (&a)[2], const double (&b)[1],
+    const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64",
       "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64", true);
   asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
@@ -1107,9 +1082,8 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
 
-template <
-  class DType, class AType = double[2], class BType = double[1], class CType = double[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[2], class BType = double[1], class CType = double[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k4_row_col_f64_f64_f64_f64(detail::output<4>(d), detail::input<2>(a), detail::input<1>(b),
       detail::input<4>(c));
@@ -1125,8 +1099,8 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BTy
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(
-  double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(double (&d)[4], const double (&a)[2], const double (&b)[1],
+    const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rn",
       "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64_RN", true);
   asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rn {%0, %1, %2, %3}, {%4, %5}, {%6}, "
@@ -1135,9 +1109,8 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
 
-template <
-  class DType, class AType = double[2], class BType = double[1], class CType = double[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[2], class BType = double[1], class CType = double[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k4_row_col_f64_f64_f64_f64_rn(detail::output<4>(d), detail::input<2>(a),
       detail::input<1>(b), detail::input<4>(c));
@@ -1153,8 +1126,8 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(
-  double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(double (&d)[4], const double (&a)[2], const double (&b)[1],
+    const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rz",
       "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64_RZ", true);
   asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rz {%0, %1, %2, %3}, {%4, %5}, {%6}, "
@@ -1163,9 +1136,8 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
 
-template <
-  class DType, class AType = double[2], class BType = double[1], class CType = double[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[2], class BType = double[1], class CType = double[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k4_row_col_f64_f64_f64_f64_rz(detail::output<4>(d), detail::input<2>(a),
       detail::input<1>(b), detail::input<4>(c));
@@ -1181,8 +1153,8 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(
-  double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(double (&d)[4], const double (&a)[2], const double (&b)[1],
+    const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rm",
       "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64_RM", true);
   asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rm {%0, %1, %2, %3}, {%4, %5}, {%6}, "
@@ -1191,9 +1163,8 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
 
-template <
-  class DType, class AType = double[2], class BType = double[1], class CType = double[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[2], class BType = double[1], class CType = double[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k4_row_col_f64_f64_f64_f64_rm(detail::output<4>(d), detail::input<2>(a),
       detail::input<1>(b), detail::input<4>(c));
@@ -1209,8 +1180,8 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(
-  double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(double (&d)[4], const double (&a)[2], const double (&b)[1],
+    const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rp",
       "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64_RP", true);
   asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rp {%0, %1, %2, %3}, {%4, %5}, {%6}, "
@@ -1219,9 +1190,8 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
 
-template <
-  class DType, class AType = double[2], class BType = double[1], class CType = double[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[2], class BType = double[1], class CType = double[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k4_row_col_f64_f64_f64_f64_rp(detail::output<4>(d), detail::input<2>(a),
       detail::input<1>(b), detail::input<4>(c));
@@ -1237,20 +1207,18 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(
-  double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(double (&d)[4], const double (&a)[4], const double (&b)[2],
+    const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64", true);
   asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
-    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
-      "d"(c[3]));
+    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
 
-template <
-  class DType, class AType = double[4], class BType = double[2], class CType = double[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[4], class BType = double[2], class CType = double[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k8_row_col_f64_f64_f64_f64(detail::output<4>(d), detail::input<4>(a), detail::input<2>(b),
       detail::input<4>(c));
@@ -1266,20 +1234,18 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BTy
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(
-  double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(double (&d)[4], const double (&a)[4], const double (&b)[2],
+    const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rn",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64_RN", true);
   asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rn {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
-    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
-      "d"(c[3]));
+    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
 
-template <
-  class DType, class AType = double[4], class BType = double[2], class CType = double[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[4], class BType = double[2], class CType = double[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k8_row_col_f64_f64_f64_f64_rn(detail::output<4>(d), detail::input<4>(a),
       detail::input<2>(b), detail::input<4>(c));
@@ -1295,20 +1261,18 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(
-  double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(double (&d)[4], const double (&a)[4], const double (&b)[2],
+    const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rz",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64_RZ", true);
   asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rz {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
-    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
-      "d"(c[3]));
+    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
 
-template <
-  class DType, class AType = double[4], class BType = double[2], class CType = double[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[4], class BType = double[2], class CType = double[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k8_row_col_f64_f64_f64_f64_rz(detail::output<4>(d), detail::input<4>(a),
       detail::input<2>(b), detail::input<4>(c));
@@ -1324,20 +1288,18 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(
-  double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(double (&d)[4], const double (&a)[4], const double (&b)[2],
+    const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rm",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64_RM", true);
   asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rm {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
-    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
-      "d"(c[3]));
+    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
 
-template <
-  class DType, class AType = double[4], class BType = double[2], class CType = double[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[4], class BType = double[2], class CType = double[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k8_row_col_f64_f64_f64_f64_rm(detail::output<4>(d), detail::input<4>(a),
       detail::input<2>(b), detail::input<4>(c));
@@ -1353,20 +1315,18 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(
-  double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(double (&d)[4], const double (&a)[4], const double (&b)[2],
+    const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rp",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64_RP", true);
   asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rp {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
-    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
-      "d"(c[3]));
+    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
 
-template <
-  class DType, class AType = double[4], class BType = double[2], class CType = double[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[4], class BType = double[2], class CType = double[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k8_row_col_f64_f64_f64_f64_rp(detail::output<4>(d), detail::input<4>(a),
       detail::input<2>(b), detail::input<4>(c));
@@ -1382,20 +1342,19 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(
-  double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(double (&d)[4], const double (&a)[8], const double (&b)[4],
+    const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64", true);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
-    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
-      "d"(b[1]), "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
+    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]), "d"(b[1]),
+      "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
 
-template <
-  class DType, class AType = double[8], class BType = double[4], class CType = double[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[8], class BType = double[4], class CType = double[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k16_row_col_f64_f64_f64_f64(detail::output<4>(d), detail::input<8>(a), detail::input<4>(b),
       detail::input<4>(c));
@@ -1411,20 +1370,19 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BT
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(
-  double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(double (&d)[4], const double (&a)[8], const double (&b)[4],
+    const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rn",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64_RN", true);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rn {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
-    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
-      "d"(b[1]), "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
+    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]), "d"(b[1]),
+      "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
 
-template <
-  class DType, class AType = double[8], class BType = double[4], class CType = double[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[8], class BType = double[4], class CType = double[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k16_row_col_f64_f64_f64_f64_rn(detail::output<4>(d), detail::input<8>(a),
       detail::input<4>(b), detail::input<4>(c));
@@ -1440,20 +1398,19 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(
-  double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(double (&d)[4], const double (&a)[8], const double (&b)[4],
+    const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rz",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64_RZ", true);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rz {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
-    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
-      "d"(b[1]), "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
+    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]), "d"(b[1]),
+      "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
 
-template <
-  class DType, class AType = double[8], class BType = double[4], class CType = double[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[8], class BType = double[4], class CType = double[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k16_row_col_f64_f64_f64_f64_rz(detail::output<4>(d), detail::input<8>(a),
       detail::input<4>(b), detail::input<4>(c));
@@ -1469,20 +1426,19 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(
-  double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(double (&d)[4], const double (&a)[8], const double (&b)[4],
+    const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rm",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64_RM", true);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rm {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
-    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
-      "d"(b[1]), "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
+    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]), "d"(b[1]),
+      "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
 
-template <
-  class DType, class AType = double[8], class BType = double[4], class CType = double[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[8], class BType = double[4], class CType = double[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k16_row_col_f64_f64_f64_f64_rm(detail::output<4>(d), detail::input<8>(a),
       detail::input<4>(b), detail::input<4>(c));
@@ -1498,20 +1454,19 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rp(
-  double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rp(double (&d)[4], const double (&a)[8], const double (&b)[4],
+    const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rp",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64_RP", true);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rp {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
-    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
-      "d"(b[1]), "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
+    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]), "d"(b[1]),
+      "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
 
-template <
-  class DType, class AType = double[8], class BType = double[4], class CType = double[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[8], class BType = double[4], class CType = double[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k16_row_col_f64_f64_f64_f64_rp(detail::output<4>(d), detail::input<8>(a),
       detail::input<4>(b), detail::input<4>(c));
@@ -1527,8 +1482,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(float (&d)[4], const AType (&a)[4], const BType (&b)[2],
+    const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
@@ -1539,8 +1494,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
@@ -1553,8 +1508,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1567,8 +1522,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 #else
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
@@ -1576,15 +1531,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
 #endif
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(DType&& d, AType&& a, BType&& b, CType&& c)
   PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c)))
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
   PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c)))
@@ -1599,8 +1552,8 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(KindType kind, DType&&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(float (&d)[4], const AType (&a)[4], const BType (&b)[2],
+    const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
@@ -1611,8 +1564,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
@@ -1625,8 +1578,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1639,8 +1592,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 #else
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
@@ -1648,15 +1601,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
 #endif
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(DType&& d, AType&& a, BType&& b, CType&& c)
   PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c)))
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
   PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c)))
@@ -1671,8 +1622,8 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(KindType kind, DType&&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(float (&d)[4], const AType (&a)[4], const BType (&b)[2],
+    const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
@@ -1683,8 +1634,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
@@ -1697,8 +1648,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1711,8 +1662,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 #else
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
@@ -1720,15 +1671,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
 #endif
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(DType&& d, AType&& a, BType&& b, CType&& c)
   PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c)))
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
   PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c)))
@@ -1743,8 +1692,8 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(KindType kind, DType&&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(float (&d)[4], const AType (&a)[4], const BType (&b)[2],
+    const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
@@ -1755,8 +1704,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
@@ -1769,8 +1718,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1783,8 +1732,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 #else
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
@@ -1792,15 +1741,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
 #endif
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(DType&& d, AType&& a, BType&& b, CType&& c)
   PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c)))
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
   PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c)))
@@ -1815,8 +1762,8 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(KindType kind, DType&&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_s8_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_s8_s32(int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1],
+    const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma: a and b must be s8, not another format or sign");
@@ -1829,9 +1776,8 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_s8_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k16_row_col_s32_s8_s8_s32(detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
@@ -1847,8 +1793,8 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_s8_s32(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_u8_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_u8_s32(int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1],
+    const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
@@ -1861,9 +1807,8 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_u8_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k16_row_col_s32_s8_u8_s32(detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
@@ -1879,8 +1824,8 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_u8_s32(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_s8_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_s8_s32(int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1],
+    const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
@@ -1893,9 +1838,8 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_s8_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k16_row_col_s32_u8_s8_s32(detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
@@ -1911,8 +1855,8 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_s8_s32(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_u8_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_u8_s32(int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1],
+    const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma: a and b must be u8, not another format or sign");
@@ -1925,9 +1869,8 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_u8_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k16_row_col_s32_u8_u8_s32(detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
@@ -1943,8 +1886,8 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_u8_s32(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma: a and b must be s8, not another format or sign");
@@ -1957,9 +1900,8 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
@@ -1975,8 +1917,8 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(DType&& d, AType&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
@@ -1989,9 +1931,8 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
@@ -2007,8 +1948,8 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(DType&& d, AType&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
@@ -2021,9 +1962,8 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
@@ -2039,8 +1979,8 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(DType&& d, AType&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma: a and b must be u8, not another format or sign");
@@ -2053,9 +1993,8 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
@@ -2071,8 +2010,8 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(DType&& d, AType&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1],
+    const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma: a and b must be s8, not another format or sign");
@@ -2085,9 +2024,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_s8_s32(
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k16_row_col_s32_s8_s8_s32(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
@@ -2103,8 +2041,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_s8_s32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_u8_s32(int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1],
+    const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
@@ -2117,9 +2055,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_u8_s32(
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k16_row_col_s32_s8_u8_s32(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
@@ -2135,8 +2072,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_u8_s32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_s8_s32(int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1],
+    const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
@@ -2149,9 +2086,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_s8_s32(
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k16_row_col_s32_u8_s8_s32(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
@@ -2167,8 +2103,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_s8_s32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_u8_s32(int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1],
+    const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma: a and b must be u8, not another format or sign");
@@ -2181,9 +2117,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_u8_s32(
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k16_row_col_s32_u8_u8_s32(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
@@ -2199,8 +2134,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_u8_s32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma: a and b must be s8, not another format or sign");
@@ -2214,9 +2149,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
@@ -2232,8 +2166,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(DType&& d, AType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
@@ -2247,9 +2181,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
@@ -2265,8 +2198,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(DType&& d, AType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
@@ -2280,9 +2213,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
@@ -2298,8 +2230,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(DType&& d, AType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma: a and b must be u8, not another format or sign");
@@ -2313,9 +2245,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
@@ -2331,8 +2262,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(DType&& d, AType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2],
+    const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma: a and b must be s8, not another format or sign");
@@ -2343,13 +2274,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_s8_s32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_s32_s8_s8_s32(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
@@ -2365,8 +2295,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_s8_s32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_u8_s32(int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2],
+    const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
@@ -2377,13 +2307,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_u8_s32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_s32_s8_u8_s32(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
@@ -2399,8 +2328,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_u8_s32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_s8_s32(int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2],
+    const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
@@ -2411,13 +2340,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_s8_s32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_s32_u8_s8_s32(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
@@ -2433,8 +2361,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_s8_s32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_u8_s32(int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2],
+    const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma: a and b must be u8, not another format or sign");
@@ -2445,13 +2373,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_u8_s32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_s32_u8_u8_s32(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
@@ -2467,8 +2394,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_u8_s32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma: a and b must be s8, not another format or sign");
@@ -2479,13 +2406,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
@@ -2501,8 +2427,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(DType&& d, AType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
@@ -2513,13 +2439,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
@@ -2535,8 +2460,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(DType&& d, AType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
@@ -2547,13 +2472,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
@@ -2569,8 +2493,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(DType&& d, AType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma: a and b must be u8, not another format or sign");
@@ -2581,13 +2505,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
@@ -2603,8 +2526,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(DType&& d, AType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_s4_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_s4_s32(int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1],
+    const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
@@ -2617,9 +2540,8 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_s4_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k32_row_col_s32_s4_s4_s32(detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
@@ -2635,8 +2557,8 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_s4_s32(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_u4_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_u4_s32(int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1],
+    const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
@@ -2649,9 +2571,8 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_u4_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k32_row_col_s32_s4_u4_s32(detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
@@ -2667,8 +2588,8 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_u4_s32(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_s4_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_s4_s32(int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1],
+    const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
@@ -2681,9 +2602,8 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_s4_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k32_row_col_s32_u4_s4_s32(detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
@@ -2699,8 +2619,8 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_s4_s32(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_u4_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_u4_s32(int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1],
+    const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
@@ -2713,9 +2633,8 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_u4_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k32_row_col_s32_u4_u4_s32(detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
@@ -2731,8 +2650,8 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_u4_s32(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
@@ -2745,9 +2664,8 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
@@ -2763,8 +2681,8 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(DType&& d, AType&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
@@ -2777,9 +2695,8 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
@@ -2795,8 +2712,8 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(DType&& d, AType&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
@@ -2809,9 +2726,8 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
@@ -2827,8 +2743,8 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(DType&& d, AType&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
@@ -2841,9 +2757,8 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
@@ -2859,8 +2774,8 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(DType&& d, AType&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1],
+    const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
@@ -2873,9 +2788,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_s4_s32(
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_s32_s4_s4_s32(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
@@ -2891,8 +2805,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_s4_s32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_u4_s32(int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1],
+    const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
@@ -2905,9 +2819,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_u4_s32(
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_s32_s4_u4_s32(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
@@ -2923,8 +2836,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_u4_s32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_s4_s32(int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1],
+    const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
@@ -2937,9 +2850,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_s4_s32(
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_s32_u4_s4_s32(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
@@ -2955,8 +2867,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_s4_s32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_u4_s32(int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1],
+    const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
@@ -2969,9 +2881,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_u4_s32(
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_s32_u4_u4_s32(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
@@ -2987,8 +2898,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_u4_s32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
@@ -3002,9 +2913,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
@@ -3020,8 +2930,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(DType&& d, AType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
@@ -3035,9 +2945,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
@@ -3053,8 +2962,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(DType&& d, AType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
@@ -3068,9 +2977,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
@@ -3086,8 +2994,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(DType&& d, AType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
@@ -3101,9 +3009,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
@@ -3119,8 +3026,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(DType&& d, AType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2],
+    const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
@@ -3131,13 +3038,12 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_s4_s32(
   asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k64_row_col_s32_s4_s4_s32(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
@@ -3153,8 +3059,8 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_s4_s32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_u4_s32(int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2],
+    const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
@@ -3165,13 +3071,12 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_u4_s32(
   asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k64_row_col_s32_s4_u4_s32(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
@@ -3187,8 +3092,8 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_u4_s32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_s4_s32(int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2],
+    const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
@@ -3199,13 +3104,12 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_s4_s32(
   asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k64_row_col_s32_u4_s4_s32(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
@@ -3221,8 +3125,8 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_s4_s32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_u4_s32(int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2],
+    const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
@@ -3233,13 +3137,12 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_u4_s32(
   asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k64_row_col_s32_u4_u4_s32(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
@@ -3255,8 +3158,8 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_u4_s32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
@@ -3267,13 +3170,12 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
   asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
@@ -3289,8 +3191,8 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(DType&& d, AType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
@@ -3301,13 +3203,12 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
   asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
@@ -3323,8 +3224,8 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(DType&& d, AType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
@@ -3335,13 +3236,12 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
   asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
@@ -3357,8 +3257,8 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(DType&& d, AType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
@@ -3369,13 +3269,12 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
   asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
@@ -3391,8 +3290,8 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(DType&& d, AType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
@@ -3405,9 +3304,8 @@ PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
@@ -3423,8 +3321,8 @@ PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(DType&& d, AType&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
@@ -3437,9 +3335,8 @@ PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
@@ -3455,8 +3352,8 @@ PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(DType&& d, AType&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
@@ -3470,9 +3367,8 @@ PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
@@ -3488,8 +3384,8 @@ PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(DType&& d, AType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
@@ -3503,9 +3399,8 @@ PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
@@ -3521,8 +3416,8 @@ PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(DType&& d, AType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
@@ -3533,13 +3428,12 @@ PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(
   asm volatile("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
@@ -3555,8 +3449,8 @@ PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(DType&& d, AType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
@@ -3567,13 +3461,12 @@ PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(
   asm volatile("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
@@ -3597,9 +3490,9 @@ PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(DType&& d, AType
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf4nvf4, "mma takes kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -3611,24 +3504,23 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
   asm volatile("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120F_PTX910("mma", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120F_PTX910("mma", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0",
+      true); }
 #endif
 
 } // namespace ptxgen
@@ -3637,41 +3529,41 @@ template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_s
 #include "detail/late/mma/sm89_ptx870.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(detail::any, detail::any,
+    detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E4M3_E4M3_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(detail::any, detail::any,
+    detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E4M3_E5M2_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(detail::any, detail::any,
+    detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E5M2_E4M3_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(detail::any, detail::any,
+    detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E5M2_E5M2_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(detail::any, detail::any,
+    detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E4M3_E4M3_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(detail::any, detail::any,
+    detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E4M3_E5M2_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(detail::any, detail::any,
+    detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E4M3_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(detail::any, detail::any,
+    detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E5M2_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E4M3_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E5M2_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E4M3_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E5M2_F16", true); }
 } // namespace ptxgen
 #endif
@@ -3680,291 +3572,317 @@ template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2
 #include "detail/late/mma/sm120a_ptx870_or_sm120f_ptx880.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E3M2_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M3_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M1_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E3M2_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E2M3_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E2M1_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E4M3_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E5M2_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E3M2_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E2M3_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E2M1_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E4M3_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E5M2_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E3M2_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E2M3_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E2M1_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E4M3_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E5M2_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E3M2_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E2M3_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E2M1_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E3M2_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E2M3_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E2M1_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E3M2_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E2M3_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E2M1_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E4M3_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E5M2_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E3M2_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E2M3_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E2M1_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E4M3_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E5M2_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E3M2_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E2M3_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E2M1_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E4M3_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E5M2_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E3M2_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E2M3_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E2M1_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true); }
 } // namespace ptxgen
 #endif
 #elif !defined(PTXGEN_DEVICE)

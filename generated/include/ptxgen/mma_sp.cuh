@@ -238,9 +238,8 @@ namespace ptxgen {
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(
-  DType (&d)[2], const AType (&a)[2], const BType (&b)[2], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[2], const BType (&b)[2],
+    const CType (&c)[2], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -259,11 +258,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[2],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[2],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k16_row_col_f16_f16_f16_f16<Explicit...>(detail::output<2, true>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<2, true>(c), detail::plain(others)...);
 }
@@ -280,9 +278,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(
-  float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[2], const BType (&b)[2],
+    const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -299,11 +296,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k16_row_col_f32_f16_f16_f32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -320,9 +316,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(
-  float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(float (&d)[4], const AType (&a)[2], const BType (&b)[2],
+    const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -339,11 +334,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -360,9 +354,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(
-  DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[4], const BType (&b)[4],
+    const CType (&c)[2], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -382,11 +375,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k32_row_col_f16_f16_f16_f16<Explicit...>(detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...);
 }
@@ -403,9 +395,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[4], const BType (&b)[4],
+    const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -419,15 +410,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k32_row_col_f32_f16_f16_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -444,9 +433,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(float (&d)[4], const AType (&a)[4], const BType (&b)[4],
+    const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -460,15 +448,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -485,9 +471,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(
-  DType (&d)[2], const AType (&a)[2], const BType (&b)[2], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[2],
+    const BType (&b)[2], const CType (&c)[2], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -507,11 +492,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[2],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[2],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16<Explicit...>(detail::output<2, true>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<2, true>(c), detail::plain(others)...);
 }
@@ -528,9 +512,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(
-  float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -547,11 +530,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -568,9 +550,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(
-  float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(float (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -587,11 +568,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -608,9 +588,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(
-  DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[4], const CType (&c)[2], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -630,11 +609,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16<Explicit...>(detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...);
 }
@@ -651,9 +629,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -667,15 +644,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -692,9 +667,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(float (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -708,15 +682,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -733,9 +705,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(
-  float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(float (&d)[4], const AType (&a)[2], const BType (&b)[2],
+    const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
@@ -752,11 +723,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -773,9 +743,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(float (&d)[4], const AType (&a)[4], const BType (&b)[4],
+    const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
@@ -789,15 +758,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -814,9 +781,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(
-  float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(float (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
@@ -833,11 +799,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -854,9 +819,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(float (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
@@ -870,15 +834,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -895,9 +857,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(float (&d)[4], const AType (&a)[4], const BType (&b)[4],
+    const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
@@ -911,15 +872,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -936,9 +895,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(float (&d)[4], const AType (&a)[4], const BType (&b)[4],
+    const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
@@ -952,15 +910,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -977,9 +933,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(float (&d)[4], const AType (&a)[4], const BType (&b)[4],
+    const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
@@ -993,15 +948,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1018,9 +971,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(float (&d)[4], const AType (&a)[4], const BType (&b)[4],
+    const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
@@ -1034,15 +986,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1059,9 +1009,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(float (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
@@ -1075,8 +1024,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -1091,9 +1039,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
@@ -1108,26 +1056,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 #else
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   return detail::refused<void>(kind_t<Kind>{}, d, a, b, c, metadata, n32_t<SelectorImm>{});
 #endif
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...))
@@ -1144,9 +1089,8 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(float (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
@@ -1160,8 +1104,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -1176,9 +1119,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
@@ -1193,26 +1136,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 #else
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   return detail::refused<void>(kind_t<Kind>{}, d, a, b, c, metadata, n32_t<SelectorImm>{});
 #endif
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...))
@@ -1229,9 +1169,8 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(float (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
@@ -1245,8 +1184,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -1261,9 +1199,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
@@ -1278,26 +1216,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 #else
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   return detail::refused<void>(kind_t<Kind>{}, d, a, b, c, metadata, n32_t<SelectorImm>{});
 #endif
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...))
@@ -1314,9 +1249,8 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(float (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
@@ -1330,8 +1264,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -1346,9 +1279,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
@@ -1363,26 +1296,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 #else
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   return detail::refused<void>(kind_t<Kind>{}, d, a, b, c, metadata, n32_t<SelectorImm>{});
 #endif
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...))
@@ -1399,9 +1329,8 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2],
+    const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
@@ -1418,11 +1347,9 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_m16n8k32_row_col_s32_s8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1439,9 +1366,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2],
+    const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
@@ -1458,11 +1384,9 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_m16n8k32_row_col_s32_s8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1479,9 +1403,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2],
+    const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
@@ -1498,11 +1421,9 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_m16n8k32_row_col_s32_u8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1519,9 +1440,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2],
+    const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
@@ -1538,11 +1458,9 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_m16n8k32_row_col_s32_u8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1559,9 +1477,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
@@ -1578,11 +1495,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1599,9 +1515,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
@@ -1618,11 +1533,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1639,9 +1553,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
@@ -1658,11 +1571,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1679,9 +1591,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
@@ -1698,11 +1609,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1719,9 +1629,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4],
+    const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
@@ -1735,15 +1644,12 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_m16n8k64_row_col_s32_s8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1760,9 +1666,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4],
+    const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
@@ -1776,15 +1681,12 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_m16n8k64_row_col_s32_s8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1801,9 +1703,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4],
+    const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
@@ -1817,15 +1718,12 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_m16n8k64_row_col_s32_u8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1842,9 +1740,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4],
+    const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
@@ -1858,15 +1755,12 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_m16n8k64_row_col_s32_u8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1883,9 +1777,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
@@ -1899,15 +1792,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1924,9 +1815,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
@@ -1940,15 +1830,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1965,9 +1853,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
@@ -1981,15 +1868,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2006,9 +1891,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
@@ -2022,15 +1906,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2047,9 +1929,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
@@ -2066,11 +1947,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2087,9 +1967,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
@@ -2106,11 +1985,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2127,9 +2005,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
@@ -2146,11 +2023,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2167,9 +2043,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
@@ -2186,11 +2061,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2207,9 +2081,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_s32(int32_t (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
@@ -2226,11 +2100,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_s32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2247,9 +2120,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32(int32_t (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
@@ -2266,11 +2139,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2287,9 +2159,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32(int32_t (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
@@ -2306,11 +2178,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2327,9 +2198,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32(int32_t (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
@@ -2346,11 +2217,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2367,9 +2237,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
@@ -2383,15 +2252,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2408,9 +2275,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
@@ -2424,15 +2290,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2449,9 +2313,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
@@ -2465,15 +2328,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2490,9 +2351,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
@@ -2506,15 +2366,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2531,9 +2389,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_s32(int32_t (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
@@ -2547,15 +2405,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_s32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2572,9 +2428,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_s32(int32_t (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
@@ -2588,15 +2444,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_s32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2613,9 +2467,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_s32(int32_t (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
@@ -2629,15 +2483,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_s32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2654,9 +2506,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_s32(int32_t (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
@@ -2670,15 +2522,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_s32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2695,9 +2545,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2],
+    const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
@@ -2714,11 +2563,9 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_m16n8k64_row_col_s32_s4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2735,9 +2582,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2],
+    const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
@@ -2754,11 +2600,9 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_m16n8k64_row_col_s32_s4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2775,9 +2619,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2],
+    const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
@@ -2794,11 +2637,9 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_m16n8k64_row_col_s32_u4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2815,9 +2656,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2],
+    const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
@@ -2834,11 +2674,9 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_m16n8k64_row_col_s32_u4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2855,9 +2693,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
@@ -2874,11 +2711,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2895,9 +2731,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
@@ -2914,11 +2749,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2935,9 +2769,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
@@ -2954,11 +2787,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2975,9 +2807,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
@@ -2994,11 +2825,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -3015,9 +2845,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4],
+    const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
@@ -3031,15 +2860,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k128_row_col_s32_s4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -3056,9 +2883,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4],
+    const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
@@ -3072,15 +2898,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k128_row_col_s32_s4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -3097,9 +2921,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4],
+    const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
@@ -3113,15 +2936,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k128_row_col_s32_u4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -3138,9 +2959,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4],
+    const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
@@ -3154,15 +2974,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k128_row_col_s32_u4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a),
       detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -3179,9 +2997,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
@@ -3195,15 +3012,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -3220,9 +3035,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
@@ -3236,15 +3050,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -3261,9 +3073,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
@@ -3277,15 +3088,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -3302,9 +3111,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
@@ -3318,15 +3126,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -3343,9 +3149,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
@@ -3362,11 +3167,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -3383,9 +3187,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
@@ -3402,11 +3205,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -3423,9 +3225,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
@@ -3442,11 +3243,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -3463,9 +3263,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
@@ -3482,11 +3281,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -3503,9 +3301,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_s32(int32_t (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
@@ -3522,11 +3320,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_s32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -3543,9 +3340,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32(int32_t (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
@@ -3562,11 +3359,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -3583,9 +3379,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32(int32_t (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
@@ -3602,11 +3398,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -3623,9 +3418,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32(int32_t (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
@@ -3642,11 +3437,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32<Explicit...>(detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -3663,9 +3457,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
@@ -3679,15 +3472,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -3704,9 +3495,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
@@ -3720,15 +3510,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -3745,9 +3533,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
@@ -3761,15 +3548,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -3786,9 +3571,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
@@ -3802,15 +3586,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -3827,9 +3609,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4_s32(int32_t (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
@@ -3843,15 +3625,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4_s32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -3868,9 +3648,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4_s32(int32_t (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
@@ -3884,15 +3664,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4_s32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -3909,9 +3687,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4_s32(int32_t (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
@@ -3925,15 +3703,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4_s32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -3950,9 +3726,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4_s32(int32_t (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
@@ -3966,15 +3742,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4_s32<Explicit...>(detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -3998,13 +3772,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf4, "mma.sp takes kind_mxf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4019,16 +3792,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -4052,13 +3824,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>, "mma.sp takes kind_mxf4 or kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4088,11 +3856,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
         "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
@@ -4113,13 +3879,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf4nvf4, "mma.sp takes kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4134,29 +3896,27 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910))
@@ -4178,13 +3938,9 @@ template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m1
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf4nvf4, "mma.sp takes kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4199,23 +3955,21 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_SM121A_PTX910("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_SM121A_PTX910("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0", true); }
 #endif
 
 } // namespace ptxgen
@@ -4224,294 +3978,294 @@ template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m1
 #include "detail/late/mma_sp/sm120a_ptx870_or_sm120f_ptx880.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E4M3_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E5M2_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E4M3_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E5M2_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E3M2_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M3_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M1_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E3M2_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M3_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M1_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E4M3_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E5M2_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E3M2_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M3_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M1_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E4M3_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E5M2_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E3M2_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M3_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M1_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E4M3_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E5M2_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E3M2_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M3_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M1_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E3M2_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M3_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M1_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E3M2_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M3_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M1_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E4M3_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E5M2_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E3M2_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M3_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M1_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E4M3_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E5M2_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E3M2_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M3_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M1_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E4M3_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E5M2_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E3M2_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M3_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M1_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E4M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E5M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E4M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E5M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E3M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M1_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E3M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M1_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E4M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E5M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E3M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M1_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E4M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E5M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E3M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M1_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E4M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E5M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E3M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M1_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E3M2_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M3_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M1_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E3M2_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M3_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M1_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E4M3_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E5M2_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E3M2_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M3_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M1_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E4M3_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E5M2_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E3M2_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M3_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M1_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E4M3_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E5M2_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E3M2_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M3_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M1_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true); }
 } // namespace ptxgen
 #endif
 #elif !defined(PTXGEN_DEVICE)

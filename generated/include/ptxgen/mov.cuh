@@ -35,8 +35,7 @@ PTXGEN_DEVICE AType mov(AType a) {
   PTXGEN_NEEDS_SM70_PTX830("mov with b128", "PTXGEN_HAS_MOV_WITH_B128", sizeof(AType) == 16);
   if constexpr (detail::is<'p', 8, AType>) {
     uint32_t d;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred a_;\n\t"
       "setp.ne.b32 a_, %1, 0;\n\t"
@@ -61,8 +60,7 @@ PTXGEN_DEVICE AType mov(AType a) {
   } else if constexpr (sizeof(AType) == 16) {
     detail::registers<uint64_t, 2> d;
     auto a_reg = detail::to<detail::registers<uint64_t, 2>>(a);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 a_;\n\t"
       "mov.b128 a_, {%2, %3};\n\t"
@@ -123,8 +121,7 @@ PTXGEN_DEVICE void mov(PartsType (&parts)[PartsCount], AType a) {
       (sizeof(PartsType) == 8 || sizeof(AType) == 16));
   if constexpr (sizeof(PartsType) == 1 && sizeof(AType) == 2 && PartsCount == 2) {
     uint16_t parts_reg[2];
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b8 parts_<2>;\n\t"
       "mov.b16 {parts_0, parts_1}, %2;\n\t"
       "cvt.u16.u8 %0, parts_0;\n\t"
@@ -139,8 +136,7 @@ PTXGEN_DEVICE void mov(PartsType (&parts)[PartsCount], AType a) {
     detail::copy(parts, parts_reg);
   } else if constexpr (sizeof(PartsType) == 1 && sizeof(AType) == 4 && PartsCount == 4) {
     uint16_t parts_reg[4];
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b8 parts_<4>;\n\t"
       "mov.b32 {parts_0, parts_1, parts_2, parts_3}, %4;\n\t"
       "cvt.u16.u8 %0, parts_0;\n\t"
@@ -164,8 +160,7 @@ PTXGEN_DEVICE void mov(PartsType (&parts)[PartsCount], AType a) {
   } else if constexpr (sizeof(PartsType) == 8 && sizeof(AType) == 16 && PartsCount == 2) {
     uint64_t parts_reg[2];
     auto a_reg = detail::to<detail::registers<uint64_t, 2>>(a);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b128 a_;\n\t"
       "mov.b128 a_, {%2, %3};\n\t"
       "mov.b128 {%0, %1}, a_;\n\t"
@@ -176,8 +171,7 @@ PTXGEN_DEVICE void mov(PartsType (&parts)[PartsCount], AType a) {
   } else if constexpr (sizeof(PartsType) == 4 && sizeof(AType) == 16 && PartsCount == 4) {
     uint32_t parts_reg[4];
     auto a_reg = detail::to<detail::registers<uint64_t, 2>>(a);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b128 a_;\n\t"
       "mov.b128 a_, {%4, %5};\n\t"
       "mov.b128 {%0, %1, %2, %3}, a_;\n\t"
@@ -205,8 +199,7 @@ PTXGEN_DEVICE Result mov_b16(const PartsType (&parts)[2]) {
   static_assert(sizeof(Result) == 2, "mov: the result must be 2 bytes");
   uint16_t d;
   auto [parts_reg] = detail::each_to<uint16_t>(parts);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 parts_<2>;\n\t"
     "cvt.u8.u16 parts_0, %1;\n\t"
     "cvt.u8.u16 parts_1, %2;\n\t"
@@ -239,8 +232,7 @@ PTXGEN_DEVICE Result mov_b32(const PartsType (&parts)[PartsCount]) {
   } else if constexpr (sizeof(PartsType) == 1 && PartsCount == 4) {
     uint32_t d;
     auto [parts_reg] = detail::each_to<uint16_t>(parts);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b8 parts_<4>;\n\t"
       "cvt.u8.u16 parts_0, %1;\n\t"
       "cvt.u8.u16 parts_1, %2;\n\t"
@@ -309,8 +301,7 @@ PTXGEN_DEVICE Result mov_b128(const PartsType (&parts)[PartsCount]) {
   if constexpr (sizeof(PartsType) == 8 && PartsCount == 2) {
     detail::registers<uint64_t, 2> d;
     auto [parts_reg] = detail::each_to<uint64_t>(parts);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b128 d_;\n\t"
       "mov.b128 d_, {%2, %3};\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -321,8 +312,7 @@ PTXGEN_DEVICE Result mov_b128(const PartsType (&parts)[PartsCount]) {
   } else if constexpr (sizeof(PartsType) == 4 && PartsCount == 4) {
     detail::registers<uint64_t, 2> d;
     auto [parts_reg] = detail::each_to<uint32_t>(parts);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b128 d_;\n\t"
       "mov.b128 d_, {%2, %3, %4, %5};\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"

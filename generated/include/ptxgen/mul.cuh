@@ -114,9 +114,8 @@ namespace ptxgen {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType mul_lo(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint16_t d;
@@ -167,9 +166,8 @@ PTXGEN_DEVICE detail::cast_the_int_variable mul_lo(AGiven&&, BGiven&&);
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType mul_hi(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint16_t d;
@@ -182,8 +180,7 @@ PTXGEN_DEVICE AType mul_hi(AGiven a, BGiven b) {
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
 #if PTXGEN_WORK_AROUND_MUL_WIDE_CARRY_CHAIN
     uint64_t d;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 x<2>;\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b64 middle;\n\t"
@@ -230,8 +227,7 @@ PTXGEN_DEVICE AType mul_hi(AGiven a, BGiven b) {
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
 #if PTXGEN_WORK_AROUND_MUL_WIDE_CARRY_CHAIN
     uint64_t d;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 x<2>;\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b64 middle;\n\t"
@@ -286,15 +282,13 @@ PTXGEN_DEVICE detail::cast_the_int_variable mul_hi(AGiven&&, BGiven&&);
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE auto mul_wide(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
 #if PTXGEN_WORK_AROUND_MUL_WIDENED_UPPER_HALF
     uint32_t d;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 widened;\n\t"
       "mul.wide.u16 widened, %1, %2;\n\t"
       "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -314,8 +308,7 @@ PTXGEN_DEVICE auto mul_wide(AGiven a, BGiven b) {
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
 #if PTXGEN_WORK_AROUND_MUL_WIDENED_UPPER_HALF
     uint32_t d;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 widened;\n\t"
       "mul.wide.s16 widened, %1, %2;\n\t"
       "prmt.b32 %0, widened, 0, 0x3210;\n\t"
@@ -1204,9 +1197,7 @@ PTXGEN_DEVICE Returned mul_rn_ftz_sat_f16(AType a, BType b) {
       "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.sat.f16", "PTXGEN_HAS_MUL_RN_FTZ_SAT_F16", true);
   uint16_t d;
-  asm("mul.rn.ftz.sat.f16 %0, %1, %2;"
-    : "=h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  asm("mul.rn.ftz.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1225,9 +1216,7 @@ PTXGEN_DEVICE Returned mul_rn_ftz_sat_f16x2(AType a, BType b) {
       "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.sat.f16x2", "PTXGEN_HAS_MUL_RN_FTZ_SAT_F16X2", true);
   uint32_t d;
-  asm("mul.rn.ftz.sat.f16x2 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("mul.rn.ftz.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1246,9 +1235,7 @@ PTXGEN_DEVICE Returned mul_f16x2_f16x2_bf16x2(AType a, BType b) {
   static_assert(detail::in_format<number_format::bf16, BType>, "mul: b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("mul.f16x2.f16x2.bf16x2", "PTXGEN_HAS_MUL_F16X2_F16X2_BF16X2", true);
   uint32_t d;
-  asm("mul.f16x2.f16x2.bf16x2 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("mul.f16x2.f16x2.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1267,9 +1254,7 @@ PTXGEN_DEVICE Returned mul_bf16x2_bf16x2_f16x2(AType a, BType b) {
   static_assert(detail::in_format<number_format::f16, BType>, "mul: b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("mul.bf16x2.bf16x2.f16x2", "PTXGEN_HAS_MUL_BF16X2_BF16X2_F16X2", true);
   uint32_t d;
-  asm("mul.bf16x2.bf16x2.f16x2 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("mul.bf16x2.bf16x2.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1313,18 +1298,16 @@ PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
       "mul: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("mul.rz.bf16x2.f32x2.f32x2", "PTXGEN_HAS_MUL_RZ_BF16X2_F32X2_F32X2", true);
   uint32_t d;
-  asm("mul.rz.bf16x2.f32x2.f32x2 %0, %1, %2;"
-    : "=r"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  asm("mul.rz.bf16x2.f32x2.f32x2 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Result>(d);
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(
-  Others...) {
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("mul", "PTXGEN_HAS_MUL_FTZ_RZ_F16X2_F32X2_F32X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("mul", "PTXGEN_HAS_MUL_RZ_BF16X2_F32X2_F32X2", true); return {}; }
 #endif
 
@@ -1511,21 +1494,19 @@ template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE R
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_E5M2X4", true); return {}; }
 template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result mul_e4m3x4(Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_E4M3X4", true); return {}; }
-template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result mul_satfinite_e5m2x4(
-  Others...) {
+template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result mul_satfinite_e5m2x4(Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_SATFINITE_E5M2X4", true); return {}; }
-template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result mul_satfinite_e4m3x4(
-  Others...) {
+template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result mul_satfinite_e4m3x4(Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_SATFINITE_E4M3X4", true); return {}; }
 template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result mul_rn_e5m2x4(Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_E5M2X4", true); return {}; }
 template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result mul_rn_e4m3x4(Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_E4M3X4", true); return {}; }
-template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(
-  Others...) {
+template <class Result = detail::e5m2x4_result,
+    class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_SATFINITE_E5M2X4", true); return {}; }
-template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(
-  Others...) {
+template <class Result = detail::e4m3x4_result,
+    class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_SATFINITE_E4M3X4", true); return {}; }
 #endif
 

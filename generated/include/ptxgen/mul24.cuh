@@ -25,9 +25,8 @@ namespace ptxgen {
 /// @param a The first factor.
 /// @param b The second factor.
 /// @return Bits 0 to 31 (`.lo`) or 16 to 47 (`.hi`) of the product.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType mul24_lo(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t d;
@@ -55,9 +54,8 @@ PTXGEN_DEVICE detail::cast_the_int_variable mul24_lo(AGiven&&, BGiven&&);
 /// @param a The first factor.
 /// @param b The second factor.
 /// @return Bits 0 to 31 (`.lo`) or 16 to 47 (`.hi`) of the product.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType mul24_hi(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t d;

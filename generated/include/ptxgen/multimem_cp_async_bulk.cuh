@@ -67,8 +67,8 @@ PTXGEN_DEVICE void multimem_cp_async_bulk(space_t<To>, space_t<From>, void* dst,
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
 template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_DEVICE void multimem_cp_async_bulk(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) {
+PTXGEN_DEVICE void multimem_cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src,
+    uint32_t size) {
   static_assert(Sem == dot_sem::relaxed, "multimem.cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.async.bulk takes space_shared here");
@@ -99,8 +99,8 @@ template <class... Others> PTXGEN_DEVICE void multimem_cp_async_bulk(Others...) 
 /// @param size How many bytes, a multiple of 16.
 /// @param byte_mask One bit for each byte of every 16 that is copied.
 template <class SrcPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(
-  space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) {
+PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
+    uint16_t byte_mask) {
   static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.async.bulk takes space_shared here");
   PTXGEN_NEEDS_SM100_PTX910("multimem.cp.async.bulk.global.shared::cta.bulk_group.cp_mask",
@@ -122,8 +122,8 @@ PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(
 /// @param size How many bytes, a multiple of 16.
 /// @param byte_mask One bit for each byte of every 16 that is copied.
 template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) {
+PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst,
+    SrcPtr src, uint32_t size, uint16_t byte_mask) {
   static_assert(Sem == dot_sem::relaxed, "multimem.cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.async.bulk takes space_shared here");

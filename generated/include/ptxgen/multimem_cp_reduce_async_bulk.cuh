@@ -45,8 +45,8 @@ namespace ptxgen {
 /// @param src The array to combine into them, aligned to 16 bytes.
 /// @param size Its size in bytes, a multiple of 16.
 template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
+PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
+    DstPtr dst, SrcPtr src, uint32_t size) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>,
       "multimem.cp.reduce.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "multimem.cp.reduce.async.bulk takes space_global here");
@@ -73,24 +73,24 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.u32 [%0], [%1], %2;",
         3, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.s32 [%0], [%1], %2;",
         3, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.u64 [%0], [%1], %2;",
         3, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half> && Op == dot_op::add) {
@@ -123,40 +123,40 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.s64 [%0], [%1], %2;",
         3, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.f16 [%0], [%1], %2;",
         3, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.bf16 [%0], [%1], %2;",
         3, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.b32 [%0], [%1], %2;",
         3, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.b64 [%0], [%1], %2;",
         3, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Sem>,
@@ -170,10 +170,10 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
 
 /// The same with fewer tags.
 template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
-  space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
-  return ::ptxgen::multimem_cp_reduce_async_bulk(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{}, op_t<Op>{}, dst, src, size);
+PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
+    uint32_t size) {
+  return ::ptxgen::multimem_cp_reduce_async_bulk(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{},
+      space_t<From>{}, op_t<Op>{}, dst, src, size);
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
@@ -192,8 +192,8 @@ template <class... Others> PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(Othe
 /// @param src The array to combine into them, aligned to 16 bytes.
 /// @param size Its size in bytes, a multiple of 16.
 template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(
-  space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
+PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
+    uint32_t size) {
   static_assert(To == dot_space::global, "multimem.cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.reduce.async.bulk takes space_shared here");
   static_assert(Op == dot_op::add, "multimem.cp.reduce.async.bulk takes op_add here");
@@ -218,8 +218,8 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(
 /// @param src The array to combine into them, aligned to 16 bytes.
 /// @param size Its size in bytes, a multiple of 16.
 template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
+PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
+    DstPtr dst, SrcPtr src, uint32_t size) {
   static_assert(Sem == dot_sem::relaxed, "multimem.cp.reduce.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "multimem.cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.reduce.async.bulk takes space_shared here");

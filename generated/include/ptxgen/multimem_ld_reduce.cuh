@@ -244,8 +244,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce(SemType sem, ScopeType scope, OpType op, D
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
@@ -274,9 +273,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(op_t<Op>, AddrPtr addr) {
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -308,9 +306,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr ad
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
@@ -417,8 +414,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce_f16x2(SemType sem, ScopeType scope, OpType
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
@@ -447,9 +443,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(op_t<Op>, AddrPtr addr) {
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -481,9 +476,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr a
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
@@ -590,8 +584,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce_bf16x2(SemType sem, ScopeType scope, OpTyp
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
@@ -618,9 +611,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(op_t<Op>, AddrPtr addr) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -649,9 +641,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_t<Op>, AddrPtr a
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
@@ -760,8 +751,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x4(SemType sem, ScopeType scope, OpTyp
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
@@ -788,9 +778,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(op_t<Op>, AddrPtr addr) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -819,9 +808,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_t<Op>, AddrPtr a
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
@@ -969,8 +957,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, 
     uint16_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9,
         Sem, Scope, Op)
-      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]),
-        "=h"(d_reg[6]), "=h"(d_reg[7])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
+        "=h"(d_reg[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
@@ -1054,8 +1042,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     uint16_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9,
         Sem, Scope, Op)
-      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]),
-        "=h"(d_reg[6]), "=h"(d_reg[7])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
+        "=h"(d_reg[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
@@ -1099,8 +1087,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce_bf16(SemType sem, ScopeType scope, OpType 
 /// Needs sm_90 or later with PTX 8.2.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -1124,9 +1111,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(op_t<Op>, AddrPtr addr) 
 /// Needs sm_90 or later with PTX 8.2.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1153,9 +1139,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>, op_t<Op>, Ad
 /// Needs sm_90 or later with PTX 8.2.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
@@ -1189,8 +1174,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>, scope_t<Scop
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1236,8 +1221,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_acc_f32_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::multimem_ld_reduce_acc_f32_f16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d,
+      addr);
 }
 
 /// The same with fewer tags.
@@ -1253,8 +1238,8 @@ template <class SemType, class OpType, class DType, class... Others, detail::if_
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16x2(SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f32_f16x2(sem, op, detail::output<0, true>(d), others...))
 template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16x2(
-  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16x2(SemType sem, ScopeType scope, OpType op, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f32_f16x2(sem, scope, op, detail::output<0, true>(d), others...))
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -1264,8 +1249,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16x2(
 /// Needs sm_90 or later with PTX 8.2.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -1289,9 +1273,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(op_t<Op>, AddrPtr addr)
 /// Needs sm_90 or later with PTX 8.2.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1318,9 +1301,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>, op_t<Op>, A
 /// Needs sm_90 or later with PTX 8.2.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
@@ -1354,8 +1336,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>, scope_t<Sco
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1401,8 +1383,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_acc_f32_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::multimem_ld_reduce_acc_f32_bf16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d,
+      addr);
 }
 
 /// The same with fewer tags.
@@ -1418,8 +1400,8 @@ template <class SemType, class OpType, class DType, class... Others, detail::if_
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16x2(SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f32_bf16x2(sem, op, detail::output<0, true>(d), others...))
 template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16x2(
-  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16x2(SemType sem, ScopeType scope, OpType op, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f32_bf16x2(sem, scope, op, detail::output<0, true>(d), others...))
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -1433,8 +1415,8 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16x2(
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1470,8 +1452,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(
     uint16_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "[%8];", 9, Sem, Scope)
-      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]),
-        "=h"(d_reg[6]), "=h"(d_reg[7])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
+        "=h"(d_reg[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::copy(d, d_reg);
@@ -1489,8 +1471,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_acc_f32_f16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::multimem_ld_reduce_acc_f32_f16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d,
+      addr);
 }
 
 /// The same with fewer tags.
@@ -1506,8 +1488,7 @@ template <class SemType, class OpType, class DType, class... Others, detail::if_
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16(SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f32_f16(sem, op, detail::output<0>(d), others...))
 template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16(
-  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16(SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f32_f16(sem, scope, op, detail::output<0>(d), others...))
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -1521,8 +1502,8 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16(
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1558,8 +1539,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(
     uint16_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "[%8];", 9, Sem, Scope)
-      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]),
-        "=h"(d_reg[6]), "=h"(d_reg[7])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
+        "=h"(d_reg[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::copy(d, d_reg);
@@ -1577,8 +1558,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_acc_f32_bf16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::multimem_ld_reduce_acc_f32_bf16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d,
+      addr);
 }
 
 /// The same with fewer tags.
@@ -1594,8 +1575,7 @@ template <class SemType, class OpType, class DType, class... Others, detail::if_
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16(SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f32_bf16(sem, op, detail::output<0>(d), others...))
 template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16(
-  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16(SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f32_bf16(sem, scope, op, detail::output<0>(d), others...))
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -1605,8 +1585,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -1629,9 +1608,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op>, AddrPtr addr)
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1657,9 +1635,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, op_t<Op>, A
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
@@ -1689,8 +1666,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, scope_t<Sco
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
@@ -1737,8 +1714,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2x4(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2x4(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d,
+      addr);
 }
 
 /// The same with fewer tags.
@@ -1754,8 +1731,8 @@ template <class SemType, class OpType, class DType, class... Others, detail::if_
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x4(SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2x4(sem, op, detail::output<0, true>(d), others...))
 template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x4(
-  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x4(SemType sem, ScopeType scope, OpType op, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2x4(sem, scope, op, detail::output<0, true>(d), others...))
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -1765,8 +1742,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x4(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -1789,9 +1765,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op>, AddrPtr addr)
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1817,9 +1792,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, op_t<Op>, A
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
@@ -1849,8 +1823,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, scope_t<Sco
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
@@ -1897,8 +1871,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3x4(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3x4(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d,
+      addr);
 }
 
 /// The same with fewer tags.
@@ -1914,8 +1888,8 @@ template <class SemType, class OpType, class DType, class... Others, detail::if_
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x4(SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3x4(sem, op, detail::output<0, true>(d), others...))
 template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x4(
-  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x4(SemType sem, ScopeType scope, OpType op, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3x4(sem, scope, op, detail::output<0, true>(d), others...))
 
 } // namespace ptxgen
@@ -1925,21 +1899,29 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x4(
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
 template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X2", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X2", true); }
 template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X2", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X2", true); }
 template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_e5m2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2", true); }
 template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_e4m3(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3", true); }
 template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X2", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X2", true); }
 template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X2", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X2", true); }
 template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2", true); }
 template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3", true); }
 } // namespace ptxgen
 #endif
 #elif !defined(PTXGEN_DEVICE)

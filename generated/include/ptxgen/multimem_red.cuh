@@ -169,8 +169,7 @@ PTXGEN_DEVICE void multimem_red(op_t<Op>, AddrPtr addr, const float (&value)[Val
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount>
-PTXGEN_DEVICE void multimem_red(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
@@ -186,8 +185,8 @@ PTXGEN_DEVICE void multimem_red(
   } else if constexpr (ValueCount == 4) {
     asm volatile(PTXGEN_SPLICE("multimem.red%5%6.global.add.v4.f32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else {
     static_assert(detail::never<Sem>,
@@ -202,8 +201,8 @@ PTXGEN_DEVICE void multimem_red(
 template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_red(OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::multimem_red(op, addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SemType, class ScopeType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+template <class SemType, class ScopeType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_red(SemType sem, ScopeType scope, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::multimem_red(sem, scope, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
 
@@ -275,8 +274,8 @@ PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_DEVICE void multimem_red_f16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void multimem_red_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
@@ -307,8 +306,8 @@ PTXGEN_DEVICE void multimem_red_f16x2(
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_red_f16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void multimem_red_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
@@ -345,8 +344,8 @@ PTXGEN_DEVICE void multimem_red_f16x2(
 template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_red_f16x2(OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::multimem_red_f16x2(op, addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SemType, class ScopeType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+template <class SemType, class ScopeType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_red_f16x2(SemType sem, ScopeType scope, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::multimem_red_f16x2(sem, scope, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
 
@@ -418,8 +417,8 @@ PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_DEVICE void multimem_red_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void multimem_red_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
@@ -450,8 +449,8 @@ PTXGEN_DEVICE void multimem_red_bf16x2(
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_red_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void multimem_red_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
@@ -488,8 +487,8 @@ PTXGEN_DEVICE void multimem_red_bf16x2(
 template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_red_bf16x2(OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::multimem_red_bf16x2(op, addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SemType, class ScopeType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+template <class SemType, class ScopeType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_red_bf16x2(SemType sem, ScopeType scope, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::multimem_red_bf16x2(sem, scope, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
 
@@ -504,8 +503,8 @@ PTXGEN_DEVICE auto multimem_red_bf16x2(SemType sem, ScopeType scope, OpType op, 
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_red_f16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void multimem_red_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
@@ -539,8 +538,7 @@ PTXGEN_DEVICE void multimem_red_f16(
         Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
-        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
     static_assert(detail::never<Sem>,
@@ -562,8 +560,8 @@ PTXGEN_DEVICE void multimem_red_f16(op_t<Op>, AddrPtr addr, const ValueType (&va
 template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_red_f16(OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::multimem_red_f16(op, addr, detail::input<0>(value)))
-template <
-  class SemType, class ScopeType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+template <class SemType, class ScopeType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_red_f16(SemType sem, ScopeType scope, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::multimem_red_f16(sem, scope, op, addr, detail::input<0>(value)))
 
@@ -578,8 +576,8 @@ PTXGEN_DEVICE auto multimem_red_f16(SemType sem, ScopeType scope, OpType op, Add
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_red_bf16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void multimem_red_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
@@ -613,8 +611,7 @@ PTXGEN_DEVICE void multimem_red_bf16(
         Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
-        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
     static_assert(detail::never<Sem>,
@@ -636,8 +633,8 @@ PTXGEN_DEVICE void multimem_red_bf16(op_t<Op>, AddrPtr addr, const ValueType (&v
 template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_red_bf16(OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::multimem_red_bf16(op, addr, detail::input<0>(value)))
-template <
-  class SemType, class ScopeType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+template <class SemType, class ScopeType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_red_bf16(SemType sem, ScopeType scope, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::multimem_red_bf16(sem, scope, op, addr, detail::input<0>(value)))
 

@@ -47,8 +47,8 @@ namespace ptxgen {
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void multimem_st(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
       "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
@@ -213,8 +213,8 @@ PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, detail::value_for
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void multimem_st_f16x2(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -357,8 +357,8 @@ PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, AddrPtr addr, detail::value_fo
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void multimem_st_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -388,8 +388,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
       "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
@@ -492,8 +491,7 @@ PTXGEN_DEVICE void multimem_st_f16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, con
     asm volatile(PTXGEN_SPLICE("multimem.st%9%10.global.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
-        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
     static_assert(detail::never<Sem>,
@@ -571,8 +569,7 @@ PTXGEN_DEVICE void multimem_st_bf16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
     asm volatile(PTXGEN_SPLICE("multimem.st%9%10.global.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
-        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
     static_assert(detail::never<Sem>,
@@ -613,24 +610,30 @@ PTXGEN_DEVICE auto multimem_st_bf16(SemType sem, ScopeType scope, AddrType addr,
 #include "detail/late/multimem_st/sm100a_sm101a_ptx860_or_sm120a_ptx870_or_sm100f_sm101f_sm121a_ptx880.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <class... Others> PTXGEN_DEVICE void multimem_st_e5m2x4(
-  detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true); }
-template <class... Others> PTXGEN_DEVICE void multimem_st_e4m3x4(
-  detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true); }
-template <class... Others> PTXGEN_DEVICE void multimem_st_e5m2x2(
-  detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E5M2X2", true); }
-template <class... Others> PTXGEN_DEVICE void multimem_st_e4m3x2(
-  detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E4M3X2", true); }
-template <class... Others> PTXGEN_DEVICE void multimem_st_e5m2(
-  detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E5M2", true); }
-template <class... Others> PTXGEN_DEVICE void multimem_st_e4m3(
-  detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E4M3", true); }
+template <class... Others> PTXGEN_DEVICE void multimem_st_e5m2x4(detail::any, detail::any, detail::any = {},
+    detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st",
+      "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true); }
+template <class... Others> PTXGEN_DEVICE void multimem_st_e4m3x4(detail::any, detail::any, detail::any = {},
+    detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st",
+      "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true); }
+template <class... Others> PTXGEN_DEVICE void multimem_st_e5m2x2(detail::any, detail::any, detail::any = {},
+    detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st",
+      "PTXGEN_HAS_MULTIMEM_ST_E5M2X2", true); }
+template <class... Others> PTXGEN_DEVICE void multimem_st_e4m3x2(detail::any, detail::any, detail::any = {},
+    detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st",
+      "PTXGEN_HAS_MULTIMEM_ST_E4M3X2", true); }
+template <class... Others> PTXGEN_DEVICE void multimem_st_e5m2(detail::any, detail::any, detail::any = {},
+    detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st",
+      "PTXGEN_HAS_MULTIMEM_ST_E5M2", true); }
+template <class... Others> PTXGEN_DEVICE void multimem_st_e4m3(detail::any, detail::any, detail::any = {},
+    detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st",
+      "PTXGEN_HAS_MULTIMEM_ST_E4M3", true); }
 } // namespace ptxgen
 #endif
 #elif !defined(PTXGEN_DEVICE)

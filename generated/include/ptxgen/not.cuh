@@ -24,8 +24,7 @@ template <class AType>
 PTXGEN_DEVICE AType not_(AType a) {
   if constexpr (detail::is<'p', 8, AType>) {
     uint32_t d;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred a_;\n\t"
       "setp.ne.b32 a_, %1, 0;\n\t"

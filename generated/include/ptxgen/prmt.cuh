@@ -33,9 +33,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE uint32_t prmt(AType a, BType b, uint32_t selector) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "prmt: a and b must be any type of 4 bytes");
   uint32_t d;
-  asm("prmt.b32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(selector));
+  asm("prmt.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(selector));
   return d;
 }
 

@@ -99,8 +99,8 @@ namespace ptxgen {
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -142,8 +142,7 @@ PTXGEN_DEVICE void red(
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 seen;\n\t"
         ".reg .b32 guess;\n\t"
         ".reg .b32 next;\n\t"
@@ -171,8 +170,7 @@ PTXGEN_DEVICE void red(
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -200,8 +198,7 @@ PTXGEN_DEVICE void red(
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -222,8 +219,7 @@ PTXGEN_DEVICE void red(
 #endif
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -251,8 +247,7 @@ PTXGEN_DEVICE void red(
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -273,8 +268,7 @@ PTXGEN_DEVICE void red(
 #endif
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -367,8 +361,7 @@ PTXGEN_DEVICE void red(
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 seen;\n\t"
       ".reg .b32 guess;\n\t"
       ".reg .b32 next;\n\t"
@@ -393,8 +386,7 @@ PTXGEN_DEVICE void red(
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b64 seen;\n\t"
       ".reg .b64 guess;\n\t"
       ".reg .b64 next;\n\t"
@@ -420,8 +412,7 @@ PTXGEN_DEVICE void red(
       detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -442,8 +433,7 @@ PTXGEN_DEVICE void red(
     {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
       if constexpr (Op == dot_op::max) {
-        asm volatile(
-          PTXGEN_SPLICE("{\n\t"
+        asm volatile(PTXGEN_SPLICE("{\n\t"
           ".reg .b64 seen;\n\t"
           ".reg .b64 guess;\n\t"
           ".reg .b64 next;\n\t"
@@ -473,8 +463,7 @@ PTXGEN_DEVICE void red(
       detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -495,8 +484,7 @@ PTXGEN_DEVICE void red(
     {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
       if constexpr (Op == dot_op::max) {
-        asm volatile(
-          PTXGEN_SPLICE("{\n\t"
+        asm volatile(PTXGEN_SPLICE("{\n\t"
           ".reg .b64 seen;\n\t"
           ".reg .b64 guess;\n\t"
           ".reg .b64 next;\n\t"
@@ -535,8 +523,7 @@ PTXGEN_DEVICE void red(
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -557,8 +544,7 @@ PTXGEN_DEVICE void red(
 #endif
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::or_op) if (detail::is_remote(addr)) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -579,8 +565,7 @@ PTXGEN_DEVICE void red(
 #endif
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::xor_op) if (detail::is_remote(addr)) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -629,8 +614,7 @@ PTXGEN_DEVICE void red(
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::and_op) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -651,8 +635,7 @@ PTXGEN_DEVICE void red(
     {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
       if constexpr (Op == dot_op::or_op) {
-        asm volatile(
-          PTXGEN_SPLICE("{\n\t"
+        asm volatile(PTXGEN_SPLICE("{\n\t"
           ".reg .b64 seen;\n\t"
           ".reg .b64 guess;\n\t"
           ".reg .b64 next;\n\t"
@@ -673,8 +656,7 @@ PTXGEN_DEVICE void red(
       {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
         if constexpr (Op == dot_op::xor_op) {
-          asm volatile(
-            PTXGEN_SPLICE("{\n\t"
+          asm volatile(PTXGEN_SPLICE("{\n\t"
             ".reg .b64 seen;\n\t"
             ".reg .b64 guess;\n\t"
             ".reg .b64 next;\n\t"
@@ -714,29 +696,25 @@ PTXGEN_DEVICE void red(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE void red(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::red(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::red(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr,
+      value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::red(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value);
+  return ::ptxgen::red(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::red(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes each element of a vector in global memory atomically.
@@ -750,8 +728,8 @@ PTXGEN_DEVICE void red(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
-PTXGEN_DEVICE void red(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -769,8 +747,8 @@ PTXGEN_DEVICE void red(
   } else if constexpr (ValueCount == 4) {
     asm volatile(PTXGEN_SPLICE("red%5%6%7.add.v4.f32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space)
       :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else {
     static_assert(detail::never<Sem>,
@@ -785,29 +763,25 @@ PTXGEN_DEVICE void red(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, int ValueCount>
 PTXGEN_DEVICE void red(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::red(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr,
+      value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+template <class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value);
+  return ::ptxgen::red(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount]) {
+  return ::ptxgen::red(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
@@ -816,13 +790,12 @@ PTXGEN_DEVICE auto red(OpType op, AddrType addr, ValueType&& value)
 template <class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red(SpaceType space, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::red(space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red(ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::red(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
-  detail::if_held<ValueType&&> = 0>
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red(SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::red(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
 
@@ -839,9 +812,8 @@ PTXGEN_DEVICE auto red(SemType sem, ScopeType scope, SpaceType space, OpType op,
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
-  uint64_t policy) {
+PTXGEN_DEVICE void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value, uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -875,8 +847,8 @@ PTXGEN_DEVICE void red_L2_cache_hint(
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("red%3%4%5.add.L2::cache_hint.f32 [%0], %1, %2;", 3, Sem, Scope, Space)
       :
-      : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("red%3%4%5.add.L2::cache_hint.f64 [%0], %1, %2;", 3, Sem, Scope, Space)
@@ -924,31 +896,26 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE void red_L2_cache_hint(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  return ::ptxgen::red_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+  return ::ptxgen::red_L2_cache_hint(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  return ::ptxgen::red_L2_cache_hint(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_L2_cache_hint(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
+    uint64_t policy) {
+  return ::ptxgen::red_L2_cache_hint(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
-  uint64_t policy) {
-  return ::ptxgen::red_L2_cache_hint(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_L2_cache_hint(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value, uint64_t policy) {
+  return ::ptxgen::red_L2_cache_hint(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Changes each element of a vector in global memory atomically.
@@ -963,9 +930,8 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
-  uint64_t policy) {
+PTXGEN_DEVICE void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount], uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -977,8 +943,8 @@ PTXGEN_DEVICE void red_L2_cache_hint(
   if constexpr (ValueCount == 2) {
     asm volatile(PTXGEN_SPLICE("red%4%5%6.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space)
       :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     asm volatile(PTXGEN_SPLICE("red%6%7%8.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space)
@@ -1000,53 +966,46 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, int ValueCount>
 PTXGEN_DEVICE void red_L2_cache_hint(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+  return ::ptxgen::red_L2_cache_hint(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_L2_cache_hint(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value, policy);
+template <class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_L2_cache_hint(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
+    uint64_t policy) {
+  return ::ptxgen::red_L2_cache_hint(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
-  uint64_t policy) {
-  return ::ptxgen::red_L2_cache_hint(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_L2_cache_hint(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_L2_cache_hint(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
 template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_L2_cache_hint(OpType op, AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::red_L2_cache_hint(op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SpaceType, class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
+template <class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_L2_cache_hint(SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_L2_cache_hint(space, op, addr,
-      detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_L2_cache_hint(
-  ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_L2_cache_hint(scope, space, op, addr,
-      detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_L2_cache_hint(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_L2_cache_hint(space, op, addr, detail::stored<detail::pointee<AddrType>>(value),
+      others...))
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_L2_cache_hint(ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value,
+    Others... others)
+  PTXGEN_CALLS(::ptxgen::red_L2_cache_hint(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value),
+      others...))
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_L2_cache_hint(SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::red_L2_cache_hint(sem, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
 
@@ -1061,9 +1020,8 @@ PTXGEN_DEVICE auto red_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz_f16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -1106,31 +1064,26 @@ PTXGEN_DEVICE void red_noftz_f16(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE void red_noftz_f16(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_f16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::red_noftz_f16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_f16(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_f16(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_f16(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::red_noftz_f16(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_f16(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_f16(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_f16(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::red_noftz_f16(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes each element of a vector in global memory atomically.
@@ -1145,8 +1098,8 @@ PTXGEN_DEVICE void red_noftz_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_f16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -1195,30 +1148,25 @@ PTXGEN_DEVICE void red_noftz_f16(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_f16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_f16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::red_noftz_f16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_f16(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_f16(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_f16(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_f16(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_f16(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_f16(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_f16(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_f16(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
@@ -1227,15 +1175,14 @@ PTXGEN_DEVICE auto red_noftz_f16(OpType op, AddrType addr, ValueType&& value)
 template <class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_f16(SpaceType space, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::red_noftz_f16(space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_f16(ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::red_noftz_f16(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_f16(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_f16(SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::red_noftz_f16(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
 
 /// Adds to a floating-point value atomically, keeping subnormals.
@@ -1249,9 +1196,8 @@ PTXGEN_DEVICE auto red_noftz_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz_f16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void red_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -1272,8 +1218,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 seen;\n\t"
         ".reg .b32 guess;\n\t"
         ".reg .b32 next;\n\t"
@@ -1304,8 +1249,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 seen;\n\t"
       ".reg .b32 guess;\n\t"
       ".reg .b32 next;\n\t"
@@ -1339,31 +1283,26 @@ PTXGEN_DEVICE void red_noftz_f16x2(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE void red_noftz_f16x2(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::red_noftz_f16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_f16x2(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_f16x2(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_f16x2(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::red_noftz_f16x2(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_f16x2(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_f16x2(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_f16x2(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::red_noftz_f16x2(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes each element of a vector in global memory atomically.
@@ -1378,8 +1317,8 @@ PTXGEN_DEVICE void red_noftz_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_f16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void red_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -1419,30 +1358,26 @@ PTXGEN_DEVICE void red_noftz_f16x2(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::red_noftz_f16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_f16x2(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_f16x2(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_f16x2(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_f16x2(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_f16x2(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_f16x2(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_f16x2(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_f16x2(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
@@ -1451,15 +1386,14 @@ PTXGEN_DEVICE auto red_noftz_f16x2(OpType op, AddrType addr, ValueType&& value)
 template <class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_f16x2(SpaceType space, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::red_noftz_f16x2(space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_f16x2(ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::red_noftz_f16x2(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_f16x2(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_f16x2(SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::red_noftz_f16x2(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
 
 /// Adds to a floating-point value atomically, keeping subnormals.
@@ -1473,9 +1407,8 @@ PTXGEN_DEVICE auto red_noftz_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz_bf16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void red_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -1515,31 +1448,26 @@ PTXGEN_DEVICE void red_noftz_bf16(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE void red_noftz_bf16(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_bf16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::red_noftz_bf16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_bf16(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_bf16(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_bf16(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::red_noftz_bf16(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_bf16(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_bf16(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_bf16(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::red_noftz_bf16(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes each element of a vector in global memory atomically.
@@ -1554,8 +1482,8 @@ PTXGEN_DEVICE void red_noftz_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_bf16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void red_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -1604,30 +1532,25 @@ PTXGEN_DEVICE void red_noftz_bf16(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_bf16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_bf16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::red_noftz_bf16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_bf16(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_bf16(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_bf16(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_bf16(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_bf16(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_bf16(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_bf16(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_bf16(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
@@ -1636,15 +1559,14 @@ PTXGEN_DEVICE auto red_noftz_bf16(OpType op, AddrType addr, ValueType&& value)
 template <class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_bf16(SpaceType space, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::red_noftz_bf16(space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_bf16(ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::red_noftz_bf16(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_bf16(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_bf16(SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::red_noftz_bf16(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
 
 /// Adds to a floating-point value atomically, keeping subnormals.
@@ -1658,9 +1580,8 @@ PTXGEN_DEVICE auto red_noftz_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void red_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -1675,8 +1596,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 seen;\n\t"
         ".reg .b32 guess;\n\t"
         ".reg .b32 next;\n\t"
@@ -1707,8 +1627,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 seen;\n\t"
       ".reg .b32 guess;\n\t"
       ".reg .b32 next;\n\t"
@@ -1742,31 +1661,26 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE void red_noftz_bf16x2(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::red_noftz_bf16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_bf16x2(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_bf16x2(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_bf16x2(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::red_noftz_bf16x2(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_bf16x2(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::red_noftz_bf16x2(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_bf16x2(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::red_noftz_bf16x2(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes each element of a vector in global memory atomically.
@@ -1781,8 +1695,8 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void red_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -1822,30 +1736,26 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::red_noftz_bf16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_bf16x2(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_bf16x2(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_bf16x2(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_bf16x2(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_bf16x2(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz_bf16x2(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_bf16x2(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_bf16x2(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
@@ -1854,15 +1764,14 @@ PTXGEN_DEVICE auto red_noftz_bf16x2(OpType op, AddrType addr, ValueType&& value)
 template <class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_bf16x2(SpaceType space, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::red_noftz_bf16x2(space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_bf16x2(ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::red_noftz_bf16x2(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_bf16x2(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_bf16x2(SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::red_noftz_bf16x2(sem, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
 
@@ -1877,9 +1786,8 @@ PTXGEN_DEVICE auto red_noftz_bf16x2(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -1905,33 +1813,29 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16(detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
 /// Changes each element of a vector in global memory atomically.
@@ -1947,9 +1851,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -1998,57 +1901,51 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
+    uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value, policy);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16(detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
 template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16(op, addr,
-      detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SpaceType, class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(
-  SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16(space, op, addr,
-      detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(
-  ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16(op, addr, detail::stored<detail::pointee<AddrType>>(value),
+      others...))
+template <class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(SpaceType space, OpType op, AddrType addr, ValueType&& value,
+    Others... others)
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16(space, op, addr, detail::stored<detail::pointee<AddrType>>(value),
+      others...))
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16(scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16(sem, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
 
@@ -2063,9 +1960,8 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -2091,33 +1987,29 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
 /// Changes each element of a vector in global memory atomically.
@@ -2133,9 +2025,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -2176,57 +2067,51 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
+    uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value, policy);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
 template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16x2(op, addr,
-      detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SpaceType, class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(
-  SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16x2(op, addr, detail::stored<detail::pointee<AddrType>>(value),
+      others...))
+template <class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(SpaceType space, OpType op, AddrType addr, ValueType&& value,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16x2(space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(
-  ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16x2(scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(SemType sem, ScopeType scope, SpaceType space, OpType op,
+    AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16x2(sem, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
 
@@ -2241,9 +2126,8 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -2267,33 +2151,29 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16(detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
 /// Changes each element of a vector in global memory atomically.
@@ -2309,9 +2189,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -2360,57 +2239,51 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
+    uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value, policy);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16(detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
 template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16(op, addr,
-      detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SpaceType, class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(
-  SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16(space, op, addr,
-      detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(
-  ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16(op, addr, detail::stored<detail::pointee<AddrType>>(value),
+      others...))
+template <class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(SpaceType space, OpType op, AddrType addr, ValueType&& value,
+    Others... others)
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16(space, op, addr, detail::stored<detail::pointee<AddrType>>(value),
+      others...))
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16(scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16(sem, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
 
@@ -2425,9 +2298,8 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -2451,33 +2323,29 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
 /// Changes each element of a vector in global memory atomically.
@@ -2493,9 +2361,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -2536,57 +2403,51 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
+    uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value, policy);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
 template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16x2(op, addr,
-      detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SpaceType, class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
-  SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16x2(op, addr, detail::stored<detail::pointee<AddrType>>(value),
+      others...))
+template <class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(SpaceType space, OpType op, AddrType addr, ValueType&& value,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16x2(space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
-  ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16x2(scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(SemType sem, ScopeType scope, SpaceType space, OpType op,
+    AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16x2(sem, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
 
@@ -2596,11 +2457,11 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
 #include "detail/late/red/sm90_ptx940.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <class... Others> PTXGEN_DEVICE void red_noftz(
-  detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void red_noftz(detail::any, detail::any, detail::any, detail::any = {},
+    detail::any = {}, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM90_PTX940("red", "PTXGEN_HAS_RED_NOFTZ", true); }
-template <class... Others> PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void red_noftz_L2_cache_hint(detail::any, detail::any, detail::any,
+    detail::any, detail::any = {}, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM90_PTX940("red", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT", true); }
 } // namespace ptxgen
 #endif

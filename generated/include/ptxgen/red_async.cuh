@@ -44,9 +44,8 @@ namespace ptxgen {
 /// @param value What to combine into it.
 /// @param barrier The barrier that is told of the bytes, in the same block as `addr`.
 template <class AddrPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_async(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
-  BarrierPtr barrier) {
+PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value, BarrierPtr barrier) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "red.async takes sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::none, dot_scope::cluster>, "red.async takes scope_cluster here");
   static_assert(detail::in<Space, dot_space::none, dot_space::cluster, dot_space::generic>,
@@ -187,8 +186,8 @@ PTXGEN_DEVICE void red_async(
 /// The same with fewer tags.
 template <class AddrPtr, class BarrierPtr, dot_op Op>
 PTXGEN_DEVICE void red_async(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, BarrierPtr barrier) {
-  return ::ptxgen::red_async(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, barrier);
+  return ::ptxgen::red_async(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{},
+      addr, value, barrier);
 }
 
 /// Begins a releasing addition to global memory, without making the thread wait for its earlier writes.
@@ -201,8 +200,8 @@ PTXGEN_DEVICE void red_async(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> va
 /// @param addr What to update.
 /// @param value What to combine into it.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_async(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
   static_assert(Sem == dot_sem::release, "red.async takes sem_release here");
   static_assert(detail::in<Scope, dot_scope::gpu, dot_scope::sys>, "red.async takes scope_gpu or scope_sys here");
@@ -321,8 +320,8 @@ PTXGEN_DEVICE void red_async(
 /// @param addr What to update.
 /// @param value What to combine into it.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_async_mmio(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void red_async_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value) {
   static_assert(Sem == dot_sem::release, "red.async takes sem_release here");
   static_assert(Scope == dot_scope::sys, "red.async takes scope_sys here");
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,

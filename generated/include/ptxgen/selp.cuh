@@ -26,15 +26,13 @@ namespace ptxgen {
 /// @param b The value for false.
 /// @param c The condition.
 /// @return The chosen value.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>>
 PTXGEN_DEVICE AType selp(AGiven a, BGiven b, bool c) {
   static_assert(detail::alike<AType, BType>, "selp: a and b must have the same type");
   if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
     uint16_t d;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "selp.b16 %0, %1, %2, c_;\n\t"
@@ -44,8 +42,7 @@ PTXGEN_DEVICE AType selp(AGiven a, BGiven b, bool c) {
     return detail::to<AType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
     uint32_t d;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "selp.b32 %0, %1, %2, c_;\n\t"
@@ -55,8 +52,7 @@ PTXGEN_DEVICE AType selp(AGiven a, BGiven b, bool c) {
     return detail::to<AType>(d);
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
     uint64_t d;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "selp.b64 %0, %1, %2, c_;\n\t"

@@ -76,10 +76,9 @@ namespace ptxgen {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -207,9 +206,8 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -224,8 +222,7 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.u32.u16 %0, %1, %2, c_;\n\t"
@@ -238,8 +235,7 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.u32.u32 %0, %1, %2, c_;\n\t"
@@ -252,8 +248,7 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.u32.u64 %0, %1, %2, c_;\n\t"
@@ -267,8 +262,7 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.u32.s16 %0, %1, %2, c_;\n\t"
@@ -281,8 +275,7 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.u32.s32 %0, %1, %2, c_;\n\t"
@@ -295,8 +288,7 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.u32.s64 %0, %1, %2, c_;\n\t"
@@ -309,21 +301,19 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.u32.f32 %0, %1, %2, c_;\n\t"
       "}", 4, ComparisonHint, CombinationHint)
       : "=r"(d)
-      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(ComparisonHint),
+        PTXGEN_TEXT(CombinationHint));
     return d;
   } else if constexpr (detail::is<'f', 64, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.u32.f64 %0, %1, %2, c_;\n\t"
@@ -335,8 +325,7 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.u32.b16 %0, %1, %2, c_;\n\t"
@@ -348,8 +337,7 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.u32.b32 %0, %1, %2, c_;\n\t"
@@ -361,8 +349,7 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.u32.b64 %0, %1, %2, c_;\n\t"
@@ -380,13 +367,11 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
   }
 }
 
-template <
-  class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_u32(AGiven&&, BGiven&&, Hints...);
-template <
-  class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
+    detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_u32(AGiven&&, BGiven&&, bool c, Hints...);
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -399,10 +384,9 @@ PTXGEN_DEVICE detail::cast_the_int_variable set_u32(AGiven&&, BGiven&&, bool c, 
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -530,9 +514,8 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -547,8 +530,7 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.s32.u16 %0, %1, %2, c_;\n\t"
@@ -561,8 +543,7 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.s32.u32 %0, %1, %2, c_;\n\t"
@@ -575,8 +556,7 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.s32.u64 %0, %1, %2, c_;\n\t"
@@ -590,8 +570,7 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.s32.s16 %0, %1, %2, c_;\n\t"
@@ -604,8 +583,7 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.s32.s32 %0, %1, %2, c_;\n\t"
@@ -618,8 +596,7 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.s32.s64 %0, %1, %2, c_;\n\t"
@@ -632,21 +609,19 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.s32.f32 %0, %1, %2, c_;\n\t"
       "}", 4, ComparisonHint, CombinationHint)
       : "=r"(d)
-      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(ComparisonHint),
+        PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is<'f', 64, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.s32.f64 %0, %1, %2, c_;\n\t"
@@ -658,8 +633,7 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.s32.b16 %0, %1, %2, c_;\n\t"
@@ -671,8 +645,7 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.s32.b32 %0, %1, %2, c_;\n\t"
@@ -684,8 +657,7 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.s32.b64 %0, %1, %2, c_;\n\t"
@@ -703,13 +675,11 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
   }
 }
 
-template <
-  class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_s32(AGiven&&, BGiven&&, Hints...);
-template <
-  class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
+    detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_s32(AGiven&&, BGiven&&, bool c, Hints...);
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -722,10 +692,9 @@ PTXGEN_DEVICE detail::cast_the_int_variable set_s32(AGiven&&, BGiven&&, bool c, 
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -853,9 +822,8 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -870,8 +838,7 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.f32.u16 %0, %1, %2, c_;\n\t"
@@ -884,8 +851,7 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.f32.u32 %0, %1, %2, c_;\n\t"
@@ -898,8 +864,7 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.f32.u64 %0, %1, %2, c_;\n\t"
@@ -913,8 +878,7 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     float d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.f32.s16 %0, %1, %2, c_;\n\t"
@@ -927,8 +891,7 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     float d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.f32.s32 %0, %1, %2, c_;\n\t"
@@ -941,8 +904,7 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     float d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.f32.s64 %0, %1, %2, c_;\n\t"
@@ -955,21 +917,19 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     float d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.f32.f32 %0, %1, %2, c_;\n\t"
       "}", 4, ComparisonHint, CombinationHint)
       : "=f"(d)
-      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(ComparisonHint),
+        PTXGEN_TEXT(CombinationHint));
     return d;
   } else if constexpr (detail::is<'f', 64, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     float d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.f32.f64 %0, %1, %2, c_;\n\t"
@@ -981,8 +941,7 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     float d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.f32.b16 %0, %1, %2, c_;\n\t"
@@ -994,8 +953,7 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     float d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.f32.b32 %0, %1, %2, c_;\n\t"
@@ -1007,8 +965,7 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     float d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.f32.b64 %0, %1, %2, c_;\n\t"
@@ -1026,13 +983,11 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
   }
 }
 
-template <
-  class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_f32(AGiven&&, BGiven&&, Hints...);
-template <
-  class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
+    detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_f32(AGiven&&, BGiven&&, bool c, Hints...);
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -1045,10 +1000,9 @@ PTXGEN_DEVICE detail::cast_the_int_variable set_f32(AGiven&&, BGiven&&, bool c, 
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class Result = detail::f16_result, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class Result = detail::f16_result, class AGiven, class BGiven,
+    class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>,
+    detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1179,9 +1133,9 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class Result = detail::f16_result, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0>
+template <class Result = detail::f16_result, class AGiven, class BGiven,
+    class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1201,8 +1155,7 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.f16.u16 %0, %1, %2, c_;\n\t"
@@ -1215,8 +1168,7 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.f16.u32 %0, %1, %2, c_;\n\t"
@@ -1229,8 +1181,7 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.f16.u64 %0, %1, %2, c_;\n\t"
@@ -1244,8 +1195,7 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.f16.s16 %0, %1, %2, c_;\n\t"
@@ -1258,8 +1208,7 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.f16.s32 %0, %1, %2, c_;\n\t"
@@ -1272,8 +1221,7 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.f16.s64 %0, %1, %2, c_;\n\t"
@@ -1285,20 +1233,18 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint16_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.f16.f32 %0, %1, %2, c_;\n\t"
       "}", 4, ComparisonHint, CombinationHint)
       : "=h"(d)
-      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(ComparisonHint),
+        PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint16_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.f16.f64 %0, %1, %2, c_;\n\t"
@@ -1310,8 +1256,7 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.f16.b16 %0, %1, %2, c_;\n\t"
@@ -1323,8 +1268,7 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.f16.b32 %0, %1, %2, c_;\n\t"
@@ -1336,8 +1280,7 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.f16.b64 %0, %1, %2, c_;\n\t"
@@ -1355,13 +1298,11 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
   }
 }
 
-template <
-  class Result = detail::f16_result, class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class Result = detail::f16_result, class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints,
+    detail::if_tags<Hints...> = 0, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_f16(AGiven&&, BGiven&&, Hints...);
-template <
-  class Result = detail::f16_result, class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class Result = detail::f16_result, class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
+    detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_f16(AGiven&&, BGiven&&, bool c, Hints...);
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -1374,10 +1315,9 @@ PTXGEN_DEVICE detail::cast_the_int_variable set_f16(AGiven&&, BGiven&&, bool c, 
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class Result = detail::bf16_result, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class Result = detail::bf16_result, class AGiven, class BGiven,
+    class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>,
+    detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1508,9 +1448,9 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class Result = detail::bf16_result, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0>
+template <class Result = detail::bf16_result, class AGiven, class BGiven,
+    class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1530,8 +1470,7 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.bf16.u16 %0, %1, %2, c_;\n\t"
@@ -1544,8 +1483,7 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.bf16.u32 %0, %1, %2, c_;\n\t"
@@ -1558,8 +1496,7 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.bf16.u64 %0, %1, %2, c_;\n\t"
@@ -1573,8 +1510,7 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.bf16.s16 %0, %1, %2, c_;\n\t"
@@ -1587,8 +1523,7 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.bf16.s32 %0, %1, %2, c_;\n\t"
@@ -1601,8 +1536,7 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.bf16.s64 %0, %1, %2, c_;\n\t"
@@ -1614,20 +1548,18 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint16_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.bf16.f32 %0, %1, %2, c_;\n\t"
       "}", 4, ComparisonHint, CombinationHint)
       : "=h"(d)
-      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(ComparisonHint),
+        PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint16_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.bf16.f64 %0, %1, %2, c_;\n\t"
@@ -1639,8 +1571,7 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.bf16.b16 %0, %1, %2, c_;\n\t"
@@ -1652,8 +1583,7 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.bf16.b32 %0, %1, %2, c_;\n\t"
@@ -1665,8 +1595,7 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
       "set%4%5.bf16.b64 %0, %1, %2, c_;\n\t"
@@ -1684,13 +1613,11 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
   }
 }
 
-template <
-  class Result = detail::bf16_result, class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class Result = detail::bf16_result, class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints,
+    detail::if_tags<Hints...> = 0, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_bf16(AGiven&&, BGiven&&, Hints...);
-template <
-  class Result = detail::bf16_result, class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class Result = detail::bf16_result, class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
+    detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_bf16(AGiven&&, BGiven&&, bool c, Hints...);
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -1748,8 +1675,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32(float a, float b, bool c, Hints...) {
   static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.ftz.u32.f32 %0, %1, %2, c_;\n\t"
@@ -1814,8 +1740,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32(float a, float b, bool c, Hints...) {
   static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.ftz.s32.f32 %0, %1, %2, c_;\n\t"
@@ -1880,8 +1805,7 @@ PTXGEN_DEVICE float set_ftz_f32(float a, float b, bool c, Hints...) {
   static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   PTXGEN_NEEDS_SPLICING("set");
   float d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.ftz.f32.f32 %0, %1, %2, c_;\n\t"
@@ -1954,8 +1878,7 @@ PTXGEN_DEVICE Result set_ftz_f16(float a, float b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f32", "PTXGEN_HAS_SET_FTZ_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint16_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.ftz.f16.f32 %0, %1, %2, c_;\n\t"
@@ -2028,8 +1951,7 @@ PTXGEN_DEVICE uint16_t set_u16_f16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.u16.f16", "PTXGEN_HAS_SET_U16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint16_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.u16.f16 %0, %1, %2, c_;\n\t"
@@ -2103,8 +2025,7 @@ PTXGEN_DEVICE uint16_t set_u16_bf16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.u16.bf16", "PTXGEN_HAS_SET_U16_BF16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint16_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.u16.bf16 %0, %1, %2, c_;\n\t"
@@ -2178,8 +2099,7 @@ PTXGEN_DEVICE int16_t set_s16_f16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.s16.f16", "PTXGEN_HAS_SET_S16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint16_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.s16.f16 %0, %1, %2, c_;\n\t"
@@ -2253,8 +2173,7 @@ PTXGEN_DEVICE int16_t set_s16_bf16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.s16.bf16", "PTXGEN_HAS_SET_S16_BF16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint16_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.s16.bf16 %0, %1, %2, c_;\n\t"
@@ -2328,8 +2247,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16", "PTXGEN_HAS_SET_U32_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.u32.f16 %0, %1, %2, c_;\n\t"
@@ -2403,8 +2321,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16", "PTXGEN_HAS_SET_U32_BF16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.u32.bf16 %0, %1, %2, c_;\n\t"
@@ -2478,8 +2395,7 @@ PTXGEN_DEVICE int32_t set_s32_f16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16", "PTXGEN_HAS_SET_S32_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.s32.f16 %0, %1, %2, c_;\n\t"
@@ -2553,8 +2469,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16", "PTXGEN_HAS_SET_S32_BF16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.s32.bf16 %0, %1, %2, c_;\n\t"
@@ -2574,9 +2489,8 @@ PTXGEN_DEVICE int32_t set_s32_bf16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::f16, AType>>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::f16, AType>>
 PTXGEN_DEVICE Returned set_f16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2613,9 +2527,8 @@ PTXGEN_DEVICE Returned set_f16_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::f16, AType>>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::f16, AType>>
 PTXGEN_DEVICE Returned set_f16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2632,8 +2545,7 @@ PTXGEN_DEVICE Returned set_f16_f16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("set.f16.f16", "PTXGEN_HAS_SET_F16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint16_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.f16.f16 %0, %1, %2, c_;\n\t"
@@ -2653,9 +2565,8 @@ PTXGEN_DEVICE Returned set_f16_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class Result = detail::bf16_result, class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class Result = detail::bf16_result, class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2695,8 +2606,7 @@ PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class Result = detail::bf16_result, class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
+template <class Result = detail::bf16_result, class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2716,8 +2626,7 @@ PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.f16", "PTXGEN_HAS_SET_BF16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint16_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.bf16.f16 %0, %1, %2, c_;\n\t"
@@ -2737,9 +2646,8 @@ PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::bf16, AType>>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::bf16, AType>>
 PTXGEN_DEVICE Returned set_bf16_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2776,9 +2684,8 @@ PTXGEN_DEVICE Returned set_bf16_bf16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::bf16, AType>>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::bf16, AType>>
 PTXGEN_DEVICE Returned set_bf16_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2795,8 +2702,7 @@ PTXGEN_DEVICE Returned set_bf16_bf16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.bf16", "PTXGEN_HAS_SET_BF16_BF16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint16_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.bf16.bf16 %0, %1, %2, c_;\n\t"
@@ -2870,8 +2776,7 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u16.f16", "PTXGEN_HAS_SET_FTZ_U16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint16_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.ftz.u16.f16 %0, %1, %2, c_;\n\t"
@@ -2945,8 +2850,7 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s16.f16", "PTXGEN_HAS_SET_FTZ_S16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint16_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.ftz.s16.f16 %0, %1, %2, c_;\n\t"
@@ -3020,8 +2924,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16", "PTXGEN_HAS_SET_FTZ_U32_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.ftz.u32.f16 %0, %1, %2, c_;\n\t"
@@ -3095,8 +2998,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16", "PTXGEN_HAS_SET_FTZ_S32_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.ftz.s32.f16 %0, %1, %2, c_;\n\t"
@@ -3116,9 +3018,8 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::f16, AType>>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::f16, AType>>
 PTXGEN_DEVICE Returned set_ftz_f16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3155,9 +3056,8 @@ PTXGEN_DEVICE Returned set_ftz_f16_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::f16, AType>>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::f16, AType>>
 PTXGEN_DEVICE Returned set_ftz_f16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3174,8 +3074,7 @@ PTXGEN_DEVICE Returned set_ftz_f16_f16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f16", "PTXGEN_HAS_SET_FTZ_F16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint16_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.ftz.f16.f16 %0, %1, %2, c_;\n\t"
@@ -3249,8 +3148,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16x2", "PTXGEN_HAS_SET_U32_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.u32.f16x2 %0, %1, %2, c_;\n\t"
@@ -3324,8 +3222,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16x2", "PTXGEN_HAS_SET_U32_BF16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.u32.bf16x2 %0, %1, %2, c_;\n\t"
@@ -3399,8 +3296,7 @@ PTXGEN_DEVICE int32_t set_s32_f16x2(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16x2", "PTXGEN_HAS_SET_S32_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.s32.f16x2 %0, %1, %2, c_;\n\t"
@@ -3474,8 +3370,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16x2", "PTXGEN_HAS_SET_S32_BF16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.s32.bf16x2 %0, %1, %2, c_;\n\t"
@@ -3495,9 +3390,8 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::f16, AType>>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::f16, AType>>
 PTXGEN_DEVICE Returned set_f16x2_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3534,9 +3428,8 @@ PTXGEN_DEVICE Returned set_f16x2_f16x2(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::f16, AType>>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::f16, AType>>
 PTXGEN_DEVICE Returned set_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3553,8 +3446,7 @@ PTXGEN_DEVICE Returned set_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("set.f16x2.f16x2", "PTXGEN_HAS_SET_F16X2_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.f16x2.f16x2 %0, %1, %2, c_;\n\t"
@@ -3574,9 +3466,8 @@ PTXGEN_DEVICE Returned set_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::bf16, AType>>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::bf16, AType>>
 PTXGEN_DEVICE Returned set_bf16x2_bf16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3613,9 +3504,8 @@ PTXGEN_DEVICE Returned set_bf16x2_bf16x2(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::bf16, AType>>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::bf16, AType>>
 PTXGEN_DEVICE Returned set_bf16x2_bf16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3632,8 +3522,7 @@ PTXGEN_DEVICE Returned set_bf16x2_bf16x2(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("set.bf16x2.bf16x2", "PTXGEN_HAS_SET_BF16X2_BF16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.bf16x2.bf16x2 %0, %1, %2, c_;\n\t"
@@ -3707,8 +3596,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16x2", "PTXGEN_HAS_SET_FTZ_U32_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.ftz.u32.f16x2 %0, %1, %2, c_;\n\t"
@@ -3782,8 +3670,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16x2", "PTXGEN_HAS_SET_FTZ_S32_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.ftz.s32.f16x2 %0, %1, %2, c_;\n\t"
@@ -3803,9 +3690,8 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::f16, AType>>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::f16, AType>>
 PTXGEN_DEVICE Returned set_ftz_f16x2_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3842,9 +3728,8 @@ PTXGEN_DEVICE Returned set_ftz_f16x2_f16x2(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::f16, AType>>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::f16, AType>>
 PTXGEN_DEVICE Returned set_ftz_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3861,8 +3746,7 @@ PTXGEN_DEVICE Returned set_ftz_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16x2.f16x2", "PTXGEN_HAS_SET_FTZ_F16X2_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
     "set%4%5.ftz.f16x2.f16x2 %0, %1, %2, c_;\n\t"

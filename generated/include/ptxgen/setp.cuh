@@ -76,14 +76,12 @@ namespace ptxgen {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_eq(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.eq.u16 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -93,8 +91,7 @@ PTXGEN_DEVICE bool setp_eq(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.eq.u32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -104,8 +101,7 @@ PTXGEN_DEVICE bool setp_eq(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.eq.u64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -116,8 +112,7 @@ PTXGEN_DEVICE bool setp_eq(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.eq.s16 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -127,8 +122,7 @@ PTXGEN_DEVICE bool setp_eq(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.eq.s32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -138,8 +132,7 @@ PTXGEN_DEVICE bool setp_eq(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.eq.s64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -150,8 +143,7 @@ PTXGEN_DEVICE bool setp_eq(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.eq.f32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -161,8 +153,7 @@ PTXGEN_DEVICE bool setp_eq(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.eq.f64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -172,8 +163,7 @@ PTXGEN_DEVICE bool setp_eq(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.eq.b16 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -183,8 +173,7 @@ PTXGEN_DEVICE bool setp_eq(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.eq.b32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -194,8 +183,7 @@ PTXGEN_DEVICE bool setp_eq(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.eq.b64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -224,8 +212,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable setp_eq(AGiven&&, BGiven&&);
 /// @return The comparison's result, combined with `c`.
 PTXGEN_DEVICE bool setp_eq_ftz(float a, float b) {
   uint32_t p;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     "setp.eq.ftz.f32 p_, %1, %2;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
@@ -244,14 +231,12 @@ PTXGEN_DEVICE bool setp_eq_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_ne(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.ne.u16 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -261,8 +246,7 @@ PTXGEN_DEVICE bool setp_ne(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.ne.u32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -272,8 +256,7 @@ PTXGEN_DEVICE bool setp_ne(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.ne.u64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -284,8 +267,7 @@ PTXGEN_DEVICE bool setp_ne(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.ne.s16 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -295,8 +277,7 @@ PTXGEN_DEVICE bool setp_ne(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.ne.s32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -306,8 +287,7 @@ PTXGEN_DEVICE bool setp_ne(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.ne.s64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -318,8 +298,7 @@ PTXGEN_DEVICE bool setp_ne(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.ne.f32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -329,8 +308,7 @@ PTXGEN_DEVICE bool setp_ne(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.ne.f64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -340,8 +318,7 @@ PTXGEN_DEVICE bool setp_ne(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.ne.b16 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -351,8 +328,7 @@ PTXGEN_DEVICE bool setp_ne(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.ne.b32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -362,8 +338,7 @@ PTXGEN_DEVICE bool setp_ne(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.ne.b64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -392,8 +367,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable setp_ne(AGiven&&, BGiven&&);
 /// @return The comparison's result, combined with `c`.
 PTXGEN_DEVICE bool setp_ne_ftz(float a, float b) {
   uint32_t p;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     "setp.ne.ftz.f32 p_, %1, %2;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
@@ -412,9 +386,8 @@ PTXGEN_DEVICE bool setp_ne_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_lt(AGiven a, BGiven b) {
 #if PTXGEN_CAN_SPLICE
   return detail::setp_body_1<detail::setp_body_1_words::setp_lt>(a, b);
@@ -436,8 +409,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable setp_lt(AGiven&&, BGiven&&);
 /// @return The comparison's result, combined with `c`.
 PTXGEN_DEVICE bool setp_lt_ftz(float a, float b) {
   uint32_t p;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     "setp.lt.ftz.f32 p_, %1, %2;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
@@ -456,9 +428,8 @@ PTXGEN_DEVICE bool setp_lt_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_le(AGiven a, BGiven b) {
 #if PTXGEN_CAN_SPLICE
   return detail::setp_body_1<detail::setp_body_1_words::setp_le>(a, b);
@@ -480,8 +451,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable setp_le(AGiven&&, BGiven&&);
 /// @return The comparison's result, combined with `c`.
 PTXGEN_DEVICE bool setp_le_ftz(float a, float b) {
   uint32_t p;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     "setp.le.ftz.f32 p_, %1, %2;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
@@ -500,9 +470,8 @@ PTXGEN_DEVICE bool setp_le_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_gt(AGiven a, BGiven b) {
 #if PTXGEN_CAN_SPLICE
   return detail::setp_body_1<detail::setp_body_1_words::setp_gt>(a, b);
@@ -524,8 +493,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable setp_gt(AGiven&&, BGiven&&);
 /// @return The comparison's result, combined with `c`.
 PTXGEN_DEVICE bool setp_gt_ftz(float a, float b) {
   uint32_t p;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     "setp.gt.ftz.f32 p_, %1, %2;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
@@ -544,9 +512,8 @@ PTXGEN_DEVICE bool setp_gt_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_ge(AGiven a, BGiven b) {
 #if PTXGEN_CAN_SPLICE
   return detail::setp_body_1<detail::setp_body_1_words::setp_ge>(a, b);
@@ -568,8 +535,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable setp_ge(AGiven&&, BGiven&&);
 /// @return The comparison's result, combined with `c`.
 PTXGEN_DEVICE bool setp_ge_ftz(float a, float b) {
   uint32_t p;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     "setp.ge.ftz.f32 p_, %1, %2;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
@@ -588,14 +554,12 @@ PTXGEN_DEVICE bool setp_ge_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_lo(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.lo.u16 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -605,8 +569,7 @@ PTXGEN_DEVICE bool setp_lo(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.lo.u32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -616,8 +579,7 @@ PTXGEN_DEVICE bool setp_lo(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.lo.u64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -645,14 +607,12 @@ PTXGEN_DEVICE detail::cast_the_int_variable setp_lo(AGiven&&, BGiven&&);
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_ls(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.ls.u16 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -662,8 +622,7 @@ PTXGEN_DEVICE bool setp_ls(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.ls.u32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -673,8 +632,7 @@ PTXGEN_DEVICE bool setp_ls(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.ls.u64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -702,14 +660,12 @@ PTXGEN_DEVICE detail::cast_the_int_variable setp_ls(AGiven&&, BGiven&&);
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_hi(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.hi.u16 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -719,8 +675,7 @@ PTXGEN_DEVICE bool setp_hi(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.hi.u32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -730,8 +685,7 @@ PTXGEN_DEVICE bool setp_hi(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.hi.u64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -759,14 +713,12 @@ PTXGEN_DEVICE detail::cast_the_int_variable setp_hi(AGiven&&, BGiven&&);
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_hs(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.hs.u16 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -776,8 +728,7 @@ PTXGEN_DEVICE bool setp_hs(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.hs.u32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -787,8 +738,7 @@ PTXGEN_DEVICE bool setp_hs(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.hs.u64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -820,8 +770,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE bool setp_equ(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.equ.f32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -831,8 +780,7 @@ PTXGEN_DEVICE bool setp_equ(AType a, BType b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.equ.f64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -856,8 +804,7 @@ PTXGEN_DEVICE bool setp_equ(AType a, BType b) {
 /// @return The comparison's result, combined with `c`.
 PTXGEN_DEVICE bool setp_equ_ftz(float a, float b) {
   uint32_t p;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     "setp.equ.ftz.f32 p_, %1, %2;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
@@ -880,8 +827,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE bool setp_neu(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.neu.f32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -891,8 +837,7 @@ PTXGEN_DEVICE bool setp_neu(AType a, BType b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.neu.f64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -916,8 +861,7 @@ PTXGEN_DEVICE bool setp_neu(AType a, BType b) {
 /// @return The comparison's result, combined with `c`.
 PTXGEN_DEVICE bool setp_neu_ftz(float a, float b) {
   uint32_t p;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     "setp.neu.ftz.f32 p_, %1, %2;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
@@ -940,8 +884,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE bool setp_ltu(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.ltu.f32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -951,8 +894,7 @@ PTXGEN_DEVICE bool setp_ltu(AType a, BType b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.ltu.f64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -976,8 +918,7 @@ PTXGEN_DEVICE bool setp_ltu(AType a, BType b) {
 /// @return The comparison's result, combined with `c`.
 PTXGEN_DEVICE bool setp_ltu_ftz(float a, float b) {
   uint32_t p;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     "setp.ltu.ftz.f32 p_, %1, %2;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
@@ -1000,8 +941,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE bool setp_leu(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.leu.f32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -1011,8 +951,7 @@ PTXGEN_DEVICE bool setp_leu(AType a, BType b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.leu.f64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -1036,8 +975,7 @@ PTXGEN_DEVICE bool setp_leu(AType a, BType b) {
 /// @return The comparison's result, combined with `c`.
 PTXGEN_DEVICE bool setp_leu_ftz(float a, float b) {
   uint32_t p;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     "setp.leu.ftz.f32 p_, %1, %2;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
@@ -1060,8 +998,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE bool setp_gtu(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.gtu.f32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -1071,8 +1008,7 @@ PTXGEN_DEVICE bool setp_gtu(AType a, BType b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.gtu.f64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -1096,8 +1032,7 @@ PTXGEN_DEVICE bool setp_gtu(AType a, BType b) {
 /// @return The comparison's result, combined with `c`.
 PTXGEN_DEVICE bool setp_gtu_ftz(float a, float b) {
   uint32_t p;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     "setp.gtu.ftz.f32 p_, %1, %2;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
@@ -1120,8 +1055,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE bool setp_geu(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.geu.f32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -1131,8 +1065,7 @@ PTXGEN_DEVICE bool setp_geu(AType a, BType b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.geu.f64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -1156,8 +1089,7 @@ PTXGEN_DEVICE bool setp_geu(AType a, BType b) {
 /// @return The comparison's result, combined with `c`.
 PTXGEN_DEVICE bool setp_geu_ftz(float a, float b) {
   uint32_t p;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     "setp.geu.ftz.f32 p_, %1, %2;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
@@ -1180,8 +1112,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE bool setp_num(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.num.f32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -1191,8 +1122,7 @@ PTXGEN_DEVICE bool setp_num(AType a, BType b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.num.f64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -1216,8 +1146,7 @@ PTXGEN_DEVICE bool setp_num(AType a, BType b) {
 /// @return The comparison's result, combined with `c`.
 PTXGEN_DEVICE bool setp_num_ftz(float a, float b) {
   uint32_t p;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     "setp.num.ftz.f32 p_, %1, %2;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
@@ -1240,8 +1169,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE bool setp_nan(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.nan.f32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -1251,8 +1179,7 @@ PTXGEN_DEVICE bool setp_nan(AType a, BType b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.nan.f64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -1276,8 +1203,7 @@ PTXGEN_DEVICE bool setp_nan(AType a, BType b) {
 /// @return The comparison's result, combined with `c`.
 PTXGEN_DEVICE bool setp_nan_ftz(float a, float b) {
   uint32_t p;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     "setp.nan.ftz.f32 p_, %1, %2;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
@@ -1298,10 +1224,9 @@ PTXGEN_DEVICE bool setp_nan_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1317,8 +1242,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       "setp%4.u16 p_|q_, %2, %3;\n\t"
@@ -1334,8 +1258,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       "setp%4.u32 p_|q_, %2, %3;\n\t"
@@ -1351,8 +1274,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       "setp%4.u64 p_|q_, %2, %3;\n\t"
@@ -1369,8 +1291,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       "setp%4.s16 p_|q_, %2, %3;\n\t"
@@ -1386,8 +1307,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       "setp%4.s32 p_|q_, %2, %3;\n\t"
@@ -1403,8 +1323,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       "setp%4.s64 p_|q_, %2, %3;\n\t"
@@ -1420,8 +1339,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     uint32_t q_reg;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       "setp%4.f32 p_|q_, %2, %3;\n\t"
@@ -1436,8 +1354,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     uint32_t q_reg;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       "setp%4.f64 p_|q_, %2, %3;\n\t"
@@ -1453,8 +1370,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
     uint32_t p;
     uint32_t q_reg;
     if constexpr (ComparisonHint == dot_comparison::eq)
-      asm(
-        "{\n\t"
+      asm("{\n\t"
         ".reg .pred p_;\n\t"
         ".reg .pred q_;\n\t"
         "setp.eq.b16 p_|q_, %2, %3;\n\t"
@@ -1464,8 +1380,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
         : "=r"(p), "=r"(q_reg)
         : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     else
-      asm(
-        "{\n\t"
+      asm("{\n\t"
         ".reg .pred p_;\n\t"
         ".reg .pred q_;\n\t"
         "setp.ne.b16 p_|q_, %2, %3;\n\t"
@@ -1481,8 +1396,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
     uint32_t p;
     uint32_t q_reg;
     if constexpr (ComparisonHint == dot_comparison::eq)
-      asm(
-        "{\n\t"
+      asm("{\n\t"
         ".reg .pred p_;\n\t"
         ".reg .pred q_;\n\t"
         "setp.eq.b32 p_|q_, %2, %3;\n\t"
@@ -1492,8 +1406,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
         : "=r"(p), "=r"(q_reg)
         : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     else
-      asm(
-        "{\n\t"
+      asm("{\n\t"
         ".reg .pred p_;\n\t"
         ".reg .pred q_;\n\t"
         "setp.ne.b32 p_|q_, %2, %3;\n\t"
@@ -1509,8 +1422,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
     uint32_t p;
     uint32_t q_reg;
     if constexpr (ComparisonHint == dot_comparison::eq)
-      asm(
-        "{\n\t"
+      asm("{\n\t"
         ".reg .pred p_;\n\t"
         ".reg .pred q_;\n\t"
         "setp.eq.b64 p_|q_, %2, %3;\n\t"
@@ -1521,8 +1433,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
         : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
           "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     else
-      asm(
-        "{\n\t"
+      asm("{\n\t"
         ".reg .pred p_;\n\t"
         ".reg .pred q_;\n\t"
         "setp.ne.b64 p_|q_, %2, %3;\n\t"
@@ -1557,9 +1468,8 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1574,8 +1484,7 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1590,8 +1499,7 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1606,8 +1514,7 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1623,8 +1530,7 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1639,8 +1545,7 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1655,8 +1560,7 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1671,8 +1575,7 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1680,14 +1583,13 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
       "selp.b32 %0, 1, 0, p_;\n\t"
       "}", 4, ComparisonHint, CombinationHint)
       : "=r"(p)
-      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(ComparisonHint),
+        PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1701,8 +1603,7 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1716,8 +1617,7 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1731,8 +1631,7 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1765,9 +1664,8 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1783,8 +1681,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1803,8 +1700,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1823,8 +1719,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1844,8 +1739,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1864,8 +1758,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1884,8 +1777,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
       dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1904,8 +1796,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     uint32_t q_reg;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1915,16 +1806,15 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
       "selp.b32 %1, 1, 0, q_;\n\t"
       "}", 5, ComparisonHint, CombinationHint)
       : "=r"(p), "=r"(q_reg)
-      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(ComparisonHint),
+        PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     uint32_t q_reg;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1942,8 +1832,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
     uint32_t q_reg;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1961,8 +1850,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
     uint32_t q_reg;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1980,8 +1868,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
     uint32_t q_reg;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred c_;\n\t"
@@ -2004,17 +1891,14 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
   }
 }
 
-template <
-  class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable setp(bool& q, AGiven&&, BGiven&&, Hints...);
-template <
-  class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
+    detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable setp(AGiven&&, BGiven&&, bool c, Hints...);
-template <
-  class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
+    detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable setp(bool& q, AGiven&&, BGiven&&, bool c, Hints...);
 
 /// Compares two values.
@@ -2041,8 +1925,7 @@ PTXGEN_DEVICE bool setp_ftz(bool& q, float a, float b, Hints...) {
 #if PTXGEN_CAN_SPLICE
   uint32_t p;
   uint32_t q_reg;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
     "setp%4.ftz.f32 p_|q_, %2, %3;\n\t"
@@ -2082,8 +1965,7 @@ PTXGEN_DEVICE bool setp_ftz(float a, float b, bool c, Hints...) {
   static_assert(CombinationHint != dot_combination::none, "setp takes combine_and, combine_or or combine_xor here");
   PTXGEN_NEEDS_SPLICING("setp");
   uint32_t p;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2121,8 +2003,7 @@ PTXGEN_DEVICE bool setp_ftz(bool& q, float a, float b, bool c, Hints...) {
   PTXGEN_NEEDS_SPLICING("setp");
   uint32_t p;
   uint32_t q_reg;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
     ".reg .pred c_;\n\t"
@@ -2163,8 +2044,7 @@ PTXGEN_DEVICE bool setp_f16(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("setp.f16", "PTXGEN_HAS_SETP_F16", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t p;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     "setp%3.f16 p_, %1, %2;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
@@ -2205,8 +2085,7 @@ PTXGEN_DEVICE bool setp_f16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("setp.f16", "PTXGEN_HAS_SETP_F16", true);
   PTXGEN_NEEDS_SPLICING("setp");
   uint32_t p;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2245,8 +2124,7 @@ PTXGEN_DEVICE bool setp_bf16(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("setp.bf16", "PTXGEN_HAS_SETP_BF16", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t p;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     "setp%3.bf16 p_, %1, %2;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
@@ -2287,8 +2165,7 @@ PTXGEN_DEVICE bool setp_bf16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("setp.bf16", "PTXGEN_HAS_SETP_BF16", true);
   PTXGEN_NEEDS_SPLICING("setp");
   uint32_t p;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2327,8 +2204,7 @@ PTXGEN_DEVICE bool setp_ftz_f16(AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16", "PTXGEN_HAS_SETP_FTZ_F16", true);
 #if PTXGEN_CAN_SPLICE
   uint32_t p;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     "setp%3.ftz.f16 p_, %1, %2;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
@@ -2369,8 +2245,7 @@ PTXGEN_DEVICE bool setp_ftz_f16(AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16", "PTXGEN_HAS_SETP_FTZ_F16", true);
   PTXGEN_NEEDS_SPLICING("setp");
   uint32_t p;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred c_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2411,8 +2286,7 @@ PTXGEN_DEVICE bool setp_f16x2(bool& q, AType a, BType b, Hints...) {
 #if PTXGEN_CAN_SPLICE
   uint32_t p;
   uint32_t q_reg;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
     "setp%4.f16x2 p_|q_, %2, %3;\n\t"
@@ -2458,8 +2332,7 @@ PTXGEN_DEVICE bool setp_f16x2(bool& q, AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SPLICING("setp");
   uint32_t p;
   uint32_t q_reg;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
     ".reg .pred c_;\n\t"
@@ -2503,8 +2376,7 @@ PTXGEN_DEVICE bool setp_bf16x2(bool& q, AType a, BType b, Hints...) {
 #if PTXGEN_CAN_SPLICE
   uint32_t p;
   uint32_t q_reg;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
     "setp%4.bf16x2 p_|q_, %2, %3;\n\t"
@@ -2550,8 +2422,7 @@ PTXGEN_DEVICE bool setp_bf16x2(bool& q, AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SPLICING("setp");
   uint32_t p;
   uint32_t q_reg;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
     ".reg .pred c_;\n\t"
@@ -2595,8 +2466,7 @@ PTXGEN_DEVICE bool setp_ftz_f16x2(bool& q, AType a, BType b, Hints...) {
 #if PTXGEN_CAN_SPLICE
   uint32_t p;
   uint32_t q_reg;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
     "setp%4.ftz.f16x2 p_|q_, %2, %3;\n\t"
@@ -2642,8 +2512,7 @@ PTXGEN_DEVICE bool setp_ftz_f16x2(bool& q, AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SPLICING("setp");
   uint32_t p;
   uint32_t q_reg;
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
     ".reg .pred c_;\n\t"

@@ -31,9 +31,7 @@ PTXGEN_DEVICE ValueType shfl_up(ValueType value, uint32_t lane, uint32_t clamp) 
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.up.b32", "PTXGEN_HAS_SHFL_UP", true);
   uint32_t d;
-  asm volatile("shfl.up.b32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp));
+  asm volatile("shfl.up.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp));
   return detail::to<ValueType>(d);
 }
 
@@ -53,8 +51,7 @@ PTXGEN_DEVICE ValueType shfl_up(ValueType value, bool& in_range, uint32_t lane, 
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.up.b32", "PTXGEN_HAS_SHFL_UP", true);
   uint32_t d;
   uint32_t in_range_reg;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred in_range_;\n\t"
     "shfl.up.b32 %0|in_range_, %2, %3, %4;\n\t"
     "selp.b32 %1, 1, 0, in_range_;\n\t"
@@ -79,9 +76,7 @@ PTXGEN_DEVICE ValueType shfl_down(ValueType value, uint32_t lane, uint32_t clamp
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.down.b32", "PTXGEN_HAS_SHFL_DOWN", true);
   uint32_t d;
-  asm volatile("shfl.down.b32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp));
+  asm volatile("shfl.down.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp));
   return detail::to<ValueType>(d);
 }
 
@@ -101,8 +96,7 @@ PTXGEN_DEVICE ValueType shfl_down(ValueType value, bool& in_range, uint32_t lane
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.down.b32", "PTXGEN_HAS_SHFL_DOWN", true);
   uint32_t d;
   uint32_t in_range_reg;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred in_range_;\n\t"
     "shfl.down.b32 %0|in_range_, %2, %3, %4;\n\t"
     "selp.b32 %1, 1, 0, in_range_;\n\t"
@@ -127,9 +121,7 @@ PTXGEN_DEVICE ValueType shfl_bfly(ValueType value, uint32_t lane, uint32_t clamp
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.bfly.b32", "PTXGEN_HAS_SHFL_BFLY", true);
   uint32_t d;
-  asm volatile("shfl.bfly.b32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp));
+  asm volatile("shfl.bfly.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp));
   return detail::to<ValueType>(d);
 }
 
@@ -149,8 +141,7 @@ PTXGEN_DEVICE ValueType shfl_bfly(ValueType value, bool& in_range, uint32_t lane
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.bfly.b32", "PTXGEN_HAS_SHFL_BFLY", true);
   uint32_t d;
   uint32_t in_range_reg;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred in_range_;\n\t"
     "shfl.bfly.b32 %0|in_range_, %2, %3, %4;\n\t"
     "selp.b32 %1, 1, 0, in_range_;\n\t"
@@ -175,9 +166,7 @@ PTXGEN_DEVICE ValueType shfl_idx(ValueType value, uint32_t lane, uint32_t clamp)
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.idx.b32", "PTXGEN_HAS_SHFL_IDX", true);
   uint32_t d;
-  asm volatile("shfl.idx.b32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp));
+  asm volatile("shfl.idx.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp));
   return detail::to<ValueType>(d);
 }
 
@@ -197,8 +186,7 @@ PTXGEN_DEVICE ValueType shfl_idx(ValueType value, bool& in_range, uint32_t lane,
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.idx.b32", "PTXGEN_HAS_SHFL_IDX", true);
   uint32_t d;
   uint32_t in_range_reg;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred in_range_;\n\t"
     "shfl.idx.b32 %0|in_range_, %2, %3, %4;\n\t"
     "selp.b32 %1, 1, 0, in_range_;\n\t"

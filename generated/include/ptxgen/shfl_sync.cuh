@@ -36,8 +36,8 @@ namespace ptxgen {
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
 template <class ValueType>
-PTXGEN_DEVICE ValueType shfl_sync_up(
-  ValueType value, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
+PTXGEN_DEVICE ValueType shfl_sync_up(ValueType value, detail::source_lane_operand lane, uint32_t clamp,
+    uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.up.b32", "PTXGEN_HAS_SHFL_SYNC_UP", true);
   uint32_t d;
@@ -59,14 +59,13 @@ PTXGEN_DEVICE ValueType shfl_sync_up(
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
 template <class ValueType>
-PTXGEN_DEVICE ValueType shfl_sync_up(
-  ValueType value, bool& in_range, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
+PTXGEN_DEVICE ValueType shfl_sync_up(ValueType value, bool& in_range, detail::source_lane_operand lane, uint32_t clamp,
+    uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.up.b32", "PTXGEN_HAS_SHFL_SYNC_UP", true);
   uint32_t d;
   uint32_t in_range_reg;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred in_range_;\n\t"
     "shfl.sync.up.b32 %0|in_range_, %2, %3, %4, %5;\n\t"
     "selp.b32 %1, 1, 0, in_range_;\n\t"
@@ -88,8 +87,8 @@ PTXGEN_DEVICE ValueType shfl_sync_up(
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
 template <class ValueType>
-PTXGEN_DEVICE ValueType shfl_sync_down(
-  ValueType value, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
+PTXGEN_DEVICE ValueType shfl_sync_down(ValueType value, detail::source_lane_operand lane, uint32_t clamp,
+    uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.down.b32", "PTXGEN_HAS_SHFL_SYNC_DOWN", true);
   uint32_t d;
@@ -111,14 +110,13 @@ PTXGEN_DEVICE ValueType shfl_sync_down(
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
 template <class ValueType>
-PTXGEN_DEVICE ValueType shfl_sync_down(
-  ValueType value, bool& in_range, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
+PTXGEN_DEVICE ValueType shfl_sync_down(ValueType value, bool& in_range, detail::source_lane_operand lane,
+    uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.down.b32", "PTXGEN_HAS_SHFL_SYNC_DOWN", true);
   uint32_t d;
   uint32_t in_range_reg;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred in_range_;\n\t"
     "shfl.sync.down.b32 %0|in_range_, %2, %3, %4, %5;\n\t"
     "selp.b32 %1, 1, 0, in_range_;\n\t"
@@ -140,8 +138,8 @@ PTXGEN_DEVICE ValueType shfl_sync_down(
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
 template <class ValueType>
-PTXGEN_DEVICE ValueType shfl_sync_bfly(
-  ValueType value, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
+PTXGEN_DEVICE ValueType shfl_sync_bfly(ValueType value, detail::source_lane_operand lane, uint32_t clamp,
+    uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.bfly.b32", "PTXGEN_HAS_SHFL_SYNC_BFLY", true);
   uint32_t d;
@@ -163,14 +161,13 @@ PTXGEN_DEVICE ValueType shfl_sync_bfly(
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
 template <class ValueType>
-PTXGEN_DEVICE ValueType shfl_sync_bfly(
-  ValueType value, bool& in_range, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
+PTXGEN_DEVICE ValueType shfl_sync_bfly(ValueType value, bool& in_range, detail::source_lane_operand lane,
+    uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.bfly.b32", "PTXGEN_HAS_SHFL_SYNC_BFLY", true);
   uint32_t d;
   uint32_t in_range_reg;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred in_range_;\n\t"
     "shfl.sync.bfly.b32 %0|in_range_, %2, %3, %4, %5;\n\t"
     "selp.b32 %1, 1, 0, in_range_;\n\t"
@@ -192,8 +189,8 @@ PTXGEN_DEVICE ValueType shfl_sync_bfly(
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
 template <class ValueType>
-PTXGEN_DEVICE ValueType shfl_sync_idx(
-  ValueType value, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
+PTXGEN_DEVICE ValueType shfl_sync_idx(ValueType value, detail::source_lane_operand lane, uint32_t clamp,
+    uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.idx.b32", "PTXGEN_HAS_SHFL_SYNC_IDX", true);
   uint32_t d;
@@ -215,14 +212,13 @@ PTXGEN_DEVICE ValueType shfl_sync_idx(
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
 template <class ValueType>
-PTXGEN_DEVICE ValueType shfl_sync_idx(
-  ValueType value, bool& in_range, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
+PTXGEN_DEVICE ValueType shfl_sync_idx(ValueType value, bool& in_range, detail::source_lane_operand lane, uint32_t clamp,
+    uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.idx.b32", "PTXGEN_HAS_SHFL_SYNC_IDX", true);
   uint32_t d;
   uint32_t in_range_reg;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred in_range_;\n\t"
     "shfl.sync.idx.b32 %0|in_range_, %2, %3, %4, %5;\n\t"
     "selp.b32 %1, 1, 0, in_range_;\n\t"

@@ -36,9 +36,7 @@ PTXGEN_DEVICE AType slct_b16_s32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "slct: a and b must be any type of 2 bytes");
   static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
   uint16_t d;
-  asm("slct.b16.s32 %0, %1, %2, %3;"
-    : "=h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(c));
+  asm("slct.b16.s32 %0, %1, %2, %3;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(c));
   return detail::to<AType>(d);
 }
 
@@ -56,9 +54,7 @@ PTXGEN_DEVICE AType slct_b16_f32(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "slct: a and b must be any type of 2 bytes");
   static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
   uint16_t d;
-  asm("slct.b16.f32 %0, %1, %2, %3;"
-    : "=h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
+  asm("slct.b16.f32 %0, %1, %2, %3;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return detail::to<AType>(d);
 }
 
@@ -76,9 +72,7 @@ PTXGEN_DEVICE AType slct_b32_s32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "slct: a and b must be any type of 4 bytes");
   static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
   uint32_t d;
-  asm("slct.b32.s32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
+  asm("slct.b32.s32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
   return detail::to<AType>(d);
 }
 
@@ -96,9 +90,7 @@ PTXGEN_DEVICE AType slct_b32_f32(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "slct: a and b must be any type of 4 bytes");
   static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
   uint32_t d;
-  asm("slct.b32.f32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "f"(c));
+  asm("slct.b32.f32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "f"(c));
   return detail::to<AType>(d);
 }
 
@@ -111,17 +103,16 @@ PTXGEN_DEVICE AType slct_b32_f32(AType a, BType b, float c) {
 /// @param b The value for a negative `c` or NaN.
 /// @param c The value whose sign decides.
 /// @return The chosen value.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType slct_b64_s32(AGiven a, BGiven b, int32_t c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "slct: a and b must be any type of 8 bytes");
   static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
   uint64_t d;
   asm("slct.b64.s32 %0, %1, %2, %3;"
     : "=l"(d)
-    : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-      "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(c));
+    : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+      "r"(c));
   return detail::to<AType>(d);
 }
 
@@ -137,17 +128,16 @@ PTXGEN_DEVICE detail::cast_the_int_variable slct_b64_s32(AGiven&&, BGiven&&, int
 /// @param b The value for a negative `c` or NaN.
 /// @param c The value whose sign decides.
 /// @return The chosen value.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType slct_b64_f32(AGiven a, BGiven b, float c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "slct: a and b must be any type of 8 bytes");
   static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
   uint64_t d;
   asm("slct.b64.f32 %0, %1, %2, %3;"
     : "=l"(d)
-    : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-      "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "f"(c));
+    : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+      "f"(c));
   return detail::to<AType>(d);
 }
 
@@ -203,17 +193,16 @@ PTXGEN_DEVICE AType slct_ftz_b32_f32(AType a, BType b, float c) {
 /// @param b The value for a negative `c` or NaN.
 /// @param c The value whose sign decides.
 /// @return The chosen value.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType slct_ftz_b64_f32(AGiven a, BGiven b, float c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "slct: a and b must be any type of 8 bytes");
   static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
   uint64_t d;
   asm("slct.ftz.b64.f32 %0, %1, %2, %3;"
     : "=l"(d)
-    : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-      "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "f"(c));
+    : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+      "f"(c));
   return detail::to<AType>(d);
 }
 

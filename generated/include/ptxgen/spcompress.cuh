@@ -43,9 +43,8 @@ namespace ptxgen {
 /// @param dense The values, packed.
 /// @param descriptor The criterion and the format.
 template <int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount>
-PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
-  uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
-  uint32_t descriptor) {
+PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount],
+    const DenseType (&dense)[DenseCount], uint32_t descriptor) {
   static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
       "spcompress: kept and dense must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b8.b2.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B8_B2_SP_2_4", true);
@@ -57,11 +56,10 @@ PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
 #endif
 }
 
-template <
-  class IndicesType, class KeptType, class DenseType, class... Others,
-  detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
-PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
-  IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others) {
+template <class IndicesType, class KeptType, class DenseType, class... Others,
+    detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
+PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(IndicesType&& indices, KeptType&& kept, DenseType&& dense,
+    Others... others) {
   return ::ptxgen::spcompress_b8_b2_sp_2_4(detail::output<0>(indices), detail::output<0, true>(kept),
       detail::input<0, true>(dense), others...);
 }
@@ -77,9 +75,8 @@ PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
 /// @param dense The values, packed.
 /// @param descriptor The criterion and the format.
 template <int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount>
-PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
-  uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
-  uint32_t descriptor) {
+PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount],
+    const DenseType (&dense)[DenseCount], uint32_t descriptor) {
   static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
       "spcompress: kept and dense must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b8.b4.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B8_B4_SP_2_4", true);
@@ -101,8 +98,7 @@ PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
     uint32_t kept_reg[4];
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     asm("spcompress.b8.b4.sp::2:4.x4 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9, %10, %11, %12, %13}, %14;"
-      : "=r"(indices[0]), "=r"(indices[1]), "=r"(kept_reg[0]), "=r"(kept_reg[1]), "=r"(kept_reg[2]),
-        "=r"(kept_reg[3])
+      : "=r"(indices[0]), "=r"(indices[1]), "=r"(kept_reg[0]), "=r"(kept_reg[1]), "=r"(kept_reg[2]), "=r"(kept_reg[3])
       : "r"(dense_reg[0]), "r"(dense_reg[1]), "r"(dense_reg[2]), "r"(dense_reg[3]), "r"(dense_reg[4]),
         "r"(dense_reg[5]), "r"(dense_reg[6]), "r"(dense_reg[7]), "r"(descriptor));
     detail::copy(kept, kept_reg);
@@ -111,9 +107,8 @@ PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     asm("spcompress.b8.b4.sp::2:4.x8 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
         "{%12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27}, %28;"
-      : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), "=r"(kept_reg[0]),
-        "=r"(kept_reg[1]), "=r"(kept_reg[2]), "=r"(kept_reg[3]), "=r"(kept_reg[4]), "=r"(kept_reg[5]),
-        "=r"(kept_reg[6]), "=r"(kept_reg[7])
+      : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), "=r"(kept_reg[0]), "=r"(kept_reg[1]),
+        "=r"(kept_reg[2]), "=r"(kept_reg[3]), "=r"(kept_reg[4]), "=r"(kept_reg[5]), "=r"(kept_reg[6]), "=r"(kept_reg[7])
       : PTXGEN_EACH_16("r", dense_reg), "r"(descriptor));
     detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 8 && KeptCount == 16 && DenseCount == 32) {
@@ -123,8 +118,8 @@ PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
         "{%8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23}, "
         "{%24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, "
         "%45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55}, %56;"
-      : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), "=r"(indices[4]),
-        "=r"(indices[5]), "=r"(indices[6]), "=r"(indices[7]), PTXGEN_EACH_16("=r", kept_reg)
+      : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), "=r"(indices[4]), "=r"(indices[5]),
+        "=r"(indices[6]), "=r"(indices[7]), PTXGEN_EACH_16("=r", kept_reg)
       : PTXGEN_EACH_32("r", dense_reg), "r"(descriptor));
     detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 16 && KeptCount == 32 && DenseCount == 64) {
@@ -163,11 +158,10 @@ PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
   }
 }
 
-template <
-  class IndicesType, class KeptType, class DenseType, class... Others,
-  detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
-PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
-  IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others) {
+template <class IndicesType, class KeptType, class DenseType, class... Others,
+    detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
+PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(IndicesType&& indices, KeptType&& kept, DenseType&& dense,
+    Others... others) {
   return ::ptxgen::spcompress_b8_b4_sp_2_4(detail::output<0>(indices), detail::output<0, true>(kept),
       detail::input<0, true>(dense), others...);
 }
@@ -183,9 +177,8 @@ PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
 /// @param dense The values, packed.
 /// @param descriptor The criterion and the format.
 template <int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount>
-PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
-  uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
-  uint32_t descriptor) {
+PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount],
+    const DenseType (&dense)[DenseCount], uint32_t descriptor) {
   static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
       "spcompress: kept and dense must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b16.b2.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B16_B2_SP_2_4", true);
@@ -216,8 +209,8 @@ PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     asm("spcompress.b16.b2.sp::2:4.x8 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, "
         "{%9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24}, %25;"
-      : "=r"(indices[0]), "=r"(kept_reg[0]), "=r"(kept_reg[1]), "=r"(kept_reg[2]), "=r"(kept_reg[3]),
-        "=r"(kept_reg[4]), "=r"(kept_reg[5]), "=r"(kept_reg[6]), "=r"(kept_reg[7])
+      : "=r"(indices[0]), "=r"(kept_reg[0]), "=r"(kept_reg[1]), "=r"(kept_reg[2]), "=r"(kept_reg[3]), "=r"(kept_reg[4]),
+        "=r"(kept_reg[5]), "=r"(kept_reg[6]), "=r"(kept_reg[7])
       : PTXGEN_EACH_16("r", dense_reg), "r"(descriptor));
     detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 2 && KeptCount == 16 && DenseCount == 32) {
@@ -255,8 +248,8 @@ PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
         "%148, %149, %150, %151, %152, %153, %154, %155, %156, %157, %158, %159, %160, %161, %162, %163, %164, %165, "
         "%166, %167, %168, %169, %170, %171, %172, %173, %174, %175, %176, %177, %178, %179, %180, %181, %182, %183, "
         "%184, %185, %186, %187, %188, %189, %190, %191, %192, %193, %194, %195, %196, %197, %198, %199}, %200;"
-      : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), "=r"(indices[4]),
-        "=r"(indices[5]), "=r"(indices[6]), "=r"(indices[7]), PTXGEN_EACH_64("=r", kept_reg)
+      : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), "=r"(indices[4]), "=r"(indices[5]),
+        "=r"(indices[6]), "=r"(indices[7]), PTXGEN_EACH_64("=r", kept_reg)
       : PTXGEN_EACH_128("r", dense_reg), "r"(descriptor));
     detail::copy(kept, kept_reg);
   } else {
@@ -266,11 +259,10 @@ PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
   }
 }
 
-template <
-  class IndicesType, class KeptType, class DenseType, class... Others,
-  detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
-PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
-  IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others) {
+template <class IndicesType, class KeptType, class DenseType, class... Others,
+    detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
+PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(IndicesType&& indices, KeptType&& kept, DenseType&& dense,
+    Others... others) {
   return ::ptxgen::spcompress_b16_b2_sp_2_4(detail::output<0>(indices), detail::output<0, true>(kept),
       detail::input<0, true>(dense), others...);
 }
@@ -286,9 +278,8 @@ PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
 /// @param dense The values, packed.
 /// @param descriptor The criterion and the format.
 template <int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount>
-PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
-  uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
-  uint32_t descriptor) {
+PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount],
+    const DenseType (&dense)[DenseCount], uint32_t descriptor) {
   static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
       "spcompress: kept and dense must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b16.b4.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B16_B4_SP_2_4", true);
@@ -300,27 +291,26 @@ PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
 #endif
 }
 
-template <
-  class IndicesType, class KeptType, class DenseType, class... Others,
-  detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
-PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
-  IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others) {
+template <class IndicesType, class KeptType, class DenseType, class... Others,
+    detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
+PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(IndicesType&& indices, KeptType&& kept, DenseType&& dense,
+    Others... others) {
   return ::ptxgen::spcompress_b16_b4_sp_2_4(detail::output<0>(indices), detail::output<0, true>(kept),
       detail::input<0, true>(dense), others...);
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B8_B2_SP_2_4", true); }
-template <class... Others> PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B8_B4_SP_2_4", true); }
-template <class... Others> PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B16_B2_SP_2_4", true); }
-template <class... Others> PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B16_B4_SP_2_4", true); }
 #endif
 

@@ -59,17 +59,15 @@ namespace ptxgen {
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
-  DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
+    const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b2.sp::1:4", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_4", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     uint32_t dense_reg[1];
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b2.sp::1:4.x1 {%0}, {%1}, {%2};"
-      : "=r"(dense_reg[0])
-      : "r"(indices[0]), "r"(kept_reg[0]));
+    asm("spdecompress.b8.b2.sp::1:4.x1 {%0}, {%1}, {%2};" : "=r"(dense_reg[0]) : "r"(indices[0]), "r"(kept_reg[0]));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     uint32_t dense_reg[2];
@@ -123,8 +121,8 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+template <class DenseType, class IndicesType, class KeptType,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
 PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::spdecompress_b8_b2_sp_1_4(detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
@@ -140,8 +138,8 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(DenseType&& dense, IndicesType&& in
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(
-  DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
+    const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b2.sp::2:4", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_2_4", true);
@@ -153,8 +151,8 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(
 #endif
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+template <class DenseType, class IndicesType, class KeptType,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
 PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::spdecompress_b8_b2_sp_2_4(detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
@@ -170,17 +168,15 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(DenseType&& dense, IndicesType&& in
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
-  DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
+    const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b2.sp::1:2", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_2", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     uint32_t dense_reg[1];
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b2.sp::1:2.x2 {%0}, {%1}, {%2};"
-      : "=r"(dense_reg[0])
-      : "r"(indices[0]), "r"(kept_reg[0]));
+    asm("spdecompress.b8.b2.sp::1:2.x2 {%0}, {%1}, {%2};" : "=r"(dense_reg[0]) : "r"(indices[0]), "r"(kept_reg[0]));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     uint32_t dense_reg[2];
@@ -227,8 +223,8 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+template <class DenseType, class IndicesType, class KeptType,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
 PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::spdecompress_b8_b2_sp_1_2(detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
@@ -244,17 +240,15 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(DenseType&& dense, IndicesType&& in
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
-  DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
+    const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:4", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_4", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     uint32_t dense_reg[1];
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::1:4.x1 {%0}, {%1}, {%2};"
-      : "=r"(dense_reg[0])
-      : "r"(indices[0]), "r"(kept_reg[0]));
+    asm("spdecompress.b8.b4.sp::1:4.x1 {%0}, {%1}, {%2};" : "=r"(dense_reg[0]) : "r"(indices[0]), "r"(kept_reg[0]));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     uint32_t dense_reg[2];
@@ -292,8 +286,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
         "{%36, %37, %38, %39, %40, %41, %42, %43};"
       : PTXGEN_EACH_32("=r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
-        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
-        "r"(kept_reg[7]));
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 16) {
     uint32_t dense_reg[64];
@@ -311,8 +304,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+template <class DenseType, class IndicesType, class KeptType,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::spdecompress_b8_b4_sp_1_4(detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
@@ -328,8 +321,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(DenseType&& dense, IndicesType&& in
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
-  DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
+    const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:8", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_8", true);
@@ -376,8 +369,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
         "{%68, %69, %70, %71, %72, %73, %74, %75};"
       : PTXGEN_EACH_64("=r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
-        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
-        "r"(kept_reg[7]));
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 8 && KeptCount == 16) {
     uint32_t dense_reg[128];
@@ -395,8 +387,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+template <class DenseType, class IndicesType, class KeptType,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::spdecompress_b8_b4_sp_1_8(detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
@@ -412,8 +404,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(DenseType&& dense, IndicesType&& in
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
-  DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
+    const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:16", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_16", true);
@@ -460,8 +452,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
         "{%132, %133, %134, %135, %136, %137, %138, %139};"
       : PTXGEN_EACH_128("=r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
-        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
-        "r"(kept_reg[7]));
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]));
     detail::copy(dense, dense_reg);
   } else {
     static_assert(detail::never<DenseCount>,
@@ -470,8 +461,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+template <class DenseType, class IndicesType, class KeptType,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::spdecompress_b8_b4_sp_1_16(detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
@@ -487,17 +478,15 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(DenseType&& dense, IndicesType&& i
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
-  DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
+    const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:4", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_4", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     uint32_t dense_reg[1];
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::2:4.x1 {%0}, {%1}, {%2};"
-      : "=r"(dense_reg[0])
-      : "r"(indices[0]), "r"(kept_reg[0]));
+    asm("spdecompress.b8.b4.sp::2:4.x1 {%0}, {%1}, {%2};" : "=r"(dense_reg[0]) : "r"(indices[0]), "r"(kept_reg[0]));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     uint32_t dense_reg[2];
@@ -528,8 +517,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
         "{%20, %21, %22, %23, %24, %25, %26, %27};"
       : PTXGEN_EACH_16("=r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
-        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
-        "r"(kept_reg[7]));
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 8 && KeptCount == 16) {
     uint32_t dense_reg[32];
@@ -543,9 +531,10 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
   } else if constexpr (DenseCount == 64 && IndicesCount == 16 && KeptCount == 32) {
     uint32_t dense_reg[64];
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::2:4.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, "
-        "%75, %76, %77, %78, %79}, {%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, "
-        "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111};"
+    asm("spdecompress.b8.b4.sp::2:4.x64 {" PTXGEN_FIRST_64 "}, "
+        "{%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79}, "
+        "{%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, "
+        "%101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111};"
       : PTXGEN_EACH_64("=r", dense_reg)
       : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_32("r", kept_reg));
     detail::copy(dense, dense_reg);
@@ -556,8 +545,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+template <class DenseType, class IndicesType, class KeptType,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::spdecompress_b8_b4_sp_2_4(detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
@@ -573,8 +562,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(DenseType&& dense, IndicesType&& in
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
-  DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
+    const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:8", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_8", true);
@@ -614,8 +603,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
         "{%36, %37, %38, %39, %40, %41, %42, %43};"
       : PTXGEN_EACH_32("=r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
-        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
-        "r"(kept_reg[7]));
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 16) {
     uint32_t dense_reg[64];
@@ -643,8 +631,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+template <class DenseType, class IndicesType, class KeptType,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::spdecompress_b8_b4_sp_2_8(detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
@@ -660,8 +648,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(DenseType&& dense, IndicesType&& in
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
-  DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
+    const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:16", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_16", true);
@@ -701,8 +689,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
         "{%68, %69, %70, %71, %72, %73, %74, %75};"
       : PTXGEN_EACH_64("=r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
-        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
-        "r"(kept_reg[7]));
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 8 && KeptCount == 16) {
     uint32_t dense_reg[128];
@@ -720,8 +707,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+template <class DenseType, class IndicesType, class KeptType,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::spdecompress_b8_b4_sp_2_16(detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
@@ -737,8 +724,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(DenseType&& dense, IndicesType&& i
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
-  DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
+    const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::4:8", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_4_8", true);
@@ -771,8 +758,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
         "{%20, %21, %22, %23, %24, %25, %26, %27};"
       : PTXGEN_EACH_16("=r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
-        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
-        "r"(kept_reg[7]));
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 8 && KeptCount == 16) {
     uint32_t dense_reg[32];
@@ -786,9 +772,10 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
   } else if constexpr (DenseCount == 64 && IndicesCount == 16 && KeptCount == 32) {
     uint32_t dense_reg[64];
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::4:8.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, "
-        "%75, %76, %77, %78, %79}, {%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, "
-        "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111};"
+    asm("spdecompress.b8.b4.sp::4:8.x32 {" PTXGEN_FIRST_64 "}, "
+        "{%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79}, "
+        "{%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, "
+        "%101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111};"
       : PTXGEN_EACH_64("=r", dense_reg)
       : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_32("r", kept_reg));
     detail::copy(dense, dense_reg);
@@ -812,8 +799,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+template <class DenseType, class IndicesType, class KeptType,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::spdecompress_b8_b4_sp_4_8(detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
@@ -829,8 +816,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(DenseType&& dense, IndicesType&& in
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
-  DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
+    const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::4:16", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_4_16", true);
@@ -863,8 +850,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
         "{%36, %37, %38, %39, %40, %41, %42, %43};"
       : PTXGEN_EACH_32("=r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
-        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
-        "r"(kept_reg[7]));
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 16) {
     uint32_t dense_reg[64];
@@ -892,8 +878,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+template <class DenseType, class IndicesType, class KeptType,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::spdecompress_b8_b4_sp_4_16(detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
@@ -909,17 +895,15 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(DenseType&& dense, IndicesType&& i
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
-  DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
+    const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:2", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_2", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     uint32_t dense_reg[1];
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::1:2.x2 {%0}, {%1}, {%2};"
-      : "=r"(dense_reg[0])
-      : "r"(indices[0]), "r"(kept_reg[0]));
+    asm("spdecompress.b8.b4.sp::1:2.x2 {%0}, {%1}, {%2};" : "=r"(dense_reg[0]) : "r"(indices[0]), "r"(kept_reg[0]));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     uint32_t dense_reg[2];
@@ -950,8 +934,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
         "{%20, %21, %22, %23, %24, %25, %26, %27};"
       : PTXGEN_EACH_16("=r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
-        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
-        "r"(kept_reg[7]));
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 8 && KeptCount == 16) {
     uint32_t dense_reg[32];
@@ -969,8 +952,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+template <class DenseType, class IndicesType, class KeptType,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::spdecompress_b8_b4_sp_1_2(detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
@@ -986,17 +969,15 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(DenseType&& dense, IndicesType&& in
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
-  DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
+    const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::1:2", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_1_2", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     uint32_t dense_reg[1];
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b2.sp::1:2.x1 {%0}, {%1}, {%2};"
-      : "=r"(dense_reg[0])
-      : "r"(indices[0]), "r"(kept_reg[0]));
+    asm("spdecompress.b16.b2.sp::1:2.x1 {%0}, {%1}, {%2};" : "=r"(dense_reg[0]) : "r"(indices[0]), "r"(kept_reg[0]));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     uint32_t dense_reg[2];
@@ -1052,8 +1033,8 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+template <class DenseType, class IndicesType, class KeptType,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
 PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::spdecompress_b16_b2_sp_1_2(detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
@@ -1069,8 +1050,8 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(DenseType&& dense, IndicesType&& i
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
-  DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
+    const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::1:4", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_1_4", true);
@@ -1135,8 +1116,8 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+template <class DenseType, class IndicesType, class KeptType,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
 PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::spdecompress_b16_b2_sp_1_4(detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
@@ -1152,8 +1133,8 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(DenseType&& dense, IndicesType&& i
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
-  DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
+    const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::2:4", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_2_4", true);
@@ -1223,8 +1204,8 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+template <class DenseType, class IndicesType, class KeptType,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
 PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::spdecompress_b16_b2_sp_2_4(detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
@@ -1240,8 +1221,8 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(DenseType&& dense, IndicesType&& i
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(
-  DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
+    const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:2", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_2", true);
@@ -1253,8 +1234,8 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(
 #endif
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+template <class DenseType, class IndicesType, class KeptType,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::spdecompress_b16_b4_sp_1_2(detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
@@ -1270,8 +1251,8 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(DenseType&& dense, IndicesType&& i
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
-  DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
+    const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:4", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_4", true);
@@ -1337,8 +1318,8 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+template <class DenseType, class IndicesType, class KeptType,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::spdecompress_b16_b4_sp_1_4(detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
@@ -1354,8 +1335,8 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(DenseType&& dense, IndicesType&& i
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
-  DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
+    const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:8", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_8", true);
@@ -1411,8 +1392,8 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+template <class DenseType, class IndicesType, class KeptType,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::spdecompress_b16_b4_sp_1_8(detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
@@ -1428,8 +1409,8 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(DenseType&& dense, IndicesType&& i
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
-  DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
+    const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:16", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_16", true);
@@ -1478,8 +1459,8 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+template <class DenseType, class IndicesType, class KeptType,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::spdecompress_b16_b4_sp_1_16(detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
@@ -1495,8 +1476,8 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(DenseType&& dense, IndicesType&& 
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
-  DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
+    const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:4", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_4", true);
@@ -1567,8 +1548,8 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+template <class DenseType, class IndicesType, class KeptType,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::spdecompress_b16_b4_sp_2_4(detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
@@ -1584,8 +1565,8 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(DenseType&& dense, IndicesType&& i
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
-  DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
+    const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:8", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_8", true);
@@ -1644,8 +1625,8 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+template <class DenseType, class IndicesType, class KeptType,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::spdecompress_b16_b4_sp_2_8(detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
@@ -1661,8 +1642,8 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(DenseType&& dense, IndicesType&& i
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
-  DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
+    const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:16", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_16", true);
@@ -1711,79 +1692,79 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+template <class DenseType, class IndicesType, class KeptType,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::spdecompress_b16_b4_sp_2_16(detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_4", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_2_4", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_2", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_4", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_8", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_16", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_4", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_8", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_16", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_4_8", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_4_16", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_2", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_1_2", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_1_4", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_2_4", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_2", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_4", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_8", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_16", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_4", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_8", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_16", true); }
 #endif
 

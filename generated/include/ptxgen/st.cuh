@@ -111,11 +111,9 @@ namespace ptxgen {
 /// Needs any target.
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  Hints...) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
@@ -168,8 +166,7 @@ PTXGEN_DEVICE void st(
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
       L2Hint == dot_L2::none) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
       "st%2%3%4%5%6.b8 [%0], value_;\n\t"
@@ -202,19 +199,17 @@ PTXGEN_DEVICE void st(
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
       "st%3%4%5%6%7.b128 [%0], value_;\n\t"
       "}", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
       "st%2%3.shared%4.b8 [%0], value_;\n\t"
@@ -243,19 +238,17 @@ PTXGEN_DEVICE void st(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
       "st%3%4.shared%5.b128 [%0], value_;\n\t"
       "}", 3, Sem, Scope, CopHint)
       :
-      : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
       "st%2%3.shared::cluster%4.b8 [%0], value_;\n\t"
@@ -284,15 +277,14 @@ PTXGEN_DEVICE void st(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
       "st%3%4.shared::cluster%5.b128 [%0], value_;\n\t"
       "}", 3, Sem, Scope, CopHint)
       :
-      : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global>) {
@@ -305,8 +297,7 @@ PTXGEN_DEVICE void st(
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
       "st%2.local%3.b8 [%0], value_;\n\t"
@@ -331,15 +322,13 @@ PTXGEN_DEVICE void st(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
       "st%3.local%4.b128 [%0], value_;\n\t"
       "}", 3, Sem, CopHint)
       :
-      : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(CopHint)
+      : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
   } else {
     static_assert(detail::never<Sem>,
@@ -354,8 +343,8 @@ PTXGEN_DEVICE void st(
 /// The same with fewer tags.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st(AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
-  return ::ptxgen::st(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
+  return ::ptxgen::st(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value,
+      Hints{}...);
 }
 
 /// The same with fewer tags.
@@ -365,25 +354,23 @@ PTXGEN_DEVICE void st(space_t<Space>, AddrPtr addr, detail::value_for<detail::po
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st(sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
   return ::ptxgen::st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
 }
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_sem Sem, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st(
-  sem_t<Sem>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
+PTXGEN_DEVICE void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+    Hints...) {
   return ::ptxgen::st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, Hints{}...);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+    Hints...) {
   return ::ptxgen::st(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
 }
 
@@ -409,11 +396,10 @@ PTXGEN_DEVICE void st(
 /// Needs any target.
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType, int ValueCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount],
+    Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
@@ -464,8 +450,7 @@ PTXGEN_DEVICE void st(
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
       "cvt.u8.u16 value_1, %2;\n\t"
@@ -502,8 +487,7 @@ PTXGEN_DEVICE void st(
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
       "cvt.u8.u16 value_1, %2;\n\t"
@@ -534,8 +518,7 @@ PTXGEN_DEVICE void st(
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
       "cvt.u8.u16 value_1, %2;\n\t"
@@ -572,8 +555,7 @@ PTXGEN_DEVICE void st(
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
       "cvt.u8.u16 value_1, %2;\n\t"
@@ -604,8 +586,7 @@ PTXGEN_DEVICE void st(
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
       "cvt.u8.u16 value_1, %2;\n\t"
@@ -642,8 +623,7 @@ PTXGEN_DEVICE void st(
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
       "cvt.u8.u16 value_1, %2;\n\t"
@@ -694,8 +674,7 @@ PTXGEN_DEVICE void st(
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
       "cvt.u8.u16 value_1, %2;\n\t"
@@ -728,8 +707,7 @@ PTXGEN_DEVICE void st(
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
       "cvt.u8.u16 value_1, %2;\n\t"
@@ -769,41 +747,37 @@ PTXGEN_DEVICE void st(
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st(AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
-  return ::ptxgen::st(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
+  return ::ptxgen::st(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value,
+      Hints{}...);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_space Space, class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
+template <class AddrPtr, dot_space Space, class ValueType, int ValueCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st(space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
   return ::ptxgen::st(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, Hints{}...);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
   return ::ptxgen::st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_sem Sem, dot_space Space, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AddrPtr, dot_sem Sem, dot_space Space, class ValueType, int ValueCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
   return ::ptxgen::st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, Hints{}...);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
-  class... Hints, detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
+    class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
   return ::ptxgen::st(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
 }
@@ -814,16 +788,13 @@ PTXGEN_DEVICE auto st(AddrType addr, ValueType&& value, Others... others)
 template <class SpaceType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto st(SpaceType space, AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::st(space, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SemType, class SpaceType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
+template <class SemType, class SpaceType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto st(SemType sem, SpaceType space, AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::st(sem, space, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto st(
-  SemType sem, ScopeType scope, SpaceType space, AddrType addr, ValueType&& value, Others... others)
+template <class SemType, class ScopeType, class SpaceType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto st(SemType sem, ScopeType scope, SpaceType space, AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::st(sem, scope, space, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
 
 /// Stores to memory.
@@ -845,11 +816,9 @@ PTXGEN_DEVICE auto st(
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy, Hints...) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
@@ -885,8 +854,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
   PTXGEN_NEEDS_SM80_PTX740("st.L2::cache_hint", "PTXGEN_HAS_ST_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
       "st%3%4%5%6%7.L2::cache_hint.b8 [%0], value_, %2;\n\t"
@@ -915,8 +883,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
       "st%4%5%6%7%8.L2::cache_hint.b128 [%0], value_, %3;\n\t"
@@ -949,29 +916,27 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 
 /// The same with fewer tags.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st_L2_cache_hint(
-  AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy, Hints...) {
-  return ::ptxgen::st_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, policy, Hints{}...);
+PTXGEN_DEVICE void st_L2_cache_hint(AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy,
+    Hints...) {
+  return ::ptxgen::st_L2_cache_hint(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      addr, value, policy, Hints{}...);
 }
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy, Hints...) {
-  return ::ptxgen::st_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, policy, Hints{}...);
+PTXGEN_DEVICE void st_L2_cache_hint(space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+    uint64_t policy, Hints...) {
+  return ::ptxgen::st_L2_cache_hint(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value,
+      policy, Hints{}...);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy,
-  Hints...) {
-  return ::ptxgen::st_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, policy, Hints{}...);
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy, Hints...) {
+  return ::ptxgen::st_L2_cache_hint(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, policy,
+      Hints{}...);
 }
 
 /// Stores to memory.
@@ -996,12 +961,10 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy,
-  Hints...) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType, int ValueCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
@@ -1033,8 +996,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
       "cvt.u8.u16 value_1, %2;\n\t"
@@ -1074,8 +1036,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
       "cvt.u8.u16 value_1, %2;\n\t"
@@ -1085,8 +1046,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
       "}", 6, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint)
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
@@ -1095,8 +1055,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
         CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint)
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
@@ -1105,8 +1064,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
         CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint)
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
@@ -1141,31 +1099,29 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st_L2_cache_hint(AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) {
-  return ::ptxgen::st_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, policy, Hints{}...);
+  return ::ptxgen::st_L2_cache_hint(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      addr, value, policy, Hints{}...);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_space Space, class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) {
-  return ::ptxgen::st_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, policy, Hints{}...);
+template <class AddrPtr, dot_space Space, class ValueType, int ValueCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st_L2_cache_hint(space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy,
+    Hints...) {
+  return ::ptxgen::st_L2_cache_hint(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value,
+      policy, Hints{}...);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) {
-  return ::ptxgen::st_L2_cache_hint(
-    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, policy, Hints{}...);
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount],
+    uint64_t policy, Hints...) {
+  return ::ptxgen::st_L2_cache_hint(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, policy,
+      Hints{}...);
 }
 
 template <class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
@@ -1174,20 +1130,17 @@ PTXGEN_DEVICE auto st_L2_cache_hint(AddrType addr, ValueType&& value, Others... 
 template <class SpaceType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto st_L2_cache_hint(SpaceType space, AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::st_L2_cache_hint(space, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SemType, class ScopeType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto st_L2_cache_hint(
-  SemType sem, ScopeType scope, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::st_L2_cache_hint(sem, scope, addr,
-      detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto st_L2_cache_hint(
-  SemType sem, ScopeType scope, SpaceType space, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::st_L2_cache_hint(sem, scope, space, addr,
-      detail::stored<detail::pointee<AddrType>>(value), others...))
+template <class SemType, class ScopeType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto st_L2_cache_hint(SemType sem, ScopeType scope, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::st_L2_cache_hint(sem, scope, addr, detail::stored<detail::pointee<AddrType>>(value),
+      others...))
+template <class SemType, class ScopeType, class SpaceType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto st_L2_cache_hint(SemType sem, ScopeType scope, SpaceType space, AddrType addr, ValueType&& value,
+    Others... others)
+  PTXGEN_CALLS(::ptxgen::st_L2_cache_hint(sem, scope, space, addr, detail::stored<detail::pointee<AddrType>>(value),
+      others...))
 
 /// Stores to memory.
 ///
@@ -1199,8 +1152,7 @@ PTXGEN_DEVICE auto st_L2_cache_hint(
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void st_L1_evict_first(
-  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void st_L1_evict_first(space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_first with b256", "PTXGEN_HAS_ST_L1_EVICT_FIRST_WITH_B256",
@@ -1209,8 +1161,7 @@ PTXGEN_DEVICE void st_L1_evict_first(
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("st.global.L1::evict_first", "PTXGEN_HAS_ST_L1_EVICT_FIRST", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
       "st.global.L1::evict_first.b8 [%0], value_;\n\t"
@@ -1235,8 +1186,7 @@ PTXGEN_DEVICE void st_L1_evict_first(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
       "st.global.L1::evict_first.b128 [%0], value_;\n\t"
@@ -1269,8 +1219,8 @@ PTXGEN_DEVICE void st_L1_evict_first(
 /// @param value What to write.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_first.L2::cache_hint with b256",
@@ -1280,8 +1230,7 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
   PTXGEN_NEEDS_SM80_PTX740("st.global.L1::evict_first.L2::cache_hint", "PTXGEN_HAS_ST_L1_EVICT_FIRST_L2_CACHE_HINT",
       true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
       "st.global.L1::evict_first.L2::cache_hint.b8 [%0], value_, %2;\n\t"
@@ -1306,8 +1255,7 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
       "st.global.L1::evict_first.L2::cache_hint.b128 [%0], value_, %3;\n\t"
@@ -1348,8 +1296,7 @@ PTXGEN_DEVICE void st_L1_evict_last(space_t<Space>, AddrPtr addr, detail::value_
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("st.global.L1::evict_last", "PTXGEN_HAS_ST_L1_EVICT_LAST", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
       "st.global.L1::evict_last.b8 [%0], value_;\n\t"
@@ -1374,8 +1321,7 @@ PTXGEN_DEVICE void st_L1_evict_last(space_t<Space>, AddrPtr addr, detail::value_
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
       "st.global.L1::evict_last.b128 [%0], value_;\n\t"
@@ -1408,8 +1354,8 @@ PTXGEN_DEVICE void st_L1_evict_last(space_t<Space>, AddrPtr addr, detail::value_
 /// @param value What to write.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_last.L2::cache_hint with b256",
@@ -1419,8 +1365,7 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
   PTXGEN_NEEDS_SM80_PTX740("st.global.L1::evict_last.L2::cache_hint", "PTXGEN_HAS_ST_L1_EVICT_LAST_L2_CACHE_HINT",
       true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
       "st.global.L1::evict_last.L2::cache_hint.b8 [%0], value_, %2;\n\t"
@@ -1445,8 +1390,7 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
       "st.global.L1::evict_last.L2::cache_hint.b128 [%0], value_, %3;\n\t"
@@ -1478,8 +1422,7 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void st_L1_no_allocate(
-  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void st_L1_no_allocate(space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX880("st.global.L1::no_allocate with b256", "PTXGEN_HAS_ST_L1_NO_ALLOCATE_WITH_B256",
@@ -1488,8 +1431,7 @@ PTXGEN_DEVICE void st_L1_no_allocate(
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("st.global.L1::no_allocate", "PTXGEN_HAS_ST_L1_NO_ALLOCATE", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
       "st.global.L1::no_allocate.b8 [%0], value_;\n\t"
@@ -1514,8 +1456,7 @@ PTXGEN_DEVICE void st_L1_no_allocate(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
       "st.global.L1::no_allocate.b128 [%0], value_;\n\t"
@@ -1548,8 +1489,8 @@ PTXGEN_DEVICE void st_L1_no_allocate(
 /// @param value What to write.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX880("st.global.L1::no_allocate.L2::cache_hint with b256",
@@ -1559,8 +1500,7 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
   PTXGEN_NEEDS_SM80_PTX740("st.global.L1::no_allocate.L2::cache_hint", "PTXGEN_HAS_ST_L1_NO_ALLOCATE_L2_CACHE_HINT",
       true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
       "st.global.L1::no_allocate.L2::cache_hint.b8 [%0], value_, %2;\n\t"
@@ -1585,8 +1525,7 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
       "st.global.L1::no_allocate.L2::cache_hint.b128 [%0], value_, %3;\n\t"
@@ -1618,8 +1557,8 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void st_mmio(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>, "st takes sem_relaxed or sem_release here");
   static_assert(Scope == dot_scope::sys, "st takes scope_sys here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "st takes space_global here");
@@ -1631,8 +1570,7 @@ PTXGEN_DEVICE void st_mmio(
   PTXGEN_NEEDS_SM70_PTX820("st.mmio.sys", "PTXGEN_HAS_ST_MMIO", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
       "st.mmio%2.sys%3.b8 [%0], value_;\n\t"
@@ -1657,15 +1595,13 @@ PTXGEN_DEVICE void st_mmio(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
       "st.mmio%3.sys%4.b128 [%0], value_;\n\t"
       "}", 3, Sem, Space)
       :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
   } else {
     static_assert(detail::never<Sem>,
@@ -1679,8 +1615,8 @@ PTXGEN_DEVICE void st_mmio(
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void st_mmio(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::st_mmio(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value);
 }
 

@@ -44,8 +44,8 @@ namespace ptxgen {
 /// @param value What to store.
 /// @param barrier The barrier that is told of the bytes, in the same block as `addr`.
 template <class AddrPtr, class BarrierPtr, dot_space Space>
-PTXGEN_DEVICE void st_async(
-  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, BarrierPtr barrier) {
+PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+    BarrierPtr barrier) {
   static_assert(detail::in<Space, dot_space::none, dot_space::cluster, dot_space::generic>,
       "st.async takes space_cluster or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -67,8 +67,7 @@ PTXGEN_DEVICE void st_async(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
       "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b128 [%0], value_, [%3];\n\t"
@@ -88,8 +87,7 @@ PTXGEN_DEVICE void st_async(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
       "st.async.weak.mbarrier::complete_tx::bytes.b128 [%0], value_, [%3];\n\t"
@@ -109,8 +107,7 @@ PTXGEN_DEVICE void st_async(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::none) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
       "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b128 [%0], value_, [%3];\n\t"
@@ -240,8 +237,8 @@ PTXGEN_DEVICE void st_async(AddrPtr addr, const ValueType (&value)[ValueCount], 
 /// @param addr Where the value goes, aligned to its whole size.
 /// @param value What to store.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void st_async(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void st_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
   static_assert(Sem == dot_sem::release, "st.async takes sem_release here");
   static_assert(detail::in<Scope, dot_scope::gpu, dot_scope::sys>, "st.async takes scope_gpu or scope_sys here");
@@ -251,8 +248,7 @@ PTXGEN_DEVICE void st_async(
   PTXGEN_NEEDS_SM100_PTX870("st.async.release", "PTXGEN_HAS_SM100_PTX870", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
         "cvt.u8.u16 value_, %1;\n\t"
         "st.async.release.gpu.global.b8 [%0], value_;\n\t"
@@ -261,8 +257,7 @@ PTXGEN_DEVICE void st_async(
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
     else
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
         "cvt.u8.u16 value_, %1;\n\t"
         "st.async.release.sys.global.b8 [%0], value_;\n\t"
@@ -305,8 +300,7 @@ PTXGEN_DEVICE void st_async(
         : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
         "cvt.u8.u16 value_, %1;\n\t"
         "st.async.release.gpu.b8 [%0], value_;\n\t"
@@ -315,8 +309,7 @@ PTXGEN_DEVICE void st_async(
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
     else
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
         "cvt.u8.u16 value_, %1;\n\t"
         "st.async.release.sys.b8 [%0], value_;\n\t"
@@ -386,8 +379,8 @@ PTXGEN_DEVICE auto st_async(SpaceType space, AddrType addr, ValueType&& value, O
 /// @param addr Where the value goes, aligned to its whole size.
 /// @param value What to store.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void st_async_mmio(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void st_async_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Sem == dot_sem::release, "st.async takes sem_release here");
   static_assert(Scope == dot_scope::sys, "st.async takes scope_sys here");
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
@@ -395,8 +388,7 @@ PTXGEN_DEVICE void st_async_mmio(
   static_assert(detail::is_writable<AddrPtr>, "st.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX870("st.async.mmio.release.sys", "PTXGEN_HAS_ST_ASYNC_MMIO", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
       "st.async.mmio.release.sys.global.b8 [%0], value_;\n\t"
@@ -420,8 +412,7 @@ PTXGEN_DEVICE void st_async_mmio(
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
       "st.async.mmio.release.sys.b8 [%0], value_;\n\t"

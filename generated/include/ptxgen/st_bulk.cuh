@@ -63,10 +63,7 @@ PTXGEN_DEVICE void st_bulk(space_t<Space>, AddrPtr addr, uint64_t size, n32_t<Va
       : "r"(detail::as_shared(addr)), "l"(size), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    asm volatile("st.bulk.weak [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "l"(size), "n"(ValueImm)
-      : "memory");
+    asm volatile("st.bulk.weak [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "l"(size), "n"(ValueImm) : "memory");
   } else {
     static_assert(detail::never<Space>, "st.bulk has no form with these modifiers; see 'ptxgen show st.bulk'");
   }
@@ -123,10 +120,7 @@ PTXGEN_DEVICE void st_bulk_size32(space_t<Space>, AddrPtr addr, uint32_t size, n
       : "r"(detail::as_shared(addr)), "r"(size), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    asm volatile("st.bulk.weak [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(size), "n"(ValueImm)
-      : "memory");
+    asm volatile("st.bulk.weak [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "r"(size), "n"(ValueImm) : "memory");
   } else {
     static_assert(detail::never<Space>, "st.bulk has no form with these modifiers; see 'ptxgen show st.bulk'");
   }

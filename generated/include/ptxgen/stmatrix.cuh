@@ -293,8 +293,8 @@ PTXGEN_DEVICE auto stmatrix_m16n8_trans(SpaceType space, RowType row, AType&& a)
   PTXGEN_CALLS(::ptxgen::stmatrix_m16n8_trans(space, row, detail::input<0, true>(a)))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void stmatrix_m16n8_trans(
-  detail::any, detail::any, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void stmatrix_m16n8_trans(detail::any, detail::any, detail::any = {},
+    Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("stmatrix", "PTXGEN_HAS_STMATRIX_M16N8_TRANS", true); }
 #endif
 

@@ -183,9 +183,8 @@ namespace ptxgen {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType sub(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint16_t d;
@@ -1151,9 +1150,7 @@ PTXGEN_DEVICE Returned sub_rn_ftz_sat_f16(AType a, BType b) {
       "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.sat.f16", "PTXGEN_HAS_SUB_RN_FTZ_SAT_F16", true);
   uint16_t d;
-  asm("sub.rn.ftz.sat.f16 %0, %1, %2;"
-    : "=h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  asm("sub.rn.ftz.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1172,9 +1169,7 @@ PTXGEN_DEVICE Returned sub_rn_ftz_sat_f16x2(AType a, BType b) {
       "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.sat.f16x2", "PTXGEN_HAS_SUB_RN_FTZ_SAT_F16X2", true);
   uint32_t d;
-  asm("sub.rn.ftz.sat.f16x2 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.rn.ftz.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1193,9 +1188,7 @@ PTXGEN_DEVICE Returned sub_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.f32x2.f16x2.f32x2", "PTXGEN_HAS_SUB_F32X2_F16X2_F32X2", true);
   uint64_t d;
-  asm("sub.f32x2.f16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  asm("sub.f32x2.f16x2.f32x2 %0, %1, %2;" : "=l"(d) : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1214,9 +1207,7 @@ PTXGEN_DEVICE Returned sub_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.f32x2.bf16x2.f32x2", "PTXGEN_HAS_SUB_F32X2_BF16X2_F32X2", true);
   uint64_t d;
-  asm("sub.f32x2.bf16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  asm("sub.f32x2.bf16x2.f32x2 %0, %1, %2;" : "=l"(d) : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1235,9 +1226,7 @@ PTXGEN_DEVICE Returned sub_rn_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rn.f32x2.f16x2.f32x2", "PTXGEN_HAS_SUB_RN_F32X2_F16X2_F32X2", true);
   uint64_t d;
-  asm("sub.rn.f32x2.f16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  asm("sub.rn.f32x2.f16x2.f32x2 %0, %1, %2;" : "=l"(d) : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1256,9 +1245,7 @@ PTXGEN_DEVICE Returned sub_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rn.f32x2.bf16x2.f32x2", "PTXGEN_HAS_SUB_RN_F32X2_BF16X2_F32X2", true);
   uint64_t d;
-  asm("sub.rn.f32x2.bf16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  asm("sub.rn.f32x2.bf16x2.f32x2 %0, %1, %2;" : "=l"(d) : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1277,9 +1264,7 @@ PTXGEN_DEVICE Returned sub_rz_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rz.f32x2.f16x2.f32x2", "PTXGEN_HAS_SUB_RZ_F32X2_F16X2_F32X2", true);
   uint64_t d;
-  asm("sub.rz.f32x2.f16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  asm("sub.rz.f32x2.f16x2.f32x2 %0, %1, %2;" : "=l"(d) : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1298,9 +1283,7 @@ PTXGEN_DEVICE Returned sub_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rz.f32x2.bf16x2.f32x2", "PTXGEN_HAS_SUB_RZ_F32X2_BF16X2_F32X2", true);
   uint64_t d;
-  asm("sub.rz.f32x2.bf16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  asm("sub.rz.f32x2.bf16x2.f32x2 %0, %1, %2;" : "=l"(d) : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1319,9 +1302,7 @@ PTXGEN_DEVICE Returned sub_rm_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rm.f32x2.f16x2.f32x2", "PTXGEN_HAS_SUB_RM_F32X2_F16X2_F32X2", true);
   uint64_t d;
-  asm("sub.rm.f32x2.f16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  asm("sub.rm.f32x2.f16x2.f32x2 %0, %1, %2;" : "=l"(d) : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1340,9 +1321,7 @@ PTXGEN_DEVICE Returned sub_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rm.f32x2.bf16x2.f32x2", "PTXGEN_HAS_SUB_RM_F32X2_BF16X2_F32X2", true);
   uint64_t d;
-  asm("sub.rm.f32x2.bf16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  asm("sub.rm.f32x2.bf16x2.f32x2 %0, %1, %2;" : "=l"(d) : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1361,9 +1340,7 @@ PTXGEN_DEVICE Returned sub_rp_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rp.f32x2.f16x2.f32x2", "PTXGEN_HAS_SUB_RP_F32X2_F16X2_F32X2", true);
   uint64_t d;
-  asm("sub.rp.f32x2.f16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  asm("sub.rp.f32x2.f16x2.f32x2 %0, %1, %2;" : "=l"(d) : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1382,9 +1359,7 @@ PTXGEN_DEVICE Returned sub_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rp.f32x2.bf16x2.f32x2", "PTXGEN_HAS_SUB_RP_F32X2_BF16X2_F32X2", true);
   uint64_t d;
-  asm("sub.rp.f32x2.bf16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  asm("sub.rp.f32x2.bf16x2.f32x2 %0, %1, %2;" : "=l"(d) : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1498,9 +1473,7 @@ PTXGEN_DEVICE Returned sub_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e2m1p4x4", "PTXGEN_HAS_SUB_E5M2X4_E2M1P4X4", true);
   uint32_t d;
-  asm("sub.e5m2x4.e2m1p4x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.e5m2x4.e2m1p4x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1519,9 +1492,7 @@ PTXGEN_DEVICE Returned sub_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.ue8m0x4", "PTXGEN_HAS_SUB_E5M2X4_UE8M0X4", true);
   uint32_t d;
-  asm("sub.e5m2x4.ue8m0x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.e5m2x4.ue8m0x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1635,9 +1606,7 @@ PTXGEN_DEVICE Returned sub_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e2m1p4x4", "PTXGEN_HAS_SUB_E4M3X4_E2M1P4X4", true);
   uint32_t d;
-  asm("sub.e4m3x4.e2m1p4x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.e4m3x4.e2m1p4x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1656,9 +1625,7 @@ PTXGEN_DEVICE Returned sub_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.ue8m0x4", "PTXGEN_HAS_SUB_E4M3X4_UE8M0X4", true);
   uint32_t d;
-  asm("sub.e4m3x4.ue8m0x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.e4m3x4.ue8m0x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1678,9 +1645,7 @@ PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e5m2x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E5M2X4",
       true);
   uint32_t d;
-  asm("sub.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.satfinite.e5m2x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1700,9 +1665,7 @@ PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e4m3x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E4M3X4",
       true);
   uint32_t d;
-  asm("sub.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.satfinite.e5m2x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1722,9 +1685,7 @@ PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e3m2x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E3M2X4",
       true);
   uint32_t d;
-  asm("sub.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.satfinite.e5m2x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1744,9 +1705,7 @@ PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e2m3x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E2M3X4",
       true);
   uint32_t d;
-  asm("sub.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.satfinite.e5m2x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1767,9 +1726,7 @@ PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e2m1x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E2M1X4",
       true);
   uint32_t d;
-  asm("sub.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.satfinite.e5m2x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1832,9 +1789,7 @@ PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e5m2x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E5M2X4",
       true);
   uint32_t d;
-  asm("sub.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.satfinite.e4m3x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1854,9 +1809,7 @@ PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e4m3x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E4M3X4",
       true);
   uint32_t d;
-  asm("sub.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.satfinite.e4m3x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1876,9 +1829,7 @@ PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e3m2x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E3M2X4",
       true);
   uint32_t d;
-  asm("sub.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.satfinite.e4m3x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1898,9 +1849,7 @@ PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e2m3x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E2M3X4",
       true);
   uint32_t d;
-  asm("sub.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.satfinite.e4m3x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1921,9 +1870,7 @@ PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e2m1x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E2M1X4",
       true);
   uint32_t d;
-  asm("sub.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.satfinite.e4m3x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -1985,9 +1932,7 @@ PTXGEN_DEVICE Returned sub_rn_e5m2x4_e5m2x4(AType a, BType b) {
       "sub: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e5m2x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E5M2X4", true);
   uint32_t d;
-  asm("sub.rn.e5m2x4.e5m2x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.rn.e5m2x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2006,9 +1951,7 @@ PTXGEN_DEVICE Returned sub_rn_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e4m3x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E4M3X4", true);
   uint32_t d;
-  asm("sub.rn.e5m2x4.e4m3x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.rn.e5m2x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2027,9 +1970,7 @@ PTXGEN_DEVICE Returned sub_rn_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e3m2x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E3M2X4", true);
   uint32_t d;
-  asm("sub.rn.e5m2x4.e3m2x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.rn.e5m2x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2048,9 +1989,7 @@ PTXGEN_DEVICE Returned sub_rn_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e2m3x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E2M3X4", true);
   uint32_t d;
-  asm("sub.rn.e5m2x4.e2m3x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.rn.e5m2x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2070,9 +2009,7 @@ PTXGEN_DEVICE Returned sub_rn_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e2m1x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E2M1X4", true);
   uint32_t d;
-  asm("sub.rn.e5m2x4.e2m1x4 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.rn.e5m2x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2090,9 +2027,7 @@ PTXGEN_DEVICE Returned sub_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e2m1p4x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E2M1P4X4", true);
   uint32_t d;
-  asm("sub.rn.e5m2x4.e2m1p4x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.rn.e5m2x4.e2m1p4x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2111,9 +2046,7 @@ PTXGEN_DEVICE Returned sub_rn_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.ue8m0x4", "PTXGEN_HAS_SUB_RN_E5M2X4_UE8M0X4", true);
   uint32_t d;
-  asm("sub.rn.e5m2x4.ue8m0x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.rn.e5m2x4.ue8m0x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2132,9 +2065,7 @@ PTXGEN_DEVICE Returned sub_rn_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e5m2x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E5M2X4", true);
   uint32_t d;
-  asm("sub.rn.e4m3x4.e5m2x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.rn.e4m3x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2153,9 +2084,7 @@ PTXGEN_DEVICE Returned sub_rn_e4m3x4_e4m3x4(AType a, BType b) {
       "sub: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e4m3x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E4M3X4", true);
   uint32_t d;
-  asm("sub.rn.e4m3x4.e4m3x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.rn.e4m3x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2174,9 +2103,7 @@ PTXGEN_DEVICE Returned sub_rn_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e3m2x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E3M2X4", true);
   uint32_t d;
-  asm("sub.rn.e4m3x4.e3m2x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.rn.e4m3x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2195,9 +2122,7 @@ PTXGEN_DEVICE Returned sub_rn_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e2m3x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E2M3X4", true);
   uint32_t d;
-  asm("sub.rn.e4m3x4.e2m3x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.rn.e4m3x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2217,9 +2142,7 @@ PTXGEN_DEVICE Returned sub_rn_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e2m1x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E2M1X4", true);
   uint32_t d;
-  asm("sub.rn.e4m3x4.e2m1x4 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.rn.e4m3x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2237,9 +2160,7 @@ PTXGEN_DEVICE Returned sub_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e2m1p4x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E2M1P4X4", true);
   uint32_t d;
-  asm("sub.rn.e4m3x4.e2m1p4x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.rn.e4m3x4.e2m1p4x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2258,9 +2179,7 @@ PTXGEN_DEVICE Returned sub_rn_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.ue8m0x4", "PTXGEN_HAS_SUB_RN_E4M3X4_UE8M0X4", true);
   uint32_t d;
-  asm("sub.rn.e4m3x4.ue8m0x4 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  asm("sub.rn.e4m3x4.ue8m0x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<Returned>(d);
 }
 
@@ -2612,18 +2531,16 @@ PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
       "sub: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rz.bf16x2.f32x2.f32x2", "PTXGEN_HAS_SUB_RZ_BF16X2_F32X2_F32X2", true);
   uint32_t d;
-  asm("sub.rz.bf16x2.f32x2.f32x2 %0, %1, %2;"
-    : "=r"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  asm("sub.rz.bf16x2.f32x2.f32x2 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Result>(d);
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(
-  Others...) {
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("sub", "PTXGEN_HAS_SUB_RZ_FTZ_F16X2_F32X2_F32X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("sub", "PTXGEN_HAS_SUB_RZ_BF16X2_F32X2_F32X2", true); return {}; }
 #endif
 

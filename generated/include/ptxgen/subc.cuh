@@ -37,9 +37,8 @@ namespace ptxgen {
 /// @param a The value to subtract from.
 /// @param b The value to subtract.
 /// @return The difference, wrapped.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType subc(AGiven a, BGiven b) {
   PTXGEN_NEEDS_SM35_PTX430("subc with u64 or s64", "PTXGEN_HAS_SUBC_WITH_U64",
       (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
@@ -84,23 +83,18 @@ PTXGEN_DEVICE detail::cast_the_int_variable subc(AGiven&&, BGiven&&);
 /// @param a The value to subtract from.
 /// @param b The value to subtract.
 /// @return The difference, wrapped.
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType subc_cc(AGiven a, BGiven b) {
   PTXGEN_NEEDS_SM35_PTX430("subc.cc with u64 or s64", "PTXGEN_HAS_SUBC_CC_WITH_U64",
       (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
   if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t d;
-    asm volatile("subc.cc.u32 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm volatile("subc.cc.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t d;
-    asm volatile("subc.cc.s32 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm volatile("subc.cc.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint64_t d;
@@ -139,11 +133,10 @@ PTXGEN_DEVICE detail::cast_the_int_variable subc_cc(AGiven&&, BGiven&&);
 /// @param b The value to subtract.
 /// @param borrow_in The borrow from the lowest limb. Any value but 0 counts as 1.
 /// @return The difference's next limb, which has every bit set after a borrow and is 0 otherwise.
-template <
-  class DType, int DCount, class AType, int ACount, class BType, int BCount, class BorrowInGiven,
-  class BorrowInType = detail::beside<4, BorrowInGiven, DType, AType, BType>>
-PTXGEN_DEVICE DType subc_cc_chain(
-  DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount], BorrowInGiven borrow_in) {
+template <class DType, int DCount, class AType, int ACount, class BType, int BCount, class BorrowInGiven,
+    class BorrowInType = detail::beside<4, BorrowInGiven, DType, AType, BType>>
+PTXGEN_DEVICE DType subc_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount],
+    BorrowInGiven borrow_in) {
   PTXGEN_NEEDS_SM35_PTX430("subc_cc_chain with u64", "PTXGEN_HAS_SUBC_CC_CHAIN_WITH_U64", detail::is<'u', 64, DType>);
   if constexpr (detail::is<'u', 32, DType, AType, BType, BorrowInType> && DCount == 2 && ACount == 2 && BCount == 2) {
     uint32_t d_reg[2];
@@ -151,8 +144,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 unused;\n\t"
       "sub.cc.u32 unused, 0, %3;\n\t"
       "subc.cc.u32 %0, %4, %6;\n\t"
@@ -162,8 +154,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
       : "=&r"(d_reg[0]), "=&r"(d_reg[1]), "=r"(borrow)
       : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<2>;\n\t"
       ".reg .b32 unused;\n\t"
       "sub.cc.u32 unused, 0, %3;\n\t"
@@ -185,8 +176,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 unused;\n\t"
       "sub.cc.u32 unused, 0, %4;\n\t"
       "subc.cc.u32 %0, %5, %8;\n\t"
@@ -195,11 +185,10 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "subc.u32 %3, 0, 0;\n\t"
       "}"
       : "=&r"(d_reg[0]), "=&r"(d_reg[1]), "=&r"(d_reg[2]), "=r"(borrow)
-      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(b_reg[0]),
-        "r"(b_reg[1]), "r"(b_reg[2]));
+      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(b_reg[0]), "r"(b_reg[1]),
+        "r"(b_reg[2]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<3>;\n\t"
       ".reg .b32 unused;\n\t"
       "sub.cc.u32 unused, 0, %4;\n\t"
@@ -212,8 +201,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "mov.b32 %2, d_2;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(borrow)
-      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(b_reg[0]),
-        "r"(b_reg[1]), "r"(b_reg[2]));
+      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(b_reg[0]), "r"(b_reg[1]),
+        "r"(b_reg[2]));
 #endif
     detail::copy(d, d_reg);
     return detail::to<DType>(borrow);
@@ -224,8 +213,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 unused;\n\t"
       "sub.cc.u32 unused, 0, %5;\n\t"
       "subc.cc.u32 %0, %6, %10;\n\t"
@@ -235,11 +223,10 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "subc.u32 %4, 0, 0;\n\t"
       "}"
       : "=&r"(d_reg[0]), "=&r"(d_reg[1]), "=&r"(d_reg[2]), "=&r"(d_reg[3]), "=r"(borrow)
-      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
-        "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]));
+      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]),
+        "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<4>;\n\t"
       ".reg .b32 unused;\n\t"
       "sub.cc.u32 unused, 0, %5;\n\t"
@@ -254,8 +241,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "mov.b32 %3, d_3;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(borrow)
-      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
-        "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]));
+      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]),
+        "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]));
 #endif
     detail::copy(d, d_reg);
     return detail::to<DType>(borrow);
@@ -266,8 +253,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 unused;\n\t"
       "sub.cc.u32 unused, 0, %7;\n\t"
       "subc.cc.u32 %0, %8, %14;\n\t"
@@ -280,12 +266,10 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "}"
       : "=&r"(d_reg[0]), "=&r"(d_reg[1]), "=&r"(d_reg[2]), "=&r"(d_reg[3]), "=&r"(d_reg[4]), "=&r"(d_reg[5]),
         "=r"(borrow)
-      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
-        "r"(a_reg[4]), "r"(a_reg[5]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
-        "r"(b_reg[5]));
+      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]),
+        "r"(a_reg[5]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<6>;\n\t"
       ".reg .b32 unused;\n\t"
       "sub.cc.u32 unused, 0, %7;\n\t"
@@ -303,11 +287,9 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "mov.b32 %4, d_4;\n\t"
       "mov.b32 %5, d_5;\n\t"
       "}"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(borrow)
-      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
-        "r"(a_reg[4]), "r"(a_reg[5]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
-        "r"(b_reg[5]));
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(borrow)
+      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]),
+        "r"(a_reg[5]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]));
 #endif
     detail::copy(d, d_reg);
     return detail::to<DType>(borrow);
@@ -318,8 +300,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 unused;\n\t"
       "sub.cc.u32 unused, 0, %9;\n\t"
       "subc.cc.u32 %0, %10, %18;\n\t"
@@ -334,12 +315,11 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "}"
       : "=&r"(d_reg[0]), "=&r"(d_reg[1]), "=&r"(d_reg[2]), "=&r"(d_reg[3]), "=&r"(d_reg[4]), "=&r"(d_reg[5]),
         "=&r"(d_reg[6]), "=&r"(d_reg[7]), "=r"(borrow)
-      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
-        "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]), "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-        "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]));
+      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]),
+        "r"(a_reg[5]), "r"(a_reg[6]), "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]),
+        "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<8>;\n\t"
       ".reg .b32 unused;\n\t"
       "sub.cc.u32 unused, 0, %9;\n\t"
@@ -361,11 +341,11 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "mov.b32 %6, d_6;\n\t"
       "mov.b32 %7, d_7;\n\t"
       "}"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7]), "=r"(borrow)
-      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
-        "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]), "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-        "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]));
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7]), "=r"(borrow)
+      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]),
+        "r"(a_reg[5]), "r"(a_reg[6]), "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]),
+        "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]));
 #endif
     detail::copy(d, d_reg);
     return detail::to<DType>(borrow);
@@ -376,8 +356,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 unused;\n\t"
       "sub.cc.u32 unused, 0, %13;\n\t"
       "subc.cc.u32 %0, %14, %26;\n\t"
@@ -397,8 +376,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
       : PTXGEN_EACH_12("=&r", d_reg), "=r"(borrow)
       : "r"(detail::to<uint32_t>(borrow_in)), PTXGEN_EACH_12("r", a_reg), PTXGEN_EACH_12("r", b_reg));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<12>;\n\t"
       ".reg .b32 unused;\n\t"
       "sub.cc.u32 unused, 0, %13;\n\t"
@@ -440,8 +418,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 unused;\n\t"
       "sub.cc.u64 unused, 0, %3;\n\t"
       "subc.cc.u64 %0, %4, %6;\n\t"
@@ -452,8 +429,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
       : "l"(detail::to<uint64_t>(static_cast<const BorrowInType&>(borrow_in))), "l"(a_reg[0]), "l"(a_reg[1]),
         "l"(b_reg[0]), "l"(b_reg[1]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<2>;\n\t"
       ".reg .b64 unused;\n\t"
       "sub.cc.u64 unused, 0, %3;\n\t"
@@ -476,8 +452,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 unused;\n\t"
       "sub.cc.u64 unused, 0, %4;\n\t"
       "subc.cc.u64 %0, %5, %8;\n\t"
@@ -489,8 +464,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
       : "l"(detail::to<uint64_t>(static_cast<const BorrowInType&>(borrow_in))), "l"(a_reg[0]), "l"(a_reg[1]),
         "l"(a_reg[2]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<3>;\n\t"
       ".reg .b64 unused;\n\t"
       "sub.cc.u64 unused, 0, %4;\n\t"
@@ -515,8 +489,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 unused;\n\t"
       "sub.cc.u64 unused, 0, %5;\n\t"
       "subc.cc.u64 %0, %6, %10;\n\t"
@@ -529,8 +502,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
       : "l"(detail::to<uint64_t>(static_cast<const BorrowInType&>(borrow_in))), "l"(a_reg[0]), "l"(a_reg[1]),
         "l"(a_reg[2]), "l"(a_reg[3]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<4>;\n\t"
       ".reg .b64 unused;\n\t"
       "sub.cc.u64 unused, 0, %5;\n\t"
@@ -557,8 +529,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 unused;\n\t"
       "sub.cc.u64 unused, 0, %7;\n\t"
       "subc.cc.u64 %0, %8, %14;\n\t"
@@ -575,8 +546,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
         "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
         "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<6>;\n\t"
       ".reg .b64 unused;\n\t"
       "sub.cc.u64 unused, 0, %7;\n\t"
@@ -594,8 +564,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "mov.b64 %4, d_4;\n\t"
       "mov.b64 %5, d_5;\n\t"
       "}"
-      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(d_reg[4]), "=l"(d_reg[5]),
-        "=l"(borrow)
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(d_reg[4]), "=l"(d_reg[5]), "=l"(borrow)
       : "l"(detail::to<uint64_t>(static_cast<const BorrowInType&>(borrow_in))), "l"(a_reg[0]), "l"(a_reg[1]),
         "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
         "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]));
@@ -609,8 +578,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 unused;\n\t"
       "sub.cc.u64 unused, 0, %9;\n\t"
       "subc.cc.u64 %0, %10, %18;\n\t"
@@ -629,8 +597,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
         "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]), "l"(a_reg[7]), "l"(b_reg[0]),
         "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<8>;\n\t"
       ".reg .b64 unused;\n\t"
       "sub.cc.u64 unused, 0, %9;\n\t"
@@ -652,8 +619,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "mov.b64 %6, d_6;\n\t"
       "mov.b64 %7, d_7;\n\t"
       "}"
-      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(d_reg[4]), "=l"(d_reg[5]),
-        "=l"(d_reg[6]), "=l"(d_reg[7]), "=l"(borrow)
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(d_reg[4]), "=l"(d_reg[5]), "=l"(d_reg[6]),
+        "=l"(d_reg[7]), "=l"(borrow)
       : "l"(detail::to<uint64_t>(static_cast<const BorrowInType&>(borrow_in))), "l"(a_reg[0]), "l"(a_reg[1]),
         "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]), "l"(a_reg[7]), "l"(b_reg[0]),
         "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]));
@@ -667,8 +634,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 unused;\n\t"
       "sub.cc.u64 unused, 0, %13;\n\t"
       "subc.cc.u64 %0, %14, %26;\n\t"
@@ -689,8 +655,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
       : "l"(detail::to<uint64_t>(static_cast<const BorrowInType&>(borrow_in))), PTXGEN_EACH_12("l", a_reg),
         PTXGEN_EACH_12("l", b_reg));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<12>;\n\t"
       ".reg .b64 unused;\n\t"
       "sub.cc.u64 unused, 0, %13;\n\t"
@@ -737,11 +702,10 @@ PTXGEN_DEVICE DType subc_cc_chain(
 template <class DType, class AType, class BType, class... Others, detail::if_held<DType&&, AType&&, BType&&> = 0>
 PTXGEN_DEVICE auto subc_cc_chain(DType&& d, AType&& a, BType&& b, Others... others)
   PTXGEN_CALLS(::ptxgen::subc_cc_chain(detail::output<0>(d), detail::input<0>(a), detail::input<0>(b), others...))
-template <
-  class DType, int DCount, class AType, int ACount, class BType, int BCount, class BorrowInGiven,
-  detail::if_true<detail::converts_variable<4, BorrowInGiven, DType, AType, BType>> = 0>
-PTXGEN_DEVICE detail::cast_the_int_variable subc_cc_chain(
-  DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount], BorrowInGiven&&);
+template <class DType, int DCount, class AType, int ACount, class BType, int BCount, class BorrowInGiven,
+    detail::if_true<detail::converts_variable<4, BorrowInGiven, DType, AType, BType>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable subc_cc_chain(DType (&d)[DCount], const AType (&a)[ACount],
+    const BType (&b)[BCount], BorrowInGiven&&);
 
 } // namespace ptxgen
 #elif !defined(PTXGEN_DEVICE)

@@ -52,8 +52,7 @@ PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1) {
     uint16_t d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "suld.b.1d%3.b8%4 d_, [%1, {%2}];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -118,8 +117,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     uint16_t d_reg[2];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       "suld.b.1d%4.v2.b8%5 {d_0, d_1}, [%2, {%3}];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -140,8 +138,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[2];
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -169,8 +166,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint64_t d_reg[2];
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -196,8 +192,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     uint16_t d_reg[4];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "suld.b.1d%6.v4.b8%7 {d_0, d_1, d_2, d_3}, [%4, {%5}];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -213,8 +208,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint16_t d_reg[4];
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b16 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -244,8 +238,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[4];
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -281,8 +274,8 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
 #endif
 }
 
-template <
-  class DType, class SurfaceType, class CoordsType = int32_t[1], class... Others, detail::if_held<CoordsType&&> = 0>
+template <class DType, class SurfaceType, class CoordsType = int32_t[1], class... Others,
+    detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto suld_b_1d(DType&& d, SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::suld_b_1d(d, surface, detail::input<1>(coords), others...))
 
@@ -310,8 +303,7 @@ PTXGEN_DEVICE void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1) {
     uint16_t d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "suld.b.2d%4.b8%5 d_, [%1, {%2, %3}];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -376,8 +368,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     uint16_t d_reg[2];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       "suld.b.2d%5.v2.b8%6 {d_0, d_1}, [%2, {%3, %4}];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -398,8 +389,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[2];
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -427,8 +417,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint64_t d_reg[2];
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -454,8 +443,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     uint16_t d_reg[4];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "suld.b.2d%7.v4.b8%8 {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -471,8 +459,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint16_t d_reg[4];
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b16 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -503,8 +490,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[4];
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -541,8 +527,8 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
 #endif
 }
 
-template <
-  class DType, class SurfaceType, class CoordsType = int32_t[2], class... Others, detail::if_held<CoordsType&&> = 0>
+template <class DType, class SurfaceType, class CoordsType = int32_t[2], class... Others,
+    detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto suld_b_2d(DType&& d, SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::suld_b_2d(d, surface, detail::input<2>(coords), others...))
 
@@ -570,8 +556,7 @@ PTXGEN_DEVICE void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1) {
     uint16_t d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "suld.b.3d%6.b8%7 d_, [%1, {%2, %3, %4, %5}];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -640,8 +625,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     uint16_t d_reg[2];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       "suld.b.3d%7.v2.b8%8 {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -664,8 +648,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[2];
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -695,8 +678,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint64_t d_reg[2];
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -724,8 +706,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     uint16_t d_reg[4];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "suld.b.3d%9.v4.b8%10 {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -742,8 +723,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint16_t d_reg[4];
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b16 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -775,8 +755,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[4];
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -814,8 +793,8 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
 #endif
 }
 
-template <
-  class DType, class SurfaceType, class CoordsType = int32_t[4], class... Others, detail::if_held<CoordsType&&> = 0>
+template <class DType, class SurfaceType, class CoordsType = int32_t[4], class... Others,
+    detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto suld_b_3d(DType&& d, SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::suld_b_3d(d, surface, detail::input<4>(coords), others...))
 
@@ -843,8 +822,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1) {
     uint16_t d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "suld.b.a1d%4.b8%5 d_, [%1, {%2, %3}];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -909,8 +887,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     uint16_t d_reg[2];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       "suld.b.a1d%5.v2.b8%6 {d_0, d_1}, [%2, {%3, %4}];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -931,8 +908,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[2];
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -960,8 +936,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint64_t d_reg[2];
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -987,8 +962,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     uint16_t d_reg[4];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "suld.b.a1d%7.v4.b8%8 {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -1004,8 +978,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint16_t d_reg[4];
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b16 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -1036,8 +1009,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[4];
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -1074,8 +1046,8 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
 #endif
 }
 
-template <
-  class DType, class SurfaceType, class CoordsType = int32_t[2], class... Others, detail::if_held<CoordsType&&> = 0>
+template <class DType, class SurfaceType, class CoordsType = int32_t[2], class... Others,
+    detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto suld_b_a1d(DType&& d, SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::suld_b_a1d(d, surface, detail::input<2>(coords), others...))
 
@@ -1103,8 +1075,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1) {
     uint16_t d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "suld.b.a2d%6.b8%7 d_, [%1, {%2, %3, %4, %5}];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -1173,8 +1144,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     uint16_t d_reg[2];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       "suld.b.a2d%7.v2.b8%8 {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -1197,8 +1167,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[2];
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -1228,8 +1197,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint64_t d_reg[2];
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -1257,8 +1225,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     uint16_t d_reg[4];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "suld.b.a2d%9.v4.b8%10 {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -1275,8 +1242,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint16_t d_reg[4];
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b16 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -1308,8 +1274,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       uint32_t d_reg[4];
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -1347,8 +1312,8 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
 #endif
 }
 
-template <
-  class DType, class SurfaceType, class CoordsType = int32_t[4], class... Others, detail::if_held<CoordsType&&> = 0>
+template <class DType, class SurfaceType, class CoordsType = int32_t[4], class... Others,
+    detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto suld_b_a2d(DType&& d, SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::suld_b_a2d(d, surface, detail::input<4>(coords), others...))
 

@@ -54,8 +54,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], Value
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %2;\n\t"
       "sust.b.1d%3.b8%4 [%0, {%1}], value_;\n\t"
@@ -105,8 +104,8 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], Value
 /// @param coords Where to write, with `x` in bytes.
 /// @param value The data.
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sust_b_1d(
-  uint64_t surface, const int32_t (&coords)[1], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], const ValueType (&value)[ValueCount],
+    Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
@@ -118,8 +117,7 @@ PTXGEN_DEVICE void sust_b_1d(
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       "cvt.u8.u16 value_0, %2;\n\t"
       "cvt.u8.u16 value_1, %3;\n\t"
@@ -152,8 +150,7 @@ PTXGEN_DEVICE void sust_b_1d(
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       "cvt.u8.u16 value_0, %2;\n\t"
       "cvt.u8.u16 value_1, %3;\n\t"
@@ -192,9 +189,8 @@ PTXGEN_DEVICE void sust_b_1d(
 template <class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sust_b_1d(SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::sust_b_1d(surface, detail::input<1>(coords), others...))
-template <
-  class SurfaceType, class CoordsType = int32_t[1], class ValueType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
+template <class SurfaceType, class CoordsType = int32_t[1], class ValueType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sust_b_1d(SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::sust_b_1d(surface, detail::input<1>(coords), value, others...))
 
@@ -221,8 +217,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], Value
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %3;\n\t"
       "sust.b.2d%4.b8%5 [%0, {%1, %2}], value_;\n\t"
@@ -272,8 +267,8 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], Value
 /// @param coords Where to write, with `x` in bytes.
 /// @param value The data.
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sust_b_2d(
-  uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount],
+    Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
@@ -285,8 +280,7 @@ PTXGEN_DEVICE void sust_b_2d(
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       "cvt.u8.u16 value_0, %3;\n\t"
       "cvt.u8.u16 value_1, %4;\n\t"
@@ -319,8 +313,7 @@ PTXGEN_DEVICE void sust_b_2d(
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       "cvt.u8.u16 value_0, %3;\n\t"
       "cvt.u8.u16 value_1, %4;\n\t"
@@ -359,9 +352,8 @@ PTXGEN_DEVICE void sust_b_2d(
 template <class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sust_b_2d(SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::sust_b_2d(surface, detail::input<2>(coords), others...))
-template <
-  class SurfaceType, class CoordsType = int32_t[2], class ValueType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
+template <class SurfaceType, class CoordsType = int32_t[2], class ValueType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sust_b_2d(SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::sust_b_2d(surface, detail::input<2>(coords), value, others...))
 
@@ -388,33 +380,32 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], Value
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %5;\n\t"
       "sust.b.3d%6.b8%7 [%0, {%1, %2, %3, %4}], value_;\n\t"
       "}", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
     asm volatile(PTXGEN_SPLICE("sust.b.3d%6.b16%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
     asm volatile(PTXGEN_SPLICE("sust.b.3d%6.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
     asm volatile(PTXGEN_SPLICE("sust.b.3d%6.b64%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
     static_assert(detail::never<sizeof(ValueType)>,
@@ -439,8 +430,8 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], Value
 /// @param coords Where to write, with `x` in bytes.
 /// @param value The data.
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sust_b_3d(
-  uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount],
+    Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
@@ -452,8 +443,7 @@ PTXGEN_DEVICE void sust_b_3d(
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       "cvt.u8.u16 value_0, %5;\n\t"
       "cvt.u8.u16 value_1, %6;\n\t"
@@ -486,8 +476,7 @@ PTXGEN_DEVICE void sust_b_3d(
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       "cvt.u8.u16 value_0, %5;\n\t"
       "cvt.u8.u16 value_1, %6;\n\t"
@@ -497,8 +486,7 @@ PTXGEN_DEVICE void sust_b_3d(
       "}", 9, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]),
-        "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+        "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -506,8 +494,7 @@ PTXGEN_DEVICE void sust_b_3d(
         SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]),
-        "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+        "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -515,8 +502,7 @@ PTXGEN_DEVICE void sust_b_3d(
         SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]),
-        "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+        "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
     static_assert(detail::never<ValueCount>,
@@ -531,9 +517,8 @@ PTXGEN_DEVICE void sust_b_3d(
 template <class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sust_b_3d(SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::sust_b_3d(surface, detail::input<4>(coords), others...))
-template <
-  class SurfaceType, class CoordsType = int32_t[4], class ValueType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
+template <class SurfaceType, class CoordsType = int32_t[4], class ValueType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sust_b_3d(SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::sust_b_3d(surface, detail::input<4>(coords), value, others...))
 
@@ -560,8 +545,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], Valu
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %3;\n\t"
       "sust.b.a1d%4.b8%5 [%0, {%1, %2}], value_;\n\t"
@@ -611,8 +595,8 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], Valu
 /// @param coords Where to write, with `x` in bytes.
 /// @param value The data.
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sust_b_a1d(
-  uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount],
+    Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
@@ -624,8 +608,7 @@ PTXGEN_DEVICE void sust_b_a1d(
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       "cvt.u8.u16 value_0, %3;\n\t"
       "cvt.u8.u16 value_1, %4;\n\t"
@@ -658,8 +641,7 @@ PTXGEN_DEVICE void sust_b_a1d(
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       "cvt.u8.u16 value_0, %3;\n\t"
       "cvt.u8.u16 value_1, %4;\n\t"
@@ -698,9 +680,8 @@ PTXGEN_DEVICE void sust_b_a1d(
 template <class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sust_b_a1d(SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::sust_b_a1d(surface, detail::input<2>(coords), others...))
-template <
-  class SurfaceType, class CoordsType = int32_t[2], class ValueType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
+template <class SurfaceType, class CoordsType = int32_t[2], class ValueType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sust_b_a1d(SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::sust_b_a1d(surface, detail::input<2>(coords), value, others...))
 
@@ -727,33 +708,32 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], Valu
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %5;\n\t"
       "sust.b.a2d%6.b8%7 [%0, {%1, %2, %3, %4}], value_;\n\t"
       "}", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%6.b16%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%6.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%6.b64%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
     static_assert(detail::never<sizeof(ValueType)>,
@@ -778,8 +758,8 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], Valu
 /// @param coords Where to write, with `x` in bytes.
 /// @param value The data.
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sust_b_a2d(
-  uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount],
+    Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
@@ -791,8 +771,7 @@ PTXGEN_DEVICE void sust_b_a2d(
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       "cvt.u8.u16 value_0, %5;\n\t"
       "cvt.u8.u16 value_1, %6;\n\t"
@@ -825,8 +804,7 @@ PTXGEN_DEVICE void sust_b_a2d(
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       "cvt.u8.u16 value_0, %5;\n\t"
       "cvt.u8.u16 value_1, %6;\n\t"
@@ -836,8 +814,7 @@ PTXGEN_DEVICE void sust_b_a2d(
       "}", 9, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]),
-        "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+        "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -845,8 +822,7 @@ PTXGEN_DEVICE void sust_b_a2d(
         SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]),
-        "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+        "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -854,8 +830,7 @@ PTXGEN_DEVICE void sust_b_a2d(
         SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]),
-        "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+        "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
     static_assert(detail::never<ValueCount>,
@@ -870,9 +845,8 @@ PTXGEN_DEVICE void sust_b_a2d(
 template <class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sust_b_a2d(SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::sust_b_a2d(surface, detail::input<4>(coords), others...))
-template <
-  class SurfaceType, class CoordsType = int32_t[4], class ValueType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
+template <class SurfaceType, class CoordsType = int32_t[4], class ValueType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sust_b_a2d(SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::sust_b_a2d(surface, detail::input<4>(coords), value, others...))
 
@@ -914,8 +888,8 @@ PTXGEN_DEVICE void sust_p_1d(uint64_t surface, const int32_t (&coords)[1], Value
 /// @param coords Where to write, with `x` in samples.
 /// @param value The components from red on, as integers for an integer format and as floats for any other.
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sust_p_1d(
-  uint64_t surface, const int32_t (&coords)[1], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void sust_p_1d(uint64_t surface, const int32_t (&coords)[1], const ValueType (&value)[ValueCount],
+    Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
       "sust takes at most one hint of each kind: surface_bounds");
@@ -949,9 +923,8 @@ PTXGEN_DEVICE void sust_p_1d(
 template <class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sust_p_1d(SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::sust_p_1d(surface, detail::input<1>(coords), others...))
-template <
-  class SurfaceType, class CoordsType = int32_t[1], class ValueType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
+template <class SurfaceType, class CoordsType = int32_t[1], class ValueType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sust_p_1d(SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::sust_p_1d(surface, detail::input<1>(coords), value, others...))
 
@@ -975,8 +948,7 @@ PTXGEN_DEVICE void sust_p_2d(uint64_t surface, const int32_t (&coords)[2], Value
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("sust.p.2d.b32%4 [%0, {%1, %2}], %3;", 4, SurfaceBoundsHint)
     :
-    : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)),
-      PTXGEN_TEXT(SurfaceBoundsHint)
+    : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(SurfaceBoundsHint)
     : "memory");
 #else
   return detail::sust_p_2d_written_out_1(surface, coords, value, Hints{}...);
@@ -994,8 +966,8 @@ PTXGEN_DEVICE void sust_p_2d(uint64_t surface, const int32_t (&coords)[2], Value
 /// @param coords Where to write, with `x` in samples.
 /// @param value The components from red on, as integers for an integer format and as floats for any other.
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sust_p_2d(
-  uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void sust_p_2d(uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount],
+    Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
       "sust takes at most one hint of each kind: surface_bounds");
@@ -1030,9 +1002,8 @@ PTXGEN_DEVICE void sust_p_2d(
 template <class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sust_p_2d(SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::sust_p_2d(surface, detail::input<2>(coords), others...))
-template <
-  class SurfaceType, class CoordsType = int32_t[2], class ValueType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
+template <class SurfaceType, class CoordsType = int32_t[2], class ValueType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sust_p_2d(SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::sust_p_2d(surface, detail::input<2>(coords), value, others...))
 
@@ -1056,8 +1027,8 @@ PTXGEN_DEVICE void sust_p_3d(uint64_t surface, const int32_t (&coords)[4], Value
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("sust.p.3d.b32%6 [%0, {%1, %2, %3, %4}], %5;", 6, SurfaceBoundsHint)
     :
-    : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-      "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(SurfaceBoundsHint)
+    : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)),
+      PTXGEN_TEXT(SurfaceBoundsHint)
     : "memory");
 #else
   return detail::sust_p_3d_written_out_1(surface, coords, value, Hints{}...);
@@ -1075,8 +1046,8 @@ PTXGEN_DEVICE void sust_p_3d(uint64_t surface, const int32_t (&coords)[4], Value
 /// @param coords Where to write, with `x` in samples.
 /// @param value The components from red on, as integers for an integer format and as floats for any other.
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sust_p_3d(
-  uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void sust_p_3d(uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount],
+    Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
       "sust takes at most one hint of each kind: surface_bounds");
@@ -1111,9 +1082,8 @@ PTXGEN_DEVICE void sust_p_3d(
 template <class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sust_p_3d(SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::sust_p_3d(surface, detail::input<4>(coords), others...))
-template <
-  class SurfaceType, class CoordsType = int32_t[4], class ValueType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
+template <class SurfaceType, class CoordsType = int32_t[4], class ValueType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sust_p_3d(SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::sust_p_3d(surface, detail::input<4>(coords), value, others...))
 

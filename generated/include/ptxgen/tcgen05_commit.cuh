@@ -265,8 +265,8 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(cta_group_t<Ct
 /// @param bar The barrier.
 /// @param mask One bit for the rank of each block to arrive in.
 template <class BarPtr, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(
-  cta_group_t<CtaGroup>, BarPtr bar, uint16_t mask) {
+PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(cta_group_t<CtaGroup>, BarPtr bar,
+    uint16_t mask) {
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
@@ -294,8 +294,8 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(
 /// @param bar The barrier.
 /// @param mask One bit for the rank of each block to arrive in.
 template <class BarPtr, dot_cta_group CtaGroup, dot_space Space>
-PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(
-  cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar, uint16_t mask) {
+PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(cta_group_t<CtaGroup>, space_t<Space>,
+    BarPtr bar, uint16_t mask) {
   static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
@@ -324,8 +324,8 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(
 /// @param bar The barrier.
 /// @param mask One bit for the rank of each block to arrive in.
 template <class BarPtr, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
-  cta_group_t<CtaGroup>, BarPtr bar, uint32_t mask) {
+PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(cta_group_t<CtaGroup>, BarPtr bar,
+    uint32_t mask) {
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
@@ -353,8 +353,8 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
 /// @param bar The barrier.
 /// @param mask One bit for the rank of each block to arrive in.
 template <class BarPtr, dot_cta_group CtaGroup, dot_space Space>
-PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
-  cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar, uint32_t mask) {
+PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(cta_group_t<CtaGroup>, space_t<Space>,
+    BarPtr bar, uint32_t mask) {
   static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
@@ -381,8 +381,7 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_share
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(Others...) {
   ::ptxgen::tcgen05_commit_sync_restrict_shared_read_mma_a(sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
-  Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(Others...) {
   ::ptxgen::tcgen05_commit_sync_restrict_shared_read_mma_a(sizeof(Others)...); }
 #endif
 

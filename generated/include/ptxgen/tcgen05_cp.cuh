@@ -46,8 +46,8 @@ namespace ptxgen {
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_128x256b(
-  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_128x256b(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
+    detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x256b", "PTXGEN_HAS_TCGEN05_CP_128X256B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.128x256b [%0], %1;" : : "r"(taddr.bits), "l"(source.bits) : "memory");
@@ -64,8 +64,8 @@ PTXGEN_DEVICE void tcgen05_cp_128x256b(
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(
-  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
+    detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x256b.b8x16.b6x16_p32", "PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B6X16_P32",
       true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -89,8 +89,8 @@ PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(
-  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
+    detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x256b.b8x16.b4x16_p64", "PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B4X16_P64",
       true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -114,8 +114,8 @@ PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_4x256b(
-  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_4x256b(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
+    detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.4x256b", "PTXGEN_HAS_TCGEN05_CP_4X256B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.4x256b [%0], %1;" : : "r"(taddr.bits), "l"(source.bits) : "memory");
@@ -132,8 +132,8 @@ PTXGEN_DEVICE void tcgen05_cp_4x256b(
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(
-  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
+    detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.4x256b.b8x16.b6x16_p32", "PTXGEN_HAS_TCGEN05_CP_4X256B_B8X16_B6X16_P32",
       true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -157,8 +157,8 @@ PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(
-  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
+    detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.4x256b.b8x16.b4x16_p64", "PTXGEN_HAS_TCGEN05_CP_4X256B_B8X16_B4X16_P64",
       true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -182,8 +182,8 @@ PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_128x128b(
-  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_128x128b(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
+    detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x128b", "PTXGEN_HAS_TCGEN05_CP_128X128B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.128x128b [%0], %1;" : : "r"(taddr.bits), "l"(source.bits) : "memory");
@@ -200,8 +200,8 @@ PTXGEN_DEVICE void tcgen05_cp_128x128b(
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(
-  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
+    detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x128b.b8x16.b6x16_p32", "PTXGEN_HAS_TCGEN05_CP_128X128B_B8X16_B6X16_P32",
       true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -225,8 +225,8 @@ PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(
-  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
+    detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x128b.b8x16.b4x16_p64", "PTXGEN_HAS_TCGEN05_CP_128X128B_B8X16_B4X16_P64",
       true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -250,8 +250,8 @@ PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(
-  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
+    detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::02_13", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.64x128b.warpx2::02_13 [%0], %1;"
@@ -274,8 +274,8 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(
-  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(cta_group_t<CtaGroup>,
+    detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::02_13.b8x16.b6x16_p32",
       "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13_B8X16_B6X16_P32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -299,8 +299,8 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(
-  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(cta_group_t<CtaGroup>,
+    detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::02_13.b8x16.b4x16_p64",
       "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13_B8X16_B4X16_P64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -324,8 +324,8 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(
-  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
+    detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::01_23", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.64x128b.warpx2::01_23 [%0], %1;"
@@ -348,8 +348,8 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(
-  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(cta_group_t<CtaGroup>,
+    detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::01_23.b8x16.b6x16_p32",
       "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23_B8X16_B6X16_P32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -373,8 +373,8 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(
-  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(cta_group_t<CtaGroup>,
+    detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::01_23.b8x16.b4x16_p64",
       "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23_B8X16_B4X16_P64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -398,19 +398,13 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(
-  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
+    detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.32x128b.warpx4", "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("tcgen05.cp.cta_group::1.32x128b.warpx4 [%0], %1;"
-      :
-      : "r"(taddr.bits), "l"(source.bits)
-      : "memory");
+    asm volatile("tcgen05.cp.cta_group::1.32x128b.warpx4 [%0], %1;" : : "r"(taddr.bits), "l"(source.bits) : "memory");
   else
-    asm volatile("tcgen05.cp.cta_group::2.32x128b.warpx4 [%0], %1;"
-      :
-      : "r"(taddr.bits), "l"(source.bits)
-      : "memory");
+    asm volatile("tcgen05.cp.cta_group::2.32x128b.warpx4 [%0], %1;" : : "r"(taddr.bits), "l"(source.bits) : "memory");
 }
 
 /// Starts a copy from shared memory to tensor memory.
@@ -422,8 +416,8 @@ PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(
-  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
+    detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.32x128b.warpx4.b8x16.b6x16_p32",
       "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4_B8X16_B6X16_P32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -447,8 +441,8 @@ PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(
-  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
+    detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.32x128b.warpx4.b8x16.b4x16_p64",
       "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4_B8X16_B4X16_P64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)

@@ -35,15 +35,9 @@ template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_dealloc(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, uint32_t columns) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.dealloc.sync.aligned.b32", "PTXGEN_HAS_TCGEN05_DEALLOC", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("tcgen05.dealloc.cta_group::1.sync.aligned.b32 %0, %1;"
-      :
-      : "r"(taddr.bits), "r"(columns)
-      : "memory");
+    asm volatile("tcgen05.dealloc.cta_group::1.sync.aligned.b32 %0, %1;" : : "r"(taddr.bits), "r"(columns) : "memory");
   else
-    asm volatile("tcgen05.dealloc.cta_group::2.sync.aligned.b32 %0, %1;"
-      :
-      : "r"(taddr.bits), "r"(columns)
-      : "memory");
+    asm volatile("tcgen05.dealloc.cta_group::2.sync.aligned.b32 %0, %1;" : : "r"(taddr.bits), "r"(columns) : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
@@ -62,8 +56,8 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_dealloc(Others...) {
 /// @param taddr The address that `tcgen05_alloc` wrote.
 /// @param columns How many columns were allocated.
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_dealloc_exclusive(
-  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, uint32_t columns) {
+PTXGEN_DEVICE void tcgen05_dealloc_exclusive(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
+    uint32_t columns) {
   PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.dealloc.exclusive.sync.aligned.b32", "PTXGEN_HAS_TCGEN05_DEALLOC_EXCLUSIVE",
       true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)

@@ -427,8 +427,8 @@ PTXGEN_DEVICE auto tcgen05_ld_red_32x32b(OpType op, DType&& d, Others... others)
 /// @param split What the second access adds to `taddr`. PTX has no default; the call's is 0, as in `cuda::ptx`.
 /// @return The least or greatest value.
 template <int SplitImm = 0, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
-  op_t<Op>, DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(op_t<Op>, DType (&d)[DCount], detail::tmem_address_operand taddr,
+    n32_t<SplitImm> /*split*/ = {}) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_101F || PTXGEN_SM_103F)
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
@@ -864,8 +864,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(OpType op, DType&& d, Others..
 /// @param split What the second access adds to `taddr`. PTX has no default; the call's is 0, as in `cuda::ptx`.
 /// @return The least or greatest value.
 template <int SplitImm = 0, dot_op Op, int DCount>
-PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
-  op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr,
+    n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.NaN.f32",
@@ -894,8 +894,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(OpType op, DType&& d, Others... 
 /// @param split What the second access adds to `taddr`. PTX has no default; the call's is 0, as in `cuda::ptx`.
 /// @return The least or greatest value.
 template <int SplitImm = 0, dot_op Op, int DCount>
-PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
-  op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr,
+    n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.abs.f32",
@@ -924,8 +924,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(OpType op, DType&& d, Others... 
 /// @param split What the second access adds to `taddr`. PTX has no default; the call's is 0, as in `cuda::ptx`.
 /// @return The least or greatest value.
 template <int SplitImm = 0, dot_op Op, int DCount>
-PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
-  op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr,
+    n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.abs.NaN.f32",
@@ -970,8 +970,8 @@ template <int..., class... Others> PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_a
 /// @param kept The kept values.
 /// @param taddr The first lane and column; the same in the whole warp.
 template <dot_op Op, int IndicesCount, int KeptCount>
-PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
-  op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
+    detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_SPCOMPRESS_32X32B", true);
@@ -982,10 +982,9 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
 #endif
 }
 
-template <
-  class OpType, class IndicesType, class KeptType, class... Others, detail::if_held<IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
-  OpType op, IndicesType&& indices, KeptType&& kept, Others... others) {
+template <class OpType, class IndicesType, class KeptType, class... Others,
+    detail::if_held<IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(OpType op, IndicesType&& indices, KeptType&& kept, Others... others) {
   return ::ptxgen::tcgen05_ld_spcompress_32x32b(op, detail::output<0>(indices), detail::output<0>(kept), others...);
 }
 
@@ -1000,8 +999,8 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
 /// @param kept The kept values.
 /// @param taddr The first lane and column; the same in the whole warp.
 template <dot_op Op, int IndicesCount, int KeptCount>
-PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
-  op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(op_t<Op>, uint32_t (&indices)[IndicesCount],
+    float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_SPCOMPRESS_32X32B_ABS", true);
@@ -1012,10 +1011,10 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
 #endif
 }
 
-template <
-  class OpType, class IndicesType, class KeptType, class... Others, detail::if_held<IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
-  OpType op, IndicesType&& indices, KeptType&& kept, Others... others) {
+template <class OpType, class IndicesType, class KeptType, class... Others,
+    detail::if_held<IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(OpType op, IndicesType&& indices, KeptType&& kept,
+    Others... others) {
   return ::ptxgen::tcgen05_ld_spcompress_32x32b_abs(op, detail::output<0>(indices), detail::output<0>(kept), others...);
 }
 
@@ -1031,8 +1030,8 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @return The least or greatest value.
 template <dot_op Op, int IndicesCount, int KeptCount>
-PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
-  op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(op_t<Op>, uint32_t (&indices)[IndicesCount],
+    float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B", true);
@@ -1043,10 +1042,10 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
 #endif
 }
 
-template <
-  class OpType, class IndicesType, class KeptType, class... Others, detail::if_held<IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
-  OpType op, IndicesType&& indices, KeptType&& kept, Others... others) {
+template <class OpType, class IndicesType, class KeptType, class... Others,
+    detail::if_held<IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(OpType op, IndicesType&& indices, KeptType&& kept,
+    Others... others) {
   return ::ptxgen::tcgen05_ld_red_spcompress_32x32b(op, detail::output<0>(indices), detail::output<0>(kept), others...);
 }
 
@@ -1062,8 +1061,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @return The least or greatest value.
 template <dot_op Op, int IndicesCount, int KeptCount>
-PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
-  op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(op_t<Op>, uint32_t (&indices)[IndicesCount],
+    float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.NaN.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_NAN", true);
@@ -1074,10 +1073,10 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
 #endif
 }
 
-template <
-  class OpType, class IndicesType, class KeptType, class... Others, detail::if_held<IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
-  OpType op, IndicesType&& indices, KeptType&& kept, Others... others) {
+template <class OpType, class IndicesType, class KeptType, class... Others,
+    detail::if_held<IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(OpType op, IndicesType&& indices, KeptType&& kept,
+    Others... others) {
   return ::ptxgen::tcgen05_ld_red_spcompress_32x32b_NaN(op, detail::output<0>(indices), detail::output<0>(kept),
       others...);
 }
@@ -1094,8 +1093,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @return The least or greatest value.
 template <dot_op Op, int IndicesCount, int KeptCount>
-PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
-  op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(op_t<Op>, uint32_t (&indices)[IndicesCount],
+    float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS", true);
@@ -1106,10 +1105,10 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
 #endif
 }
 
-template <
-  class OpType, class IndicesType, class KeptType, class... Others, detail::if_held<IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
-  OpType op, IndicesType&& indices, KeptType&& kept, Others... others) {
+template <class OpType, class IndicesType, class KeptType, class... Others,
+    detail::if_held<IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(OpType op, IndicesType&& indices, KeptType&& kept,
+    Others... others) {
   return ::ptxgen::tcgen05_ld_red_spcompress_32x32b_abs(op, detail::output<0>(indices), detail::output<0>(kept),
       others...);
 }
@@ -1126,8 +1125,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @return The least or greatest value.
 template <dot_op Op, int IndicesCount, int KeptCount>
-PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
-  op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(op_t<Op>, uint32_t (&indices)[IndicesCount],
+    float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.NaN.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS_NAN", true);
@@ -1138,10 +1137,10 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
 #endif
 }
 
-template <
-  class OpType, class IndicesType, class KeptType, class... Others, detail::if_held<IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
-  OpType op, IndicesType&& indices, KeptType&& kept, Others... others) {
+template <class OpType, class IndicesType, class KeptType, class... Others,
+    detail::if_held<IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(OpType op, IndicesType&& indices, KeptType&& kept,
+    Others... others) {
   return ::ptxgen::tcgen05_ld_red_spcompress_32x32b_abs_NaN(op, detail::output<0>(indices), detail::output<0>(kept),
       others...);
 }

@@ -194,10 +194,9 @@ namespace ptxgen {
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -218,28 +217,24 @@ PTXGEN_DEVICE void tcgen05_mma(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
       "tcgen05.mma.cta_group::1%5%6%7 [%0], %1, %2, %3, accumulate_;\n\t"
       "}", 5, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
       "tcgen05.mma.cta_group::2%5%6%7 [%0], %1, %2, %3, accumulate_;\n\t"
       "}", 5, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -264,11 +259,10 @@ PTXGEN_DEVICE void tcgen05_mma(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param scale_d D is divided by 2 to this power before the addition.
 template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate,
-  n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate,
+    n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -280,28 +274,24 @@ PTXGEN_DEVICE void tcgen05_mma(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
       "tcgen05.mma.cta_group::1%6%7%8 [%0], %1, %2, %3, accumulate_, %5;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
       "tcgen05.mma.cta_group::2%6%7%8 [%0], %1, %2, %3, accumulate_, %5;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
@@ -323,13 +313,11 @@ PTXGEN_DEVICE void tcgen05_mma(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param disabled_lanes One bit for each lane of D to leave unchanged.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
+template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -355,21 +343,18 @@ PTXGEN_DEVICE void tcgen05_mma(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
       "tcgen05.mma.cta_group::1%9%10%11 [%0], %1, %2, %3, {%4, %5, %6, %7}, accumulate_;\n\t"
       "}", 9, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
       "tcgen05.mma.cta_group::2%13%14%15 [%0], %1, %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, accumulate_;\n\t"
@@ -377,9 +362,8 @@ PTXGEN_DEVICE void tcgen05_mma(
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
         "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -405,15 +389,13 @@ PTXGEN_DEVICE void tcgen05_mma(
 /// @param disabled_lanes One bit for each lane of D to leave unchanged.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param scale_d D is divided by 2 to this power before the addition.
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
-  Hints...) {
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
+    Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -425,21 +407,18 @@ PTXGEN_DEVICE void tcgen05_mma(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
       "tcgen05.mma.cta_group::1%10%11%12 [%0], %1, %2, %3, {%4, %5, %6, %7}, accumulate_, %9;\n\t"
       "}", 10, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
       "tcgen05.mma.cta_group::2%14%15%16 [%0], %1, %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, accumulate_, %13;\n\t"
@@ -447,9 +426,8 @@ PTXGEN_DEVICE void tcgen05_mma(
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
         "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -461,12 +439,10 @@ PTXGEN_DEVICE void tcgen05_mma(
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
 PTXGEN_DEVICE auto tcgen05_mma(Others... others)
   PTXGEN_CALLS(::ptxgen::tcgen05_mma<Explicit...>(detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ADescType, class BDescType,
-  class IdescType, class DisabledLanesType, class... Others, detail::if_held<DisabledLanesType&&, Others...> = 0>
-PTXGEN_DEVICE auto tcgen05_mma(
-  KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ADescType a_desc, BDescType b_desc, IdescType idesc,
-  DisabledLanesType&& disabled_lanes, Others... others)
+template <int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ADescType, class BDescType,
+    class IdescType, class DisabledLanesType, class... Others, detail::if_held<DisabledLanesType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma(KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ADescType a_desc,
+    BDescType b_desc, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
   PTXGEN_CALLS(::ptxgen::tcgen05_mma<Explicit...>(kind, cta_group, d_tmem, a_desc, b_desc, idesc,
       detail::input<0>(disabled_lanes), detail::plain(others)...))
 
@@ -485,10 +461,9 @@ PTXGEN_DEVICE auto tcgen05_mma(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -509,28 +484,24 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
       "tcgen05.mma.cta_group::1%5%6%7 [%0], [%1], %2, %3, accumulate_;\n\t"
       "}", 5, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
       "tcgen05.mma.cta_group::2%5%6%7 [%0], [%1], %2, %3, accumulate_;\n\t"
       "}", 5, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -555,11 +526,10 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param scale_d D is divided by 2 to this power before the addition.
 template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate,
-  n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate,
+    n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -571,28 +541,24 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
       "tcgen05.mma.cta_group::1%6%7%8 [%0], [%1], %2, %3, accumulate_, %5;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
       "tcgen05.mma.cta_group::2%6%7%8 [%0], [%1], %2, %3, accumulate_, %5;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
@@ -614,13 +580,11 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param disabled_lanes One bit for each lane of D to leave unchanged.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
+template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -646,21 +610,18 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
       "tcgen05.mma.cta_group::1%9%10%11 [%0], [%1], %2, %3, {%4, %5, %6, %7}, accumulate_;\n\t"
       "}", 9, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
       "tcgen05.mma.cta_group::2%13%14%15 [%0], [%1], %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, accumulate_;\n\t"
@@ -668,9 +629,8 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
         "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -696,15 +656,13 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
 /// @param disabled_lanes One bit for each lane of D to leave unchanged.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param scale_d D is divided by 2 to this power before the addition.
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
-  Hints...) {
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
+    Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -716,21 +674,18 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
       "tcgen05.mma.cta_group::1%10%11%12 [%0], [%1], %2, %3, {%4, %5, %6, %7}, accumulate_, %9;\n\t"
       "}", 10, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
       "tcgen05.mma.cta_group::2%14%15%16 [%0], [%1], %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, accumulate_, %13;\n\t"
@@ -738,9 +693,8 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
         "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -752,12 +706,10 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
 PTXGEN_DEVICE auto tcgen05_mma_tmem_a(Others... others)
   PTXGEN_CALLS(::ptxgen::tcgen05_mma_tmem_a<Explicit...>(detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType,
-  class IdescType, class DisabledLanesType, class... Others, detail::if_held<DisabledLanesType&&, Others...> = 0>
-PTXGEN_DEVICE auto tcgen05_mma_tmem_a(
-  KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc, IdescType idesc,
-  DisabledLanesType&& disabled_lanes, Others... others)
+template <int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType,
+    class IdescType, class DisabledLanesType, class... Others, detail::if_held<DisabledLanesType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_tmem_a(KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem,
+    BDescType b_desc, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
   PTXGEN_CALLS(::ptxgen::tcgen05_mma_tmem_a<Explicit...>(kind, cta_group, d_tmem, a_tmem, b_desc, idesc,
       detail::input<0>(disabled_lanes), detail::plain(others)...))
 
@@ -776,10 +728,9 @@ PTXGEN_DEVICE auto tcgen05_mma_tmem_a(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -802,28 +753,24 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ashift", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
       "tcgen05.mma.cta_group::1%5.ashift%6%7 [%0], [%1], %2, %3, accumulate_;\n\t"
       "}", 5, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
       "tcgen05.mma.cta_group::2%5.ashift%6%7 [%0], [%1], %2, %3, accumulate_;\n\t"
       "}", 5, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -848,11 +795,10 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param scale_d D is divided by 2 to this power before the addition.
 template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate,
-  n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate,
+    n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -866,28 +812,24 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
       "tcgen05.mma.cta_group::1%6.ashift%7%8 [%0], [%1], %2, %3, accumulate_, %5;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
       "tcgen05.mma.cta_group::2%6.ashift%7%8 [%0], [%1], %2, %3, accumulate_, %5;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
@@ -909,13 +851,11 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param disabled_lanes One bit for each lane of D to leave unchanged.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
+template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -943,21 +883,18 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ashift", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
       "tcgen05.mma.cta_group::1%9.ashift%10%11 [%0], [%1], %2, %3, {%4, %5, %6, %7}, accumulate_;\n\t"
       "}", 9, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
       "tcgen05.mma.cta_group::2%13.ashift%14%15 [%0], [%1], %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, "
@@ -966,9 +903,8 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
         "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -994,15 +930,13 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
 /// @param disabled_lanes One bit for each lane of D to leave unchanged.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param scale_d D is divided by 2 to this power before the addition.
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
-  Hints...) {
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
+    Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1016,21 +950,18 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
       "tcgen05.mma.cta_group::1%10.ashift%11%12 [%0], [%1], %2, %3, {%4, %5, %6, %7}, accumulate_, %9;\n\t"
       "}", 10, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
       "tcgen05.mma.cta_group::2%14.ashift%15%16 [%0], [%1], %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, "
@@ -1039,9 +970,8 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
         "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -1053,12 +983,10 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
 PTXGEN_DEVICE auto tcgen05_mma_ashift_tmem_a(Others... others)
   PTXGEN_CALLS(::ptxgen::tcgen05_mma_ashift_tmem_a<Explicit...>(detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType,
-  class IdescType, class DisabledLanesType, class... Others, detail::if_held<DisabledLanesType&&, Others...> = 0>
-PTXGEN_DEVICE auto tcgen05_mma_ashift_tmem_a(
-  KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc, IdescType idesc,
-  DisabledLanesType&& disabled_lanes, Others... others)
+template <int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType,
+    class IdescType, class DisabledLanesType, class... Others, detail::if_held<DisabledLanesType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_ashift_tmem_a(KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem,
+    BDescType b_desc, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
   PTXGEN_CALLS(::ptxgen::tcgen05_mma_ashift_tmem_a<Explicit...>(kind, cta_group, d_tmem, a_tmem, b_desc, idesc,
       detail::input<0>(disabled_lanes), detail::plain(others)...))
 
@@ -1079,11 +1007,10 @@ PTXGEN_DEVICE auto tcgen05_mma_ashift_tmem_a(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1094,16 +1021,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale(
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.block_scale", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7%8.block_scale%9%10 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1124,11 +1050,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1139,28 +1065,27 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.block_scale", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7%8.block_scale%9%10 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma(detail::any, detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA", true); }
-template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_tmem_a(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_tmem_a(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A", true); }
-template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE", true); }
@@ -1185,11 +1110,10 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(Oth
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand table,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1199,8 +1123,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%6%7 [%0], %1, %2, [%3], %4, accumulate_;\n\t"
@@ -1210,8 +1133,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%6%7 [%0], %1, %2, [%3], %4, accumulate_;\n\t"
@@ -1240,14 +1162,12 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param disabled_lanes One bit for each lane of D to leave unchanged.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand table,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
+template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1257,31 +1177,29 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%10%11 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8}, "
           "accumulate_;\n\t"
       "}", 10, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
-        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%14%15 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8, %9, "
           "%10, %11, %12}, accumulate_;\n\t"
       "}", 14, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
-        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(disabled_lanes[4]), "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -1290,12 +1208,11 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
   }
 }
 
-template <
-  class KindType, class CtaGroupType, class DTmemType, class ADescType, class BDescType, class TableType,
-  class IdescType, class DisabledLanesType, class... Others, detail::if_held<DisabledLanesType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_mma_decompress_lut_b(
-  KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ADescType a_desc, BDescType b_desc, TableType table,
-  IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
+template <class KindType, class CtaGroupType, class DTmemType, class ADescType, class BDescType, class TableType,
+    class IdescType, class DisabledLanesType, class... Others, detail::if_held<DisabledLanesType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_decompress_lut_b(KindType kind, CtaGroupType cta_group, DTmemType d_tmem,
+    ADescType a_desc, BDescType b_desc, TableType table, IdescType idesc, DisabledLanesType&& disabled_lanes,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::tcgen05_mma_decompress_lut_b(kind, cta_group, d_tmem, a_desc, b_desc, table, idesc,
       detail::input<0>(disabled_lanes), others...))
 
@@ -1314,10 +1231,10 @@ PTXGEN_DEVICE auto tcgen05_mma_decompress_lut_b(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1327,8 +1244,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
       "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%6%7 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
@@ -1338,8 +1254,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%6%7 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
@@ -1368,13 +1283,12 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param disabled_lanes One bit for each lane of D to leave unchanged.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
+template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1384,31 +1298,29 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
       "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%10%11 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8}, "
           "accumulate_;\n\t"
       "}", 10, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
-        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%14%15 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, "
           "%10, %11, %12}, accumulate_;\n\t"
       "}", 14, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
-        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(disabled_lanes[4]), "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -1417,12 +1329,11 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
   }
 }
 
-template <
-  class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType, class TableType,
-  class IdescType, class DisabledLanesType, class... Others, detail::if_held<DisabledLanesType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_mma_decompress_lut_b_tmem_a(
-  KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc, TableType table,
-  IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
+template <class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType, class TableType,
+    class IdescType, class DisabledLanesType, class... Others, detail::if_held<DisabledLanesType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_decompress_lut_b_tmem_a(KindType kind, CtaGroupType cta_group, DTmemType d_tmem,
+    ATmemType a_tmem, BDescType b_desc, TableType table, IdescType idesc, DisabledLanesType&& disabled_lanes,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::tcgen05_mma_decompress_lut_b_tmem_a(kind, cta_group, d_tmem, a_tmem, b_desc, table, idesc,
       detail::input<0>(disabled_lanes), others...))
 
@@ -1443,12 +1354,11 @@ PTXGEN_DEVICE auto tcgen05_mma_decompress_lut_b_tmem_a(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand table,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1457,8 +1367,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
     "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], "
@@ -1466,8 +1375,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1488,12 +1397,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand table,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1502,8 +1410,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
     "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b.block32%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], "
@@ -1511,8 +1418,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1533,11 +1440,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1546,8 +1453,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
     "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], "
@@ -1555,8 +1461,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1577,11 +1483,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1590,8 +1496,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
     "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b.block32%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], "
@@ -1599,17 +1504,17 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B", true); }
-template <class... Others> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B", true); }
@@ -1639,11 +1544,11 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1653,16 +1558,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7.kind::mxf8f6f4.block_scale.scale_vec::1X%8%9 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1683,11 +1587,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1701,16 +1605,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7%8.block_scale.scale_vec::2X%9%10 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1728,36 +1631,34 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], %1, %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], %1, %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -1775,36 +1676,34 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], %1, %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], %1, %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -1822,36 +1721,34 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], %1, %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], %1, %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -1869,36 +1766,34 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], %1, %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], %1, %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -1917,11 +1812,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill "
@@ -1929,15 +1824,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1956,11 +1850,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use "
@@ -1968,15 +1862,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1995,11 +1888,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse "
@@ -2007,15 +1900,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2034,11 +1926,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard "
@@ -2046,15 +1938,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2074,11 +1965,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -2089,16 +1980,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7.kind::mxf8f6f4.block_scale.scale_vec::1X%8%9 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -2119,11 +2009,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -2139,16 +2029,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7%8.block_scale.scale_vec::2X%9%10 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -2166,36 +2055,34 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], [%1], %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], [%1], %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2213,36 +2100,34 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], [%1], %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], [%1], %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2260,36 +2145,34 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], [%1], %2, %3, "
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], [%1], %2, %3, "
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2307,36 +2190,34 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], [%1], %2, %3, "
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], [%1], %2, %3, "
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2355,11 +2236,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with "
@@ -2368,15 +2249,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7%8.block_scale.scale_vec::2X [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2395,11 +2275,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill "
@@ -2407,15 +2287,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2434,11 +2313,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use "
@@ -2446,15 +2325,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2473,11 +2351,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse "
@@ -2485,15 +2363,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2512,11 +2389,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard "
@@ -2524,23 +2401,24 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(Others...) {
   ::ptxgen::tcgen05_mma_block_scale_vec_1x(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(Others...) {
@@ -2570,7 +2448,8 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tme
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(Others...) {
   ::ptxgen::tcgen05_mma_block_scale_vec_1x(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(Others...) {
   ::ptxgen::tcgen05_mma_block_scale_vec_2_tmem_a(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(Others...) {
@@ -2600,11 +2479,11 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -2615,16 +2494,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7%8.block_scale.block32%9%10 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -2644,11 +2522,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -2659,16 +2537,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7.kind::mxf4nvf4.block_scale.block16%8%9 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -2687,25 +2564,24 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::fill",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7%8.block_scale.block32.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2724,25 +2600,24 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::use",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7%8.block_scale.block32.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2761,25 +2636,24 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7%8.block_scale.block32.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2798,25 +2672,24 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::discard",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7%8.block_scale.block32.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2834,37 +2707,35 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::fill",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, %3, [%4], [%5], "
           "accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, %3, [%4], [%5], "
           "accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2882,37 +2753,35 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::use",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, %3, [%4], [%5], "
           "accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, %3, [%4], [%5], "
           "accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2930,37 +2799,35 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], "
           "accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], "
           "accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2978,37 +2845,35 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::discard",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, %3, [%4], [%5], "
           "accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, %3, [%4], [%5], "
           "accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3029,11 +2894,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -3046,16 +2911,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A",
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7%8.block_scale.block32%9%10 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -3075,11 +2939,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -3091,16 +2955,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7.kind::mxf4nvf4.block_scale.block16%8%9 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -3119,25 +2982,24 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::fill",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7%8.block_scale.block32.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -3156,25 +3018,24 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::use",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7%8.block_scale.block32.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -3193,25 +3054,24 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7%8.block_scale.block32.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -3230,25 +3090,24 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::discard",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7%8.block_scale.block32.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -3266,37 +3125,35 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::fill",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], "
           "accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], "
           "accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3314,37 +3171,35 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::use",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, %3, [%4], [%5], "
           "accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, %3, [%4], [%5], "
           "accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3362,37 +3217,35 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3410,37 +3263,35 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::discard",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3505,11 +3356,11 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tm
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -3519,16 +3370,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7.kind::mxf4nvf4.block_scale.scale_vec::4X%8%9 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -3546,36 +3396,34 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], %1, %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], %1, %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3593,36 +3441,34 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], %1, %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], %1, %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3640,36 +3486,34 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], %1, %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], %1, %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3687,36 +3531,34 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], %1, %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], %1, %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3736,11 +3578,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -3751,16 +3593,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
     "tcgen05.mma%7.kind::mxf4nvf4.block_scale.scale_vec::4X%8%9 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -3778,36 +3619,34 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], [%1], %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], [%1], %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3825,36 +3664,34 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], [%1], %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], [%1], %2, %3, [%4], "
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3872,36 +3709,34 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], [%1], %2, %3, "
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], [%1], %2, %3, "
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3919,42 +3754,41 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], [%1], %2, %3, "
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], [%1], %2, %3, "
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(Others...) {
   ::ptxgen::tcgen05_mma_block_scale_vec_4x(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(Others...) {

@@ -175,11 +175,10 @@ namespace ptxgen {
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -200,8 +199,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
       "tcgen05.mma.sp.cta_group::1%6%7%8 [%0], %1, %2, [%3], %4, accumulate_;\n\t"
@@ -212,8 +210,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
       "tcgen05.mma.sp.cta_group::2%6%7%8 [%0], %1, %2, [%3], %4, accumulate_;\n\t"
@@ -247,12 +244,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param scale_d D is divided by 2 to this power before the addition.
 template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate,
-  n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate,
+    n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -264,8 +260,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
       "tcgen05.mma.sp.cta_group::1%7%8%9 [%0], %1, %2, [%3], %4, accumulate_, %6;\n\t"
@@ -276,8 +271,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
       "tcgen05.mma.sp.cta_group::2%7%8%9 [%0], %1, %2, [%3], %4, accumulate_, %6;\n\t"
@@ -309,14 +303,12 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param disabled_lanes One bit for each lane of D to leave unchanged.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
+template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -342,8 +334,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
       "tcgen05.mma.sp.cta_group::1%10%11%12 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8}, accumulate_;\n\t"
@@ -355,8 +346,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
       "tcgen05.mma.sp.cta_group::2%14%15%16 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, "
@@ -394,16 +384,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
 /// @param disabled_lanes One bit for each lane of D to leave unchanged.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param scale_d D is divided by 2 to this power before the addition.
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
-  Hints...) {
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
+    Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -415,8 +403,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
       "tcgen05.mma.sp.cta_group::1%11%12%13 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8}, accumulate_, %10;\n\t"
@@ -428,8 +415,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
       "tcgen05.mma.sp.cta_group::2%15%16%17 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, "
@@ -452,13 +438,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
 PTXGEN_DEVICE auto tcgen05_mma_sp(Others... others)
   PTXGEN_CALLS(::ptxgen::tcgen05_mma_sp<Explicit...>(detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ADescType, class BDescType,
-  class MetadataType, class IdescType, class DisabledLanesType, class... Others,
-  detail::if_held<DisabledLanesType&&, Others...> = 0>
-PTXGEN_DEVICE auto tcgen05_mma_sp(
-  KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ADescType a_desc, BDescType b_desc,
-  MetadataType metadata, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
+template <int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ADescType, class BDescType,
+    class MetadataType, class IdescType, class DisabledLanesType, class... Others,
+    detail::if_held<DisabledLanesType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_sp(KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ADescType a_desc,
+    BDescType b_desc, MetadataType metadata, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
   PTXGEN_CALLS(::ptxgen::tcgen05_mma_sp<Explicit...>(kind, cta_group, d_tmem, a_desc, b_desc, metadata, idesc,
       detail::input<0>(disabled_lanes), detail::plain(others)...))
 
@@ -478,10 +462,10 @@ PTXGEN_DEVICE auto tcgen05_mma_sp(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -502,8 +486,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
       "tcgen05.mma.sp.cta_group::1%6%7%8 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
@@ -514,8 +497,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
       "tcgen05.mma.sp.cta_group::2%6%7%8 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
@@ -549,11 +531,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param scale_d D is divided by 2 to this power before the addition.
 template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate,
-  n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate,
+    n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -565,8 +547,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
       "tcgen05.mma.sp.cta_group::1%7%8%9 [%0], [%1], %2, [%3], %4, accumulate_, %6;\n\t"
@@ -577,8 +558,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
       "tcgen05.mma.sp.cta_group::2%7%8%9 [%0], [%1], %2, [%3], %4, accumulate_, %6;\n\t"
@@ -610,13 +590,12 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param disabled_lanes One bit for each lane of D to leave unchanged.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
+template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -642,8 +621,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
       "tcgen05.mma.sp.cta_group::1%10%11%12 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8}, accumulate_;\n\t"
@@ -655,8 +633,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
       "tcgen05.mma.sp.cta_group::2%14%15%16 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, "
@@ -694,15 +671,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
 /// @param disabled_lanes One bit for each lane of D to leave unchanged.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param scale_d D is divided by 2 to this power before the addition.
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
-  Hints...) {
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
+    Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -714,8 +690,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
       "tcgen05.mma.sp.cta_group::1%11%12%13 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8}, accumulate_, %10;\n\t"
@@ -727,8 +702,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
       "tcgen05.mma.sp.cta_group::2%15%16%17 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, "
@@ -751,13 +725,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
 PTXGEN_DEVICE auto tcgen05_mma_sp_tmem_a(Others... others)
   PTXGEN_CALLS(::ptxgen::tcgen05_mma_sp_tmem_a<Explicit...>(detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType,
-  class MetadataType, class IdescType, class DisabledLanesType, class... Others,
-  detail::if_held<DisabledLanesType&&, Others...> = 0>
-PTXGEN_DEVICE auto tcgen05_mma_sp_tmem_a(
-  KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc,
-  MetadataType metadata, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
+template <int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType,
+    class MetadataType, class IdescType, class DisabledLanesType, class... Others,
+    detail::if_held<DisabledLanesType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_sp_tmem_a(KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem,
+    BDescType b_desc, MetadataType metadata, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
   PTXGEN_CALLS(::ptxgen::tcgen05_mma_sp_tmem_a<Explicit...>(kind, cta_group, d_tmem, a_tmem, b_desc, metadata, idesc,
       detail::input<0>(disabled_lanes), detail::plain(others)...))
 
@@ -777,10 +749,10 @@ PTXGEN_DEVICE auto tcgen05_mma_sp_tmem_a(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -803,8 +775,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.ashift", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
       "tcgen05.mma.sp.cta_group::1%6.ashift%7%8 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
@@ -815,8 +786,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
       "tcgen05.mma.sp.cta_group::2%6.ashift%7%8 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
@@ -850,11 +820,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param scale_d D is divided by 2 to this power before the addition.
 template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate,
-  n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate,
+    n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -869,8 +839,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
       "tcgen05.mma.sp.cta_group::1%7.ashift%8%9 [%0], [%1], %2, [%3], %4, accumulate_, %6;\n\t"
@@ -881,8 +850,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
       "tcgen05.mma.sp.cta_group::2%7.ashift%8%9 [%0], [%1], %2, [%3], %4, accumulate_, %6;\n\t"
@@ -914,13 +882,12 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param disabled_lanes One bit for each lane of D to leave unchanged.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
+template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -948,8 +915,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.ashift", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
       "tcgen05.mma.sp.cta_group::1%10.ashift%11%12 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8}, accumulate_;\n\t"
@@ -961,8 +927,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
       "tcgen05.mma.sp.cta_group::2%14.ashift%15%16 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, "
@@ -1000,15 +965,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
 /// @param disabled_lanes One bit for each lane of D to leave unchanged.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param scale_d D is divided by 2 to this power before the addition.
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
-  Hints...) {
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
+    Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1023,8 +987,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
       "tcgen05.mma.sp.cta_group::1%11.ashift%12%13 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8}, accumulate_, %10;\n\t"
@@ -1036,8 +999,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
       "tcgen05.mma.sp.cta_group::2%15.ashift%16%17 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, "
@@ -1060,13 +1022,12 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
 PTXGEN_DEVICE auto tcgen05_mma_sp_ashift_tmem_a(Others... others)
   PTXGEN_CALLS(::ptxgen::tcgen05_mma_sp_ashift_tmem_a<Explicit...>(detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType,
-  class MetadataType, class IdescType, class DisabledLanesType, class... Others,
-  detail::if_held<DisabledLanesType&&, Others...> = 0>
-PTXGEN_DEVICE auto tcgen05_mma_sp_ashift_tmem_a(
-  KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc,
-  MetadataType metadata, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
+template <int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType,
+    class MetadataType, class IdescType, class DisabledLanesType, class... Others,
+    detail::if_held<DisabledLanesType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_sp_ashift_tmem_a(KindType kind, CtaGroupType cta_group, DTmemType d_tmem,
+    ATmemType a_tmem, BDescType b_desc, MetadataType metadata, IdescType idesc, DisabledLanesType&& disabled_lanes,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::tcgen05_mma_sp_ashift_tmem_a<Explicit...>(kind, cta_group, d_tmem, a_tmem, b_desc, metadata,
       idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
 
@@ -1088,12 +1049,11 @@ PTXGEN_DEVICE auto tcgen05_mma_sp_ashift_tmem_a(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1106,16 +1066,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_WITH_KIND_MXF4", Kind == dot_kind::mxf4);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.block_scale", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
     "tcgen05.mma.sp%8%9.block_scale%10%11 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1137,11 +1096,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1154,28 +1113,27 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A_WITH_KIND_MXF4", Kind == dot_kind::mxf4);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.block_scale", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
     "tcgen05.mma.sp%8%9.block_scale%10%11 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp(detail::any, detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP", true); }
-template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A", true); }
-template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE", true); }
@@ -1202,12 +1160,11 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1217,17 +1174,16 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
     "tcgen05.mma.sp%8.kind::mxf8f6f4.block_scale.scale_vec::1X%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], "
         "accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1249,12 +1205,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1268,16 +1223,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
     "tcgen05.mma.sp%8%9.block_scale.scale_vec::2X%10%11 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1298,11 +1252,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1313,17 +1267,16 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
     "tcgen05.mma.sp%8.kind::mxf8f6f4.block_scale.scale_vec::1X%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], "
         "accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1345,11 +1298,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1365,24 +1318,25 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
     "tcgen05.mma.sp%8%9.block_scale.scale_vec::2X%10%11 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(Others...) {
   ::ptxgen::tcgen05_mma_sp_block_scale_vec_1x(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(Others...) {
@@ -1409,12 +1363,11 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1428,16 +1381,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32",
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
     "tcgen05.mma.sp%8%9.block_scale.block32%10%11 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1457,12 +1409,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::fill "
@@ -1471,16 +1422,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::fill",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
     "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::fill [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1500,12 +1449,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::use with "
@@ -1514,16 +1462,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::use",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
     "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::use [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1543,12 +1489,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse "
@@ -1557,16 +1502,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
     "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::lastuse [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1586,12 +1529,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::discard "
@@ -1600,16 +1542,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::discard",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
     "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::discard [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1631,11 +1571,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1651,16 +1591,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
     "tcgen05.mma.sp%8%9.block_scale.block32%10%11 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1680,11 +1619,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::fill "
@@ -1694,16 +1633,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::fill",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
     "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::fill [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1723,11 +1660,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::use with "
@@ -1737,16 +1674,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::use",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
     "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::use [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1766,11 +1701,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse "
@@ -1780,17 +1715,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
     "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::lastuse [%0], [%1], %2, [%3], %4, [%5], [%6], "
         "accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1810,11 +1743,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::discard "
@@ -1824,17 +1757,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::discard",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
     "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::discard [%0], [%1], %2, [%3], %4, [%5], [%6], "
         "accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1855,11 +1786,9 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32
   ::ptxgen::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(Others...) {
   ::ptxgen::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse(
-  Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse(Others...) {
   ::ptxgen::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard(
-  Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard(Others...) {
   ::ptxgen::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
 #endif
 
@@ -1882,12 +1811,11 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1897,17 +1825,16 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
     "tcgen05.mma.sp%8.kind::mxf4nvf4.block_scale.scale_vec::4X%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], "
         "accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1928,11 +1855,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1943,23 +1870,23 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
     "tcgen05.mma.sp%8.kind::mxf4nvf4.block_scale.scale_vec::4X%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], "
         "accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(Others...) {
   ::ptxgen::tcgen05_mma_sp_block_scale_vec_4x(sizeof(Others)...); }
 #endif
@@ -1983,12 +1910,11 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1999,16 +1925,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
     "tcgen05.mma.sp%8.kind::mxf4nvf4.block_scale.block16%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -2027,37 +1952,34 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
       "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, [%3], %4, [%5], "
           "[%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
       "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, [%3], %4, [%5], "
           "[%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2076,37 +1998,34 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
       "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, [%3], %4, [%5], "
           "[%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
       "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, [%3], %4, [%5], "
           "[%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2125,37 +2044,34 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
       "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, [%3], %4, "
           "[%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
       "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, [%3], %4, "
           "[%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2174,37 +2090,34 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
       "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, [%3], %4, "
           "[%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
       "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, [%3], %4, "
           "[%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2225,11 +2138,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -2241,16 +2154,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
     "tcgen05.mma.sp%8.kind::mxf4nvf4.block_scale.block16%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -2269,36 +2181,34 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
       "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, [%3], %4, "
           "[%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
       "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, [%3], %4, "
           "[%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2317,36 +2227,34 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
       "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, [%3], %4, "
           "[%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
       "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, [%3], %4, "
           "[%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2365,36 +2273,34 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
       "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, [%3], %4, "
           "[%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
       "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, [%3], %4, "
           "[%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2413,42 +2319,41 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
       "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, [%3], %4, "
           "[%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
       "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, [%3], %4, "
           "[%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(Others...) {
   ::ptxgen::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(Others...) {
@@ -2463,11 +2368,9 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16
   ::ptxgen::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(Others...) {
   ::ptxgen::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse(
-  Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse(Others...) {
   ::ptxgen::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard(
-  Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard(Others...) {
   ::ptxgen::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
 #endif
 

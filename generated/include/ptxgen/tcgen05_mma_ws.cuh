@@ -143,10 +143,9 @@ namespace ptxgen {
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_ws(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_ws(cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
       "tcgen05.mma.ws takes at most one hint of each kind: collector");
@@ -159,15 +158,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
       "PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5%6 [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind, CollectorHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
 
@@ -185,11 +183,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_ws(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_ws(cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
       "tcgen05.mma.ws takes at most one hint of each kind: collector");
@@ -202,16 +199,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
       "PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6%7 [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind, CollectorHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
 
@@ -227,10 +222,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -241,15 +236,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b0::fill [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -266,11 +260,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -281,15 +275,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b0::fill [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -305,10 +298,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -319,15 +312,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b0::use [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -344,11 +336,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -359,15 +351,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b0::use [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -383,10 +374,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -397,15 +388,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b0::lastuse [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -422,11 +412,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -437,15 +427,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b0::lastuse [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -461,10 +450,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -475,15 +464,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b0::discard [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -500,11 +488,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -515,15 +503,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b0::discard [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -539,10 +526,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -553,15 +540,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b1::fill [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -578,11 +564,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -593,15 +579,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b1::fill [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -617,10 +602,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -631,15 +616,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b1::use [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -656,11 +640,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -671,15 +655,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b1::use [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -695,10 +678,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -709,15 +692,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b1::lastuse [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -734,11 +716,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -749,15 +731,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b1::lastuse [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -773,10 +754,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -787,15 +768,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b1::discard [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -812,11 +792,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -827,15 +807,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b1::discard [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -851,10 +830,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -865,15 +844,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b2::fill [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -890,11 +868,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -905,15 +883,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b2::fill [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -929,10 +906,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -943,15 +920,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b2::use [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -968,11 +944,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -983,15 +959,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b2::use [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1007,10 +982,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1021,15 +996,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b2::lastuse [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1046,11 +1020,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1061,15 +1035,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b2::lastuse [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1085,10 +1058,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1099,15 +1072,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b2::discard [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1124,11 +1096,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1139,15 +1111,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b2::discard [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1163,10 +1134,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1177,15 +1148,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b3::fill [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1202,11 +1172,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1217,15 +1187,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b3::fill [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1241,10 +1210,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1255,15 +1224,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b3::use [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1280,11 +1248,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1295,15 +1263,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b3::use [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1319,10 +1286,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1333,15 +1300,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b3::lastuse [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1358,11 +1324,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1373,15 +1339,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b3::lastuse [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1397,10 +1362,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1411,15 +1376,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b3::discard [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1436,11 +1400,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1451,15 +1415,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b3::discard [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1476,10 +1439,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+    detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
       "tcgen05.mma.ws takes at most one hint of each kind: collector");
@@ -1492,15 +1454,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5%6 [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind, CollectorHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
 
@@ -1518,11 +1479,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+    detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
       "tcgen05.mma.ws takes at most one hint of each kind: collector");
@@ -1535,16 +1495,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6%7 [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind, CollectorHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
 
@@ -1560,10 +1518,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1574,15 +1532,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b0::fill [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1599,11 +1556,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1614,15 +1571,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b0::fill [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1638,10 +1594,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1652,15 +1608,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b0::use [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1677,11 +1632,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1692,15 +1647,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b0::use [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1716,10 +1670,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1730,15 +1684,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b0::lastuse [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1755,11 +1708,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1770,15 +1723,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b0::lastuse [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1794,10 +1746,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1808,15 +1760,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b0::discard [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1833,11 +1784,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1848,15 +1799,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b0::discard [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1872,10 +1822,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1886,15 +1836,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b1::fill [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1911,11 +1860,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1926,15 +1875,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b1::fill [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1950,10 +1898,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1964,15 +1912,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b1::use [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1989,11 +1936,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2004,15 +1951,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b1::use [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2028,10 +1974,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2042,15 +1988,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b1::lastuse [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2067,11 +2012,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2082,15 +2027,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b1::lastuse [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2106,10 +2050,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2120,15 +2064,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b1::discard [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2145,11 +2088,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2160,15 +2103,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b1::discard [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2184,10 +2126,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2198,15 +2140,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b2::fill [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2223,11 +2164,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2238,15 +2179,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b2::fill [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2262,10 +2202,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2276,15 +2216,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b2::use [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2301,11 +2240,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2316,15 +2255,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b2::use [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2340,10 +2278,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2354,15 +2292,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b2::lastuse [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2379,11 +2316,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2394,15 +2331,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b2::lastuse [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2418,10 +2354,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2432,15 +2368,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b2::discard [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2457,11 +2392,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2472,15 +2407,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b2::discard [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2496,10 +2430,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2510,15 +2444,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b3::fill [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2535,11 +2468,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2550,15 +2483,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b3::fill [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2574,10 +2506,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2588,15 +2520,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b3::use [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2613,11 +2544,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2628,15 +2559,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b3::use [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2652,10 +2582,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2666,15 +2596,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b3::lastuse [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2691,11 +2620,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2706,15 +2635,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b3::lastuse [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2730,10 +2658,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2744,15 +2672,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%5.collector::b3::discard [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2769,11 +2696,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2784,15 +2711,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
     "tcgen05.mma.ws.cta_group::1%6.collector::b3::discard [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 

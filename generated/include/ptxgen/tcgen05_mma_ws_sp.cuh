@@ -46,11 +46,10 @@ namespace ptxgen {
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_ws_sp(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_ws_sp(cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
       "tcgen05.mma.ws.sp takes at most one hint of each kind: collector");
@@ -63,8 +62,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(
       "PTXGEN_HAS_TCGEN05_MMA_WS_SP_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_SP", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %5, 0;\n\t"
     "tcgen05.mma.ws.sp.cta_group::1%6%7 [%0], %1, %2, [%3], %4, accumulate_;\n\t"
@@ -90,12 +88,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_ws_sp(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_ws_sp(cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
       "tcgen05.mma.ws.sp takes at most one hint of each kind: collector");
@@ -108,16 +105,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(
       "PTXGEN_HAS_TCGEN05_MMA_WS_SP_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_SP", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %5, 0;\n\t"
     "tcgen05.mma.ws.sp.cta_group::1%7%8 [%0], %1, %2, [%3], %4, accumulate_, %6;\n\t"
     "}", 7, Kind, CollectorHint)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorHint)
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
 
@@ -135,10 +130,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+    detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
       "tcgen05.mma.ws.sp takes at most one hint of each kind: collector");
@@ -151,8 +146,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
       "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %5, 0;\n\t"
     "tcgen05.mma.ws.sp.cta_group::1%6%7 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
@@ -178,11 +172,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+    detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
       "tcgen05.mma.ws.sp takes at most one hint of each kind: collector");
@@ -195,16 +189,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
       "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %5, 0;\n\t"
     "tcgen05.mma.ws.sp.cta_group::1%7%8 [%0], [%1], %2, [%3], %4, accumulate_, %6;\n\t"
     "}", 7, Kind, CollectorHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorHint)
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
 

@@ -133,8 +133,8 @@ PTXGEN_DEVICE void tcgen05_st_16x64b(TaddrType taddr, ValuesType&& values) {
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @param values What to store.
 template <class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(
-  detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(detail::tmem_address_operand taddr,
+    const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x64b.unpack::16b.b32",
       "PTXGEN_HAS_TCGEN05_ST_16X64B_UNPACK_16B", true);
@@ -243,8 +243,8 @@ PTXGEN_DEVICE void tcgen05_st_16x128b(TaddrType taddr, ValuesType&& values) {
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @param values What to store.
 template <class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(
-  detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(detail::tmem_address_operand taddr,
+    const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x128b.unpack::16b.b32",
       "PTXGEN_HAS_TCGEN05_ST_16X128B_UNPACK_16B", true);
@@ -293,8 +293,8 @@ PTXGEN_DEVICE void tcgen05_st_16x256b(TaddrType taddr, ValuesType&& values) {
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @param values What to store.
 template <class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(
-  detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(detail::tmem_address_operand taddr,
+    const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x256b.unpack::16b.b32",
       "PTXGEN_HAS_TCGEN05_ST_16X256B_UNPACK_16B", true);
@@ -403,8 +403,8 @@ PTXGEN_DEVICE void tcgen05_st_32x32b(TaddrType taddr, ValuesType&& values) {
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @param values What to store.
 template <class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(
-  detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(detail::tmem_address_operand taddr,
+    const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.32x32b.unpack::16b.b32",
       "PTXGEN_HAS_TCGEN05_ST_32X32B_UNPACK_16B", true);
@@ -490,8 +490,8 @@ PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(TaddrType taddr, ValuesType&& va
 /// @param split What the second access adds to `taddr`.
 /// @param values What to store.
 template <int SplitImm, class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void tcgen05_st_16x32bx2(
-  detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void tcgen05_st_16x32bx2(detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/,
+    const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.st: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x32bx2.b32", "PTXGEN_HAS_TCGEN05_ST_16X32BX2", true);
@@ -503,8 +503,8 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2(
 #endif
 }
 
-template <
-  int... Explicit, class TaddrType, class SplitType, class ValuesType, detail::if_held<SplitType, ValuesType&&> = 0>
+template <int... Explicit, class TaddrType, class SplitType, class ValuesType,
+    detail::if_held<SplitType, ValuesType&&> = 0>
 PTXGEN_DEVICE void tcgen05_st_16x32bx2(TaddrType taddr, SplitType split, ValuesType&& values) {
   return ::ptxgen::tcgen05_st_16x32bx2<Explicit...>(taddr, detail::plain(split), detail::input<0, true>(values));
 }
@@ -519,8 +519,8 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2(TaddrType taddr, SplitType split, ValuesT
 /// @param split What the second access adds to `taddr`.
 /// @param values What to store.
 template <int SplitImm, class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(
-  detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/,
+    const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.st: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x32bx2.unpack::16b.b32",
@@ -532,8 +532,8 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(
 #endif
 }
 
-template <
-  int... Explicit, class TaddrType, class SplitType, class ValuesType, detail::if_held<SplitType, ValuesType&&> = 0>
+template <int... Explicit, class TaddrType, class SplitType, class ValuesType,
+    detail::if_held<SplitType, ValuesType&&> = 0>
 PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(TaddrType taddr, SplitType split, ValuesType&& values) {
   return ::ptxgen::tcgen05_st_16x32bx2_unpack_16b<Explicit...>(taddr, detail::plain(split),
       detail::input<0, true>(values));
@@ -556,11 +556,11 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_st_32x32b(detail::any, det
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_32X32B", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_32X32B_UNPACK_16B", true); }
-template <int..., class... Others> PTXGEN_DEVICE void tcgen05_st_16x32bx2(
-  detail::any, detail::any, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_st_16x32bx2(detail::any, detail::any, detail::any = {},
+    Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X32BX2", true); }
-template <int..., class... Others> PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(
-  detail::any, detail::any, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(detail::any, detail::any,
+    detail::any = {}, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X32BX2_UNPACK_16B", true); }
 #endif
 

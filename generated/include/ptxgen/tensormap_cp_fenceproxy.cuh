@@ -36,8 +36,8 @@ namespace ptxgen {
 /// @param src The map.
 /// @param size Its size in bytes.
 template <int SizeImm = 128, class SrcPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void tensormap_cp_fenceproxy(
-  sem_t<Sem>, scope_t<Scope>, void* dst, SrcPtr src, n32_t<SizeImm> /*size*/ = {}) {
+PTXGEN_DEVICE void tensormap_cp_fenceproxy(sem_t<Sem>, scope_t<Scope>, void* dst, SrcPtr src,
+    n32_t<SizeImm> /*size*/ = {}) {
   static_assert(Sem == dot_sem::release, "tensormap.cp_fenceproxy takes sem_release here");
   static_assert(SizeImm == 128, "tensormap.cp_fenceproxy: size must be 128");
   PTXGEN_NEEDS_SM90_PTX830("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.sync.aligned",

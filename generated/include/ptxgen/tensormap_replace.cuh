@@ -203,8 +203,8 @@ PTXGEN_DEVICE auto tensormap_replace_global_dim(Others... others)
 /// @param ord Which dimension, the innermost being 0.
 /// @param value The new extent or step in elements.
 template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
-PTXGEN_DEVICE void tensormap_replace_element_stride(
-  space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
+PTXGEN_DEVICE void tensormap_replace_element_stride(space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/,
+    ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(sizeof(ValueType) == 4, "tensormap.replace: value must be any type of 4 bytes");
@@ -246,8 +246,7 @@ PTXGEN_DEVICE auto tensormap_replace_element_stride(Others... others)
 /// @param ord Which dimension, the innermost being 0.
 /// @param value The new extent or step in elements.
 template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
-PTXGEN_DEVICE void tensormap_replace_element_size(
-  space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
+PTXGEN_DEVICE void tensormap_replace_element_size(space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(sizeof(ValueType) == 4, "tensormap.replace: value must be any type of 4 bytes");
@@ -289,8 +288,7 @@ PTXGEN_DEVICE auto tensormap_replace_element_size(Others... others)
 /// @param ord Which stride. Stride 0 is that of dimension 1, as the innermost dimension has none.
 /// @param value The new stride in bytes, a multiple of 16.
 template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
-PTXGEN_DEVICE void tensormap_replace_global_stride(
-  space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
+PTXGEN_DEVICE void tensormap_replace_global_stride(space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(sizeof(ValueType) == 8, "tensormap.replace: value must be any type of 8 bytes");
@@ -299,8 +297,7 @@ PTXGEN_DEVICE void tensormap_replace_global_stride(
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.global_stride.b1024.b64", "PTXGEN_HAS_TENSORMAP_REPLACE_GLOBAL_STRIDE", true);
   if constexpr (Space == dot_space::global) {
 #if PTXGEN_WORK_AROUND_TENSORMAP_REPLACE_TENSORMAP_STRIDE_UNIT
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b32 unit;\n\t"
       ".reg .pred is_raw;\n\t"
       ".reg .b64 scaled;\n\t"
@@ -322,8 +319,7 @@ PTXGEN_DEVICE void tensormap_replace_global_stride(
 #endif
   } else if constexpr (Space == dot_space::shared) {
 #if PTXGEN_WORK_AROUND_TENSORMAP_REPLACE_TENSORMAP_STRIDE_UNIT
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b32 unit;\n\t"
       ".reg .pred is_raw;\n\t"
       ".reg .b64 scaled;\n\t"
@@ -345,8 +341,7 @@ PTXGEN_DEVICE void tensormap_replace_global_stride(
 #endif
   } else if constexpr (Space == dot_space::generic) {
 #if PTXGEN_WORK_AROUND_TENSORMAP_REPLACE_TENSORMAP_STRIDE_UNIT
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b32 unit;\n\t"
       ".reg .pred is_raw;\n\t"
       ".reg .b64 scaled;\n\t"

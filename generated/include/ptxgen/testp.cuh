@@ -31,8 +31,7 @@ template <class AType>
 PTXGEN_DEVICE bool testp_finite(AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "testp.finite.f32 p_, %1;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -42,8 +41,7 @@ PTXGEN_DEVICE bool testp_finite(AType a) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "testp.finite.f64 p_, %1;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -69,8 +67,7 @@ template <class AType>
 PTXGEN_DEVICE bool testp_infinite(AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "testp.infinite.f32 p_, %1;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -80,8 +77,7 @@ PTXGEN_DEVICE bool testp_infinite(AType a) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "testp.infinite.f64 p_, %1;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -107,8 +103,7 @@ template <class AType>
 PTXGEN_DEVICE bool testp_number(AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "testp.number.f32 p_, %1;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -118,8 +113,7 @@ PTXGEN_DEVICE bool testp_number(AType a) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "testp.number.f64 p_, %1;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -145,8 +139,7 @@ template <class AType>
 PTXGEN_DEVICE bool testp_notanumber(AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "testp.notanumber.f32 p_, %1;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -156,8 +149,7 @@ PTXGEN_DEVICE bool testp_notanumber(AType a) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "testp.notanumber.f64 p_, %1;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -183,8 +175,7 @@ template <class AType>
 PTXGEN_DEVICE bool testp_normal(AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "testp.normal.f32 p_, %1;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -194,8 +185,7 @@ PTXGEN_DEVICE bool testp_normal(AType a) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "testp.normal.f64 p_, %1;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -221,8 +211,7 @@ template <class AType>
 PTXGEN_DEVICE bool testp_subnormal(AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "testp.subnormal.f32 p_, %1;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -232,8 +221,7 @@ PTXGEN_DEVICE bool testp_subnormal(AType a) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "testp.subnormal.f64 p_, %1;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"

@@ -213,8 +213,8 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_1d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], const int32_t (&offset)[1]) {
+PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
+    const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430", (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.1d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -327,8 +327,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -342,8 +341,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -357,8 +355,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -372,8 +369,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -387,8 +383,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -402,8 +397,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -418,8 +412,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -434,8 +427,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -450,8 +442,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4}];\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -466,8 +457,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}];\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -498,15 +488,14 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], const int32_t (&offset)[1]) {
+PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1],
+    const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -520,8 +509,7 @@ PTXGEN_DEVICE void tex_1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -535,8 +523,7 @@ PTXGEN_DEVICE void tex_1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -550,8 +537,7 @@ PTXGEN_DEVICE void tex_1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -565,8 +551,7 @@ PTXGEN_DEVICE void tex_1d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -580,8 +565,7 @@ PTXGEN_DEVICE void tex_1d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -596,8 +580,7 @@ PTXGEN_DEVICE void tex_1d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -612,8 +595,7 @@ PTXGEN_DEVICE void tex_1d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -628,8 +610,7 @@ PTXGEN_DEVICE void tex_1d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4}], {%5};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -644,8 +625,7 @@ PTXGEN_DEVICE void tex_1d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], {%5};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -735,8 +715,8 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&co
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_1d(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const int32_t (&offset)[1], float depth) {
+PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const int32_t (&offset)[1],
+    float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -797,14 +777,12 @@ PTXGEN_DEVICE void tex_1d(
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], float depth) {
+PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -817,8 +795,7 @@ PTXGEN_DEVICE void tex_1d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -831,8 +808,7 @@ PTXGEN_DEVICE void tex_1d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -846,8 +822,7 @@ PTXGEN_DEVICE void tex_1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -861,8 +836,7 @@ PTXGEN_DEVICE void tex_1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], %5;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -893,15 +867,13 @@ PTXGEN_DEVICE void tex_1d(
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], const int32_t (&offset)[1],
-  float depth) {
+PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
+    const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -914,8 +886,7 @@ PTXGEN_DEVICE void tex_1d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -928,8 +899,7 @@ PTXGEN_DEVICE void tex_1d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -943,8 +913,7 @@ PTXGEN_DEVICE void tex_1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -958,8 +927,7 @@ PTXGEN_DEVICE void tex_1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], {%5}, %6;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -976,29 +944,23 @@ PTXGEN_DEVICE void tex_1d(
   }
 }
 
-template <
-  class DType, class TextureType, class CoordsType, class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class CoordsType, class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_1d(DType&& d, TextureType texture, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_1d(detail::output<0>(d), texture, detail::input<1>(coords), others...))
-template <
-  class DType, class TextureType, class CoordsType, class OffsetType = int32_t[1], class... Others,
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_1d(
-  DType&& d, TextureType texture, CoordsType&& coords, OffsetType&& offset, Others... others)
+template <class DType, class TextureType, class CoordsType, class OffsetType = int32_t[1], class... Others,
+    detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_1d(DType&& d, TextureType texture, CoordsType&& coords, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_1d(detail::output<0>(d), texture, detail::input<1>(coords), detail::input<1>(offset),
       others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_1d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_1d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::tex_1d(detail::output<0>(d), resident, texture, detail::input<1>(coords), others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class OffsetType = int32_t[1],
-  class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_1d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, OffsetType&& offset,
-  Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class OffsetType = int32_t[1],
+    class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_1d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_1d(detail::output<0>(d), resident, texture, detail::input<1>(coords),
       detail::input<1>(offset), others...))
 
@@ -1121,8 +1083,8 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_2d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
+    const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430", (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.2d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -1235,8 +1197,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1250,8 +1211,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1265,8 +1225,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1280,8 +1239,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1295,8 +1253,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1310,8 +1267,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1326,8 +1282,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1342,8 +1297,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1358,8 +1312,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}];\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -1374,8 +1327,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}];\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -1406,15 +1358,14 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2],
+    const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1428,8 +1379,7 @@ PTXGEN_DEVICE void tex_2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1443,8 +1393,7 @@ PTXGEN_DEVICE void tex_2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1458,8 +1407,7 @@ PTXGEN_DEVICE void tex_2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1473,8 +1421,7 @@ PTXGEN_DEVICE void tex_2d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1488,8 +1435,7 @@ PTXGEN_DEVICE void tex_2d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1504,8 +1450,7 @@ PTXGEN_DEVICE void tex_2d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1520,8 +1465,7 @@ PTXGEN_DEVICE void tex_2d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1536,8 +1480,7 @@ PTXGEN_DEVICE void tex_2d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -1552,8 +1495,7 @@ PTXGEN_DEVICE void tex_2d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -1643,8 +1585,8 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&co
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_2d(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const int32_t (&offset)[2],
+    float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -1705,14 +1647,12 @@ PTXGEN_DEVICE void tex_2d(
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], float depth) {
+PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1725,8 +1665,7 @@ PTXGEN_DEVICE void tex_2d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1739,8 +1678,7 @@ PTXGEN_DEVICE void tex_2d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1754,8 +1692,7 @@ PTXGEN_DEVICE void tex_2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1769,8 +1706,7 @@ PTXGEN_DEVICE void tex_2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -1801,15 +1737,13 @@ PTXGEN_DEVICE void tex_2d(
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], const int32_t (&offset)[2],
-  float depth) {
+PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
+    const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1822,8 +1756,7 @@ PTXGEN_DEVICE void tex_2d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1836,8 +1769,7 @@ PTXGEN_DEVICE void tex_2d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1851,8 +1783,7 @@ PTXGEN_DEVICE void tex_2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1866,8 +1797,7 @@ PTXGEN_DEVICE void tex_2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7}, %8;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -1884,29 +1814,23 @@ PTXGEN_DEVICE void tex_2d(
   }
 }
 
-template <
-  class DType, class TextureType, class CoordsType, class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class CoordsType, class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_2d(DType&& d, TextureType texture, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_2d(detail::output<0>(d), texture, detail::input<2>(coords), others...))
-template <
-  class DType, class TextureType, class CoordsType, class OffsetType = int32_t[2], class... Others,
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_2d(
-  DType&& d, TextureType texture, CoordsType&& coords, OffsetType&& offset, Others... others)
+template <class DType, class TextureType, class CoordsType, class OffsetType = int32_t[2], class... Others,
+    detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_2d(DType&& d, TextureType texture, CoordsType&& coords, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_2d(detail::output<0>(d), texture, detail::input<2>(coords), detail::input<2>(offset),
       others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_2d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_2d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::tex_2d(detail::output<0>(d), resident, texture, detail::input<2>(coords), others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class OffsetType = int32_t[2],
-  class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_2d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, OffsetType&& offset,
-  Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class OffsetType = int32_t[2],
+    class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_2d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_2d(detail::output<0>(d), resident, texture, detail::input<2>(coords),
       detail::input<2>(offset), others...))
 
@@ -2029,8 +1953,8 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_3d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], const int32_t (&offset)[4]) {
+PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
+    const int32_t (&offset)[4]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.3d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430", (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.3d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -2038,8 +1962,8 @@ PTXGEN_DEVICE void tex_3d(
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
@@ -2047,8 +1971,8 @@ PTXGEN_DEVICE void tex_3d(
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
@@ -2056,8 +1980,8 @@ PTXGEN_DEVICE void tex_3d(
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
@@ -2065,8 +1989,8 @@ PTXGEN_DEVICE void tex_3d(
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -2074,8 +1998,8 @@ PTXGEN_DEVICE void tex_3d(
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
@@ -2083,8 +2007,8 @@ PTXGEN_DEVICE void tex_3d(
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -2093,8 +2017,8 @@ PTXGEN_DEVICE void tex_3d(
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
@@ -2103,8 +2027,8 @@ PTXGEN_DEVICE void tex_3d(
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
@@ -2113,8 +2037,8 @@ PTXGEN_DEVICE void tex_3d(
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10};"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
@@ -2123,8 +2047,8 @@ PTXGEN_DEVICE void tex_3d(
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10};"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -2153,8 +2077,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.3d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -2168,8 +2091,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.3d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -2183,8 +2105,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.3d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -2198,8 +2119,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.3d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -2213,8 +2133,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.3d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -2228,8 +2147,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.3d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -2244,8 +2162,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.3d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -2260,8 +2177,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.3d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -2276,8 +2192,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.3d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}];\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -2292,8 +2207,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.3d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}];\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -2324,22 +2238,21 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_3d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], const int32_t (&offset)[4]) {
+PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4],
+    const int32_t (&offset)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.3d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.3d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2347,15 +2260,14 @@ PTXGEN_DEVICE void tex_3d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.3d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2363,15 +2275,14 @@ PTXGEN_DEVICE void tex_3d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.3d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2379,15 +2290,14 @@ PTXGEN_DEVICE void tex_3d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.3d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2395,15 +2305,14 @@ PTXGEN_DEVICE void tex_3d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.3d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2411,15 +2320,14 @@ PTXGEN_DEVICE void tex_3d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.3d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2428,15 +2336,14 @@ PTXGEN_DEVICE void tex_3d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.3d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2445,15 +2352,14 @@ PTXGEN_DEVICE void tex_3d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.3d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2462,15 +2368,14 @@ PTXGEN_DEVICE void tex_3d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.3d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2479,15 +2384,14 @@ PTXGEN_DEVICE void tex_3d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.3d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2501,20 +2405,18 @@ PTXGEN_DEVICE void tex_3d(
 template <class DType, class TextureType, class CoordsType, detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_3d(DType&& d, TextureType texture, CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::tex_3d(detail::output<0>(d), texture, detail::input<4>(coords)))
-template <
-  class DType, class TextureType, class CoordsType, class OffsetType = int32_t[4],
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+template <class DType, class TextureType, class CoordsType, class OffsetType = int32_t[4],
+    detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
 PTXGEN_DEVICE auto tex_3d(DType&& d, TextureType texture, CoordsType&& coords, OffsetType&& offset)
   PTXGEN_CALLS(::ptxgen::tex_3d(detail::output<0>(d), texture, detail::input<4>(coords), detail::input<4>(offset)))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class ResidentType, class TextureType, class CoordsType,
+    detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_3d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::tex_3d(detail::output<0>(d), resident, texture, detail::input<4>(coords)))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class OffsetType = int32_t[4],
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_3d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, OffsetType&& offset)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class OffsetType = int32_t[4],
+    detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_3d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    OffsetType&& offset)
   PTXGEN_CALLS(::ptxgen::tex_3d(detail::output<0>(d), resident, texture, detail::input<4>(coords),
       detail::input<4>(offset)))
 
@@ -2653,8 +2555,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -2667,8 +2568,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -2681,8 +2581,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -2696,8 +2595,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.cube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -2711,8 +2609,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.cube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}];\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -2742,14 +2639,13 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_cube(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], float depth) {
+PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4],
+    float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.cube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -2762,8 +2658,7 @@ PTXGEN_DEVICE void tex_cube(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -2776,8 +2671,7 @@ PTXGEN_DEVICE void tex_cube(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -2791,8 +2685,7 @@ PTXGEN_DEVICE void tex_cube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.cube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -2806,8 +2699,7 @@ PTXGEN_DEVICE void tex_cube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.cube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -2824,16 +2716,14 @@ PTXGEN_DEVICE void tex_cube(
   }
 }
 
-template <
-  class DType, class TextureType, class CoordsType = float[4], class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class CoordsType = float[4], class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_cube(DType&& d, TextureType texture, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_cube(detail::output<0>(d), texture, detail::input<4>(coords), others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType = float[4], class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_cube(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType = float[4], class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_cube(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::tex_cube(detail::output<0>(d), resident, texture, detail::input<4>(coords), others...))
 
 /// Samples a texture.
@@ -2957,8 +2847,8 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_1d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]) {
+PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], LodType lod,
+    const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.1d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -3067,15 +2957,14 @@ PTXGEN_DEVICE void tex_level_1d(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], LodType lod) {
+PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1],
+    LodType lod) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -3089,8 +2978,7 @@ PTXGEN_DEVICE void tex_level_1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -3104,8 +2992,7 @@ PTXGEN_DEVICE void tex_level_1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -3119,8 +3006,7 @@ PTXGEN_DEVICE void tex_level_1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -3134,8 +3020,7 @@ PTXGEN_DEVICE void tex_level_1d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -3149,8 +3034,7 @@ PTXGEN_DEVICE void tex_level_1d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -3165,8 +3049,7 @@ PTXGEN_DEVICE void tex_level_1d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -3181,8 +3064,7 @@ PTXGEN_DEVICE void tex_level_1d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -3197,8 +3079,7 @@ PTXGEN_DEVICE void tex_level_1d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4}], %5;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -3213,8 +3094,7 @@ PTXGEN_DEVICE void tex_level_1d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], %5;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -3246,16 +3126,14 @@ PTXGEN_DEVICE void tex_level_1d(
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], LodType lod,
-  const int32_t (&offset)[1]) {
+PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1],
+    LodType lod, const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -3269,8 +3147,7 @@ PTXGEN_DEVICE void tex_level_1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -3284,8 +3161,7 @@ PTXGEN_DEVICE void tex_level_1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -3299,8 +3175,7 @@ PTXGEN_DEVICE void tex_level_1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -3314,8 +3189,7 @@ PTXGEN_DEVICE void tex_level_1d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -3329,8 +3203,7 @@ PTXGEN_DEVICE void tex_level_1d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -3345,8 +3218,7 @@ PTXGEN_DEVICE void tex_level_1d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -3361,8 +3233,7 @@ PTXGEN_DEVICE void tex_level_1d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -3377,8 +3248,7 @@ PTXGEN_DEVICE void tex_level_1d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4}], %5, {%6};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -3393,8 +3263,7 @@ PTXGEN_DEVICE void tex_level_1d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], %5, {%6};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -3424,8 +3293,8 @@ PTXGEN_DEVICE void tex_level_1d(
 /// @param lod The mipmap level.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_1d(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod, float depth) {
+PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod,
+    float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -3487,9 +3356,8 @@ PTXGEN_DEVICE void tex_level_1d(
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_1d(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod, const int32_t (&offset)[1],
-  float depth) {
+PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod,
+    const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -3551,14 +3419,13 @@ PTXGEN_DEVICE void tex_level_1d(
 /// @param lod The mipmap level.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], float lod, float depth) {
+PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
+    float lod, float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -3571,8 +3438,7 @@ PTXGEN_DEVICE void tex_level_1d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -3585,8 +3451,7 @@ PTXGEN_DEVICE void tex_level_1d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -3600,8 +3465,7 @@ PTXGEN_DEVICE void tex_level_1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -3615,8 +3479,7 @@ PTXGEN_DEVICE void tex_level_1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], %5, %6;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -3648,15 +3511,13 @@ PTXGEN_DEVICE void tex_level_1d(
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], float lod,
-  const int32_t (&offset)[1], float depth) {
+PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
+    float lod, const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8}, %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -3669,8 +3530,7 @@ PTXGEN_DEVICE void tex_level_1d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8}, %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -3683,8 +3543,7 @@ PTXGEN_DEVICE void tex_level_1d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8}, %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -3698,8 +3557,7 @@ PTXGEN_DEVICE void tex_level_1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8}, %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -3713,8 +3571,7 @@ PTXGEN_DEVICE void tex_level_1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], %5, {%6}, %7;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -3731,28 +3588,23 @@ PTXGEN_DEVICE void tex_level_1d(
   }
 }
 
-template <
-  class DType, class TextureType, class CoordsType, class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class CoordsType, class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_level_1d(DType&& d, TextureType texture, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_level_1d(detail::output<0>(d), texture, detail::input<1>(coords), others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class... Others,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tex_level_1d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class... Others,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tex_level_1d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::tex_level_1d(detail::output<0>(d), resident, texture, coords, others...))
-template <
-  class DType, class TextureType, class CoordsType, class LodType, class OffsetType, class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_1d(
-  DType&& d, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset, Others... others)
+template <class DType, class TextureType, class CoordsType, class LodType, class OffsetType, class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_1d(DType&& d, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::tex_level_1d(detail::output<0>(d), texture, detail::input<1>(coords), lod, offset, others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class LodType,
-  class OffsetType = int32_t[1], class... Others, detail::if_held<DType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_level_1d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset,
-  Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class LodType,
+    class OffsetType = int32_t[1], class... Others, detail::if_held<DType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_level_1d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    LodType lod, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_level_1d(detail::output<0>(d), resident, texture, coords, lod, detail::input<1>(offset),
       others...))
 
@@ -3877,8 +3729,8 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_2d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], LodType lod,
+    const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.2d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -3997,15 +3849,14 @@ PTXGEN_DEVICE void tex_level_2d(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], LodType lod) {
+PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2],
+    LodType lod) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -4019,8 +3870,7 @@ PTXGEN_DEVICE void tex_level_2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -4034,8 +3884,7 @@ PTXGEN_DEVICE void tex_level_2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -4049,8 +3898,7 @@ PTXGEN_DEVICE void tex_level_2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -4064,8 +3912,7 @@ PTXGEN_DEVICE void tex_level_2d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -4079,8 +3926,7 @@ PTXGEN_DEVICE void tex_level_2d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -4095,8 +3941,7 @@ PTXGEN_DEVICE void tex_level_2d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -4111,8 +3956,7 @@ PTXGEN_DEVICE void tex_level_2d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -4127,8 +3971,7 @@ PTXGEN_DEVICE void tex_level_2d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], %6;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -4143,8 +3986,7 @@ PTXGEN_DEVICE void tex_level_2d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -4176,16 +4018,14 @@ PTXGEN_DEVICE void tex_level_2d(
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], LodType lod,
-  const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2],
+    LodType lod, const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -4200,8 +4040,7 @@ PTXGEN_DEVICE void tex_level_2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -4216,8 +4055,7 @@ PTXGEN_DEVICE void tex_level_2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -4232,8 +4070,7 @@ PTXGEN_DEVICE void tex_level_2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -4248,8 +4085,7 @@ PTXGEN_DEVICE void tex_level_2d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -4264,8 +4100,7 @@ PTXGEN_DEVICE void tex_level_2d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -4281,8 +4116,7 @@ PTXGEN_DEVICE void tex_level_2d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -4298,8 +4132,7 @@ PTXGEN_DEVICE void tex_level_2d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -4315,8 +4148,7 @@ PTXGEN_DEVICE void tex_level_2d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], %6, {%7, %8};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -4332,8 +4164,7 @@ PTXGEN_DEVICE void tex_level_2d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6, {%7, %8};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -4364,8 +4195,8 @@ PTXGEN_DEVICE void tex_level_2d(
 /// @param lod The mipmap level.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_2d(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod, float depth) {
+PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod,
+    float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -4427,9 +4258,8 @@ PTXGEN_DEVICE void tex_level_2d(
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_2d(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod, const int32_t (&offset)[2],
-  float depth) {
+PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod,
+    const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -4491,14 +4321,13 @@ PTXGEN_DEVICE void tex_level_2d(
 /// @param lod The mipmap level.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], float lod, float depth) {
+PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
+    float lod, float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -4511,8 +4340,7 @@ PTXGEN_DEVICE void tex_level_2d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -4525,8 +4353,7 @@ PTXGEN_DEVICE void tex_level_2d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -4540,8 +4367,7 @@ PTXGEN_DEVICE void tex_level_2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -4555,8 +4381,7 @@ PTXGEN_DEVICE void tex_level_2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6, %7;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -4588,15 +4413,13 @@ PTXGEN_DEVICE void tex_level_2d(
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], float lod,
-  const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
+    float lod, const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10}, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -4609,8 +4432,7 @@ PTXGEN_DEVICE void tex_level_2d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10}, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -4623,8 +4445,7 @@ PTXGEN_DEVICE void tex_level_2d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10}, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -4638,8 +4459,7 @@ PTXGEN_DEVICE void tex_level_2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10}, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -4653,8 +4473,7 @@ PTXGEN_DEVICE void tex_level_2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6, {%7, %8}, %9;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -4671,28 +4490,23 @@ PTXGEN_DEVICE void tex_level_2d(
   }
 }
 
-template <
-  class DType, class TextureType, class CoordsType, class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class CoordsType, class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_level_2d(DType&& d, TextureType texture, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_level_2d(detail::output<0>(d), texture, detail::input<2>(coords), others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class... Others,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tex_level_2d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class... Others,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tex_level_2d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::tex_level_2d(detail::output<0>(d), resident, texture, coords, others...))
-template <
-  class DType, class TextureType, class CoordsType, class LodType, class OffsetType, class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_2d(
-  DType&& d, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset, Others... others)
+template <class DType, class TextureType, class CoordsType, class LodType, class OffsetType, class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_2d(DType&& d, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::tex_level_2d(detail::output<0>(d), texture, detail::input<2>(coords), lod, offset, others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class LodType,
-  class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_level_2d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset,
-  Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class LodType,
+    class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_level_2d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    LodType lod, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_level_2d(detail::output<0>(d), resident, texture, coords, lod, detail::input<2>(offset),
       others...))
 
@@ -4827,8 +4641,8 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_3d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], LodType lod, const int32_t (&offset)[4]) {
+PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], LodType lod,
+    const int32_t (&offset)[4]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.3d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -4947,15 +4761,14 @@ PTXGEN_DEVICE void tex_level_3d(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_3d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], LodType lod) {
+PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4],
+    LodType lod) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.3d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.3d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -4970,8 +4783,7 @@ PTXGEN_DEVICE void tex_level_3d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.3d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -4986,8 +4798,7 @@ PTXGEN_DEVICE void tex_level_3d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.3d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5002,8 +4813,7 @@ PTXGEN_DEVICE void tex_level_3d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.3d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5018,8 +4828,7 @@ PTXGEN_DEVICE void tex_level_3d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.3d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5034,8 +4843,7 @@ PTXGEN_DEVICE void tex_level_3d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.3d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5051,8 +4859,7 @@ PTXGEN_DEVICE void tex_level_3d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.3d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5068,8 +4875,7 @@ PTXGEN_DEVICE void tex_level_3d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.3d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5085,8 +4891,7 @@ PTXGEN_DEVICE void tex_level_3d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.3d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -5102,8 +4907,7 @@ PTXGEN_DEVICE void tex_level_3d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.3d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -5136,16 +4940,14 @@ PTXGEN_DEVICE void tex_level_3d(
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_3d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], LodType lod,
-  const int32_t (&offset)[4]) {
+PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4],
+    LodType lod, const int32_t (&offset)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.3d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.3d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, {%11, %12, %13, %14};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5160,8 +4962,7 @@ PTXGEN_DEVICE void tex_level_3d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.3d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, {%11, %12, %13, %14};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5176,8 +4977,7 @@ PTXGEN_DEVICE void tex_level_3d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.3d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, {%11, %12, %13, %14};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5192,8 +4992,7 @@ PTXGEN_DEVICE void tex_level_3d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.3d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, {%11, %12, %13, %14};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5208,8 +5007,7 @@ PTXGEN_DEVICE void tex_level_3d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.3d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, {%11, %12, %13, %14};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5224,8 +5022,7 @@ PTXGEN_DEVICE void tex_level_3d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.3d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, {%11, %12, %13, %14};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5241,8 +5038,7 @@ PTXGEN_DEVICE void tex_level_3d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.3d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, {%11, %12, %13, %14};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5258,8 +5054,7 @@ PTXGEN_DEVICE void tex_level_3d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.3d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, {%11, %12, %13, %14};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5275,8 +5070,7 @@ PTXGEN_DEVICE void tex_level_3d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.3d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8, {%9, %10, %11, %12};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -5292,8 +5086,7 @@ PTXGEN_DEVICE void tex_level_3d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.3d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8, {%9, %10, %11, %12};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -5311,27 +5104,22 @@ PTXGEN_DEVICE void tex_level_3d(
   }
 }
 
-template <
-  class DType, class TextureType, class CoordsType, class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class CoordsType, class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_level_3d(DType&& d, TextureType texture, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_level_3d(detail::output<0>(d), texture, detail::input<4>(coords), others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class... Others,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tex_level_3d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class... Others,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tex_level_3d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::tex_level_3d(detail::output<0>(d), resident, texture, coords, others...))
-template <
-  class DType, class TextureType, class CoordsType, class LodType, class OffsetType,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_3d(
-  DType&& d, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset)
+template <class DType, class TextureType, class CoordsType, class LodType, class OffsetType,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_3d(DType&& d, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset)
   PTXGEN_CALLS(::ptxgen::tex_level_3d(detail::output<0>(d), texture, detail::input<4>(coords), lod, offset))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class LodType,
-  class OffsetType = int32_t[4], detail::if_held<DType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_level_3d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class LodType,
+    class OffsetType = int32_t[4], detail::if_held<DType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_level_3d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    LodType lod, OffsetType&& offset)
   PTXGEN_CALLS(::ptxgen::tex_level_3d(detail::output<0>(d), resident, texture, coords, lod, detail::input<4>(offset)))
 
 /// Samples a texture.
@@ -5406,8 +5194,8 @@ PTXGEN_DEVICE void tex_level_cube(DType (&d)[DCount], uint64_t texture, const fl
 /// @param lod The mipmap level.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_cube(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float lod, float depth) {
+PTXGEN_DEVICE void tex_level_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float lod,
+    float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.cube.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.cube.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -5468,14 +5256,13 @@ PTXGEN_DEVICE void tex_level_cube(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_cube(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], float lod) {
+PTXGEN_DEVICE void tex_level_cube(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4],
+    float lod) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.cube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5488,8 +5275,7 @@ PTXGEN_DEVICE void tex_level_cube(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5502,8 +5288,7 @@ PTXGEN_DEVICE void tex_level_cube(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5517,8 +5302,7 @@ PTXGEN_DEVICE void tex_level_cube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5532,8 +5316,7 @@ PTXGEN_DEVICE void tex_level_cube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.cube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -5564,14 +5347,13 @@ PTXGEN_DEVICE void tex_level_cube(
 /// @param lod The mipmap level.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_cube(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], float lod, float depth) {
+PTXGEN_DEVICE void tex_level_cube(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4],
+    float lod, float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.cube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5584,8 +5366,7 @@ PTXGEN_DEVICE void tex_level_cube(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5598,8 +5379,7 @@ PTXGEN_DEVICE void tex_level_cube(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5613,8 +5393,7 @@ PTXGEN_DEVICE void tex_level_cube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5628,8 +5407,7 @@ PTXGEN_DEVICE void tex_level_cube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.cube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8, %9;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -5646,16 +5424,14 @@ PTXGEN_DEVICE void tex_level_cube(
   }
 }
 
-template <
-  class DType, class TextureType, class CoordsType = float[4], class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class CoordsType = float[4], class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_level_cube(DType&& d, TextureType texture, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_level_cube(detail::output<0>(d), texture, detail::input<4>(coords), others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType = float[4], class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_cube(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType = float[4], class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_cube(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::tex_level_cube(detail::output<0>(d), resident, texture, detail::input<4>(coords), others...))
 
 /// Samples a texture.
@@ -5672,8 +5448,8 @@ PTXGEN_DEVICE auto tex_level_cube(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_1d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1]) {
+PTXGEN_DEVICE void tex_grad_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
+    const float (&dx)[1], const float (&dy)[1]) {
   PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with f16 or f16x2", "PTXGEN_HAS_TEX_GRAD_1D_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -5782,9 +5558,8 @@ PTXGEN_DEVICE void tex_grad_1d(
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_1d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1],
-  const int32_t (&offset)[1]) {
+PTXGEN_DEVICE void tex_grad_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
+    const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -5894,16 +5669,14 @@ PTXGEN_DEVICE void tex_grad_1d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], const float (&dx)[1],
-  const float (&dy)[1]) {
+PTXGEN_DEVICE void tex_grad_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1],
+    const float (&dx)[1], const float (&dy)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5917,8 +5690,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5932,8 +5704,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5947,8 +5718,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5962,8 +5732,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5977,8 +5746,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -5993,8 +5761,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -6009,8 +5776,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -6025,8 +5791,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4}], {%5}, {%6};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -6041,8 +5806,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], {%5}, {%6};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -6075,16 +5839,14 @@ PTXGEN_DEVICE void tex_grad_1d(
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], const float (&dx)[1],
-  const float (&dy)[1], const int32_t (&offset)[1]) {
+PTXGEN_DEVICE void tex_grad_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1],
+    const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -6098,8 +5860,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -6113,8 +5874,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -6128,8 +5888,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -6143,8 +5902,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -6158,8 +5916,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -6174,8 +5931,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -6190,8 +5946,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -6206,8 +5961,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4}], {%5}, {%6}, {%7};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -6222,8 +5976,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], {%5}, {%6}, {%7};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -6254,9 +6007,8 @@ PTXGEN_DEVICE void tex_grad_1d(
 /// @param dy Their gradient along y.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_1d(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const float (&dx)[1], const float (&dy)[1],
-  float depth) {
+PTXGEN_DEVICE void tex_grad_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const float (&dx)[1],
+    const float (&dy)[1], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -6319,9 +6071,8 @@ PTXGEN_DEVICE void tex_grad_1d(
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_1d(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const float (&dx)[1], const float (&dy)[1],
-  const int32_t (&offset)[1], float depth) {
+PTXGEN_DEVICE void tex_grad_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const float (&dx)[1],
+    const float (&dy)[1], const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -6384,15 +6135,13 @@ PTXGEN_DEVICE void tex_grad_1d(
 /// @param dy Their gradient along y.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], const float (&dx)[1],
-  const float (&dy)[1], float depth) {
+PTXGEN_DEVICE void tex_grad_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
+    const float (&dx)[1], const float (&dy)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -6405,8 +6154,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -6419,8 +6167,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -6434,8 +6181,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -6449,8 +6195,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], {%5}, {%6}, %7;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -6483,15 +6228,13 @@ PTXGEN_DEVICE void tex_grad_1d(
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], const float (&dx)[1],
-  const float (&dy)[1], const int32_t (&offset)[1], float depth) {
+PTXGEN_DEVICE void tex_grad_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
+    const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9}, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -6504,8 +6247,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9}, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -6518,8 +6260,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9}, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -6533,8 +6274,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9}, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -6548,8 +6288,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], {%5}, {%6}, {%7}, %8;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -6566,37 +6305,30 @@ PTXGEN_DEVICE void tex_grad_1d(
   }
 }
 
-template <
-  class DType, class TextureType, class CoordsType, class DxType = float[1], class DyType = float[1],
-  class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_1d(
-  DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
+template <class DType, class TextureType, class CoordsType, class DxType = float[1], class DyType = float[1],
+    class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_1d(DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::tex_grad_1d(detail::output<0>(d), texture, detail::input<1>(coords), detail::input<1>(dx),
       detail::input<1>(dy), others...))
-template <
-  class DType, class TextureType, class CoordsType, class DxType = float[1], class DyType = float[1],
-  class OffsetType = int32_t[1], class... Others,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_1d(
-  DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy, OffsetType&& offset,
-  Others... others)
+template <class DType, class TextureType, class CoordsType, class DxType = float[1], class DyType = float[1],
+    class OffsetType = int32_t[1], class... Others,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_1d(DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
+    OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_grad_1d(detail::output<0>(d), texture, detail::input<1>(coords), detail::input<1>(dx),
       detail::input<1>(dy), detail::input<1>(offset), others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[1],
-  class DyType = float[1], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_1d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
-  Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[1],
+    class DyType = float[1], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_1d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    DxType&& dx, DyType&& dy, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_grad_1d(detail::output<0>(d), resident, texture, detail::input<1>(coords),
       detail::input<1>(dx), detail::input<1>(dy), others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[1],
-  class DyType = float[1], class OffsetType = int32_t[1], class... Others,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_1d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
-  OffsetType&& offset, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[1],
+    class DyType = float[1], class OffsetType = int32_t[1], class... Others,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_1d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    DxType&& dx, DyType&& dy, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_grad_1d(detail::output<0>(d), resident, texture, detail::input<1>(coords),
       detail::input<1>(dx), detail::input<1>(dy), detail::input<1>(offset), others...))
 
@@ -6614,8 +6346,8 @@ PTXGEN_DEVICE auto tex_grad_1d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_2d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2]) {
+PTXGEN_DEVICE void tex_grad_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
+    const float (&dx)[2], const float (&dy)[2]) {
   PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with f16 or f16x2", "PTXGEN_HAS_TEX_GRAD_2D_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -6724,9 +6456,8 @@ PTXGEN_DEVICE void tex_grad_2d(
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_2d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2],
-  const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_grad_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
+    const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -6846,16 +6577,14 @@ PTXGEN_DEVICE void tex_grad_2d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], const float (&dx)[2],
-  const float (&dy)[2]) {
+PTXGEN_DEVICE void tex_grad_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2],
+    const float (&dx)[2], const float (&dy)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -6869,8 +6598,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -6884,8 +6612,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -6899,8 +6626,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -6914,8 +6640,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -6929,8 +6654,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -6945,8 +6669,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -6961,8 +6684,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -6977,8 +6699,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7}, {%8, %9};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -6993,8 +6714,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7}, {%8, %9};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -7027,16 +6747,14 @@ PTXGEN_DEVICE void tex_grad_2d(
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], const float (&dx)[2],
-  const float (&dy)[2], const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_grad_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2],
+    const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -7051,8 +6769,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -7067,8 +6784,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -7083,8 +6799,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -7099,8 +6814,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -7115,8 +6829,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -7132,8 +6845,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -7149,8 +6861,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -7166,8 +6877,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7}, {%8, %9}, {%10, %11};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -7183,8 +6893,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7}, {%8, %9}, {%10, %11};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -7216,9 +6925,8 @@ PTXGEN_DEVICE void tex_grad_2d(
 /// @param dy Their gradient along y.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_2d(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const float (&dx)[2], const float (&dy)[2],
-  float depth) {
+PTXGEN_DEVICE void tex_grad_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const float (&dx)[2],
+    const float (&dy)[2], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -7281,9 +6989,8 @@ PTXGEN_DEVICE void tex_grad_2d(
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_2d(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const float (&dx)[2], const float (&dy)[2],
-  const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tex_grad_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const float (&dx)[2],
+    const float (&dy)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -7291,24 +6998,24 @@ PTXGEN_DEVICE void tex_grad_2d(
     uint32_t d_reg[4];
     asm volatile("tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
+        "r"(offset[1]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     asm volatile("tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
+        "r"(offset[1]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     asm volatile("tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
+        "r"(offset[1]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
@@ -7316,8 +7023,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     uint16_t d_reg[4];
     asm volatile("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
+        "r"(offset[1]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
@@ -7325,8 +7032,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     uint32_t d_reg[2];
     asm volatile("tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8}, {%9, %10}, %11;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
+        "r"(offset[1]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -7351,15 +7058,13 @@ PTXGEN_DEVICE void tex_grad_2d(
 /// @param dy Their gradient along y.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], const float (&dx)[2],
-  const float (&dy)[2], float depth) {
+PTXGEN_DEVICE void tex_grad_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
+    const float (&dx)[2], const float (&dy)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, %12;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -7372,8 +7077,7 @@ PTXGEN_DEVICE void tex_grad_2d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, %12;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -7386,8 +7090,7 @@ PTXGEN_DEVICE void tex_grad_2d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, %12;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -7401,8 +7104,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, %12;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -7416,8 +7118,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7}, {%8, %9}, %10;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -7450,52 +7151,48 @@ PTXGEN_DEVICE void tex_grad_2d(
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], const float (&dx)[2],
-  const float (&dy)[2], const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tex_grad_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
+    const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
+        "r"(offset[1]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
+        "r"(offset[1]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
+        "r"(offset[1]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -7503,15 +7200,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
+        "r"(offset[1]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -7519,15 +7215,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7}, {%8, %9}, {%10, %11}, %12;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
+        "r"(offset[1]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -7538,37 +7233,30 @@ PTXGEN_DEVICE void tex_grad_2d(
   }
 }
 
-template <
-  class DType, class TextureType, class CoordsType, class DxType = float[2], class DyType = float[2],
-  class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_2d(
-  DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
+template <class DType, class TextureType, class CoordsType, class DxType = float[2], class DyType = float[2],
+    class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_2d(DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::tex_grad_2d(detail::output<0>(d), texture, detail::input<2>(coords), detail::input<2>(dx),
       detail::input<2>(dy), others...))
-template <
-  class DType, class TextureType, class CoordsType, class DxType = float[2], class DyType = float[2],
-  class OffsetType = int32_t[2], class... Others,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_2d(
-  DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy, OffsetType&& offset,
-  Others... others)
+template <class DType, class TextureType, class CoordsType, class DxType = float[2], class DyType = float[2],
+    class OffsetType = int32_t[2], class... Others,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_2d(DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
+    OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_grad_2d(detail::output<0>(d), texture, detail::input<2>(coords), detail::input<2>(dx),
       detail::input<2>(dy), detail::input<2>(offset), others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[2],
-  class DyType = float[2], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_2d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
-  Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[2],
+    class DyType = float[2], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_2d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    DxType&& dx, DyType&& dy, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_grad_2d(detail::output<0>(d), resident, texture, detail::input<2>(coords),
       detail::input<2>(dx), detail::input<2>(dy), others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[2],
-  class DyType = float[2], class OffsetType = int32_t[2], class... Others,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_2d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
-  OffsetType&& offset, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[2],
+    class DyType = float[2], class OffsetType = int32_t[2], class... Others,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_2d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    DxType&& dx, DyType&& dy, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_grad_2d(detail::output<0>(d), resident, texture, detail::input<2>(coords),
       detail::input<2>(dx), detail::input<2>(dy), detail::input<2>(offset), others...))
 
@@ -7586,8 +7274,8 @@ PTXGEN_DEVICE auto tex_grad_2d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_3d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], const float (&dx)[4], const float (&dy)[4]) {
+PTXGEN_DEVICE void tex_grad_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
+    const float (&dx)[4], const float (&dy)[4]) {
   PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with f16 or f16x2", "PTXGEN_HAS_TEX_GRAD_3D_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -7714,9 +7402,8 @@ PTXGEN_DEVICE void tex_grad_3d(
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_3d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], const float (&dx)[4], const float (&dy)[4],
-  const int32_t (&offset)[4]) {
+PTXGEN_DEVICE void tex_grad_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
+    const float (&dx)[4], const float (&dy)[4], const int32_t (&offset)[4]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.3d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -7856,16 +7543,14 @@ PTXGEN_DEVICE void tex_grad_3d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_3d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], const float (&dx)[4],
-  const float (&dy)[4]) {
+PTXGEN_DEVICE void tex_grad_3d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4],
+    const float (&dx)[4], const float (&dy)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.3d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.3d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
@@ -7881,8 +7566,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
@@ -7898,8 +7582,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.3d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
@@ -7915,8 +7598,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
@@ -7932,8 +7614,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.3d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
@@ -7949,8 +7630,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
@@ -7967,8 +7647,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
@@ -7985,8 +7664,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
@@ -8003,8 +7681,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.3d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, "
           "{%12, %13, %14, %15};\n\t"
@@ -8021,8 +7698,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.3d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, "
           "{%12, %13, %14, %15};\n\t"
@@ -8057,16 +7733,14 @@ PTXGEN_DEVICE void tex_grad_3d(
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_3d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], const float (&dx)[4],
-  const float (&dy)[4], const int32_t (&offset)[4]) {
+PTXGEN_DEVICE void tex_grad_3d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4],
+    const float (&dx)[4], const float (&dy)[4], const int32_t (&offset)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.3d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.3d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
@@ -8083,8 +7757,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
@@ -8101,8 +7774,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.3d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
@@ -8119,8 +7791,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
@@ -8137,8 +7808,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.3d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
@@ -8155,8 +7825,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
@@ -8174,8 +7843,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
@@ -8193,8 +7861,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
@@ -8212,8 +7879,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.3d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, %15}, "
           "{%16, %17, %18, %19};\n\t"
@@ -8231,8 +7897,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.3d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, %15}, "
           "{%16, %17, %18, %19};\n\t"
@@ -8252,33 +7917,28 @@ PTXGEN_DEVICE void tex_grad_3d(
   }
 }
 
-template <
-  class DType, class TextureType, class CoordsType, class DxType = float[4], class DyType = float[4],
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+template <class DType, class TextureType, class CoordsType, class DxType = float[4], class DyType = float[4],
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
 PTXGEN_DEVICE auto tex_grad_3d(DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy)
   PTXGEN_CALLS(::ptxgen::tex_grad_3d(detail::output<0>(d), texture, detail::input<4>(coords), detail::input<4>(dx),
       detail::input<4>(dy)))
-template <
-  class DType, class TextureType, class CoordsType, class DxType = float[4], class DyType = float[4],
-  class OffsetType = int32_t[4], detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_3d(
-  DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy, OffsetType&& offset)
+template <class DType, class TextureType, class CoordsType, class DxType = float[4], class DyType = float[4],
+    class OffsetType = int32_t[4], detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_3d(DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
+    OffsetType&& offset)
   PTXGEN_CALLS(::ptxgen::tex_grad_3d(detail::output<0>(d), texture, detail::input<4>(coords), detail::input<4>(dx),
       detail::input<4>(dy), detail::input<4>(offset)))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[4],
-  class DyType = float[4], detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_3d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[4],
+    class DyType = float[4], detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_3d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    DxType&& dx, DyType&& dy)
   PTXGEN_CALLS(::ptxgen::tex_grad_3d(detail::output<0>(d), resident, texture, detail::input<4>(coords),
       detail::input<4>(dx), detail::input<4>(dy)))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[4],
-  class DyType = float[4], class OffsetType = int32_t[4],
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_3d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
-  OffsetType&& offset)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[4],
+    class DyType = float[4], class OffsetType = int32_t[4],
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_3d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    DxType&& dx, DyType&& dy, OffsetType&& offset)
   PTXGEN_CALLS(::ptxgen::tex_grad_3d(detail::output<0>(d), resident, texture, detail::input<4>(coords),
       detail::input<4>(dx), detail::input<4>(dy), detail::input<4>(offset)))
 
@@ -8295,8 +7955,8 @@ PTXGEN_DEVICE auto tex_grad_3d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_cube(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[4], const float (&dx)[4], const float (&dy)[4]) {
+PTXGEN_DEVICE void tex_grad_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4], const float (&dx)[4],
+    const float (&dy)[4]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with f16 or f16x2", "PTXGEN_HAS_TEX_GRAD_CUBE_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.cube.f32", "PTXGEN_HAS_TEX_GRAD_CUBE", true);
@@ -8367,9 +8027,8 @@ PTXGEN_DEVICE void tex_grad_cube(
 /// @param dy Their gradient along y.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_cube(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[4], const float (&dx)[4], const float (&dy)[4],
-  float depth) {
+PTXGEN_DEVICE void tex_grad_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4], const float (&dx)[4],
+    const float (&dy)[4], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with f16 or f16x2", "PTXGEN_HAS_TEX_GRAD_CUBE_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.cube.f32", "PTXGEN_HAS_TEX_GRAD_CUBE", true);
@@ -8441,15 +8100,13 @@ PTXGEN_DEVICE void tex_grad_cube(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_cube(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], const float (&dx)[4],
-  const float (&dy)[4]) {
+PTXGEN_DEVICE void tex_grad_cube(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4],
+    const float (&dx)[4], const float (&dy)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.cube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
@@ -8464,8 +8121,7 @@ PTXGEN_DEVICE void tex_grad_cube(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
@@ -8480,8 +8136,7 @@ PTXGEN_DEVICE void tex_grad_cube(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
@@ -8497,8 +8152,7 @@ PTXGEN_DEVICE void tex_grad_cube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
@@ -8514,8 +8168,7 @@ PTXGEN_DEVICE void tex_grad_cube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.cube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, "
           "{%12, %13, %14, %15};\n\t"
@@ -8549,15 +8202,13 @@ PTXGEN_DEVICE void tex_grad_cube(
 /// @param dy Their gradient along y.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_cube(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], const float (&dx)[4],
-  const float (&dy)[4], float depth) {
+PTXGEN_DEVICE void tex_grad_cube(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4],
+    const float (&dx)[4], const float (&dy)[4], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.cube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, %18;\n\t"
@@ -8572,8 +8223,7 @@ PTXGEN_DEVICE void tex_grad_cube(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, %18;\n\t"
@@ -8588,8 +8238,7 @@ PTXGEN_DEVICE void tex_grad_cube(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, %18;\n\t"
@@ -8605,8 +8254,7 @@ PTXGEN_DEVICE void tex_grad_cube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, %18;\n\t"
@@ -8622,8 +8270,7 @@ PTXGEN_DEVICE void tex_grad_cube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.cube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, "
           "{%12, %13, %14, %15}, %16;\n\t"
@@ -8642,19 +8289,16 @@ PTXGEN_DEVICE void tex_grad_cube(
   }
 }
 
-template <
-  class DType, class TextureType, class CoordsType = float[4], class DxType = float[4], class DyType = float[4],
-  class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_cube(
-  DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
+template <class DType, class TextureType, class CoordsType = float[4], class DxType = float[4], class DyType = float[4],
+    class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_cube(DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::tex_grad_cube(detail::output<0>(d), texture, detail::input<4>(coords), detail::input<4>(dx),
       detail::input<4>(dy), others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType = float[4], class DxType = float[4],
-  class DyType = float[4], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_cube(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
-  Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType = float[4], class DxType = float[4],
+    class DyType = float[4], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_cube(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    DxType&& dx, DyType&& dy, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_grad_cube(detail::output<0>(d), resident, texture, detail::input<4>(coords),
       detail::input<4>(dx), detail::input<4>(dy), others...))
 
@@ -8779,8 +8423,8 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_a1d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], const int32_t (&offset)[1]) {
+PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
+    const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.a1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430", (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a1d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -8888,15 +8532,14 @@ PTXGEN_DEVICE void tex_a1d(
 /// @param layer The layer.
 /// @param coords Where to sample.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_a1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1]) {
+PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -8910,8 +8553,7 @@ PTXGEN_DEVICE void tex_a1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -8925,8 +8567,7 @@ PTXGEN_DEVICE void tex_a1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -8940,8 +8581,7 @@ PTXGEN_DEVICE void tex_a1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -8955,8 +8595,7 @@ PTXGEN_DEVICE void tex_a1d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -8970,8 +8609,7 @@ PTXGEN_DEVICE void tex_a1d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -8986,8 +8624,7 @@ PTXGEN_DEVICE void tex_a1d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -9002,8 +8639,7 @@ PTXGEN_DEVICE void tex_a1d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -9018,8 +8654,7 @@ PTXGEN_DEVICE void tex_a1d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}];\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -9034,8 +8669,7 @@ PTXGEN_DEVICE void tex_a1d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}];\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -9067,16 +8701,14 @@ PTXGEN_DEVICE void tex_a1d(
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_a1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
-  const int32_t (&offset)[1]) {
+PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1], const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -9090,8 +8722,7 @@ PTXGEN_DEVICE void tex_a1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -9105,8 +8736,7 @@ PTXGEN_DEVICE void tex_a1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -9120,8 +8750,7 @@ PTXGEN_DEVICE void tex_a1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -9135,8 +8764,7 @@ PTXGEN_DEVICE void tex_a1d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -9150,8 +8778,7 @@ PTXGEN_DEVICE void tex_a1d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -9166,8 +8793,7 @@ PTXGEN_DEVICE void tex_a1d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -9182,8 +8808,7 @@ PTXGEN_DEVICE void tex_a1d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -9198,8 +8823,7 @@ PTXGEN_DEVICE void tex_a1d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], {%6};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -9214,8 +8838,7 @@ PTXGEN_DEVICE void tex_a1d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -9245,8 +8868,8 @@ PTXGEN_DEVICE void tex_a1d(
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_a1d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], float depth) {
+PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1],
+    float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -9308,9 +8931,8 @@ PTXGEN_DEVICE void tex_a1d(
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_a1d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], const int32_t (&offset)[1],
-  float depth) {
+PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1],
+    const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -9372,14 +8994,13 @@ PTXGEN_DEVICE void tex_a1d(
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_a1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1], float depth) {
+PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -9392,8 +9013,7 @@ PTXGEN_DEVICE void tex_a1d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -9406,8 +9026,7 @@ PTXGEN_DEVICE void tex_a1d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -9421,8 +9040,7 @@ PTXGEN_DEVICE void tex_a1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -9436,8 +9054,7 @@ PTXGEN_DEVICE void tex_a1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -9469,15 +9086,13 @@ PTXGEN_DEVICE void tex_a1d(
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_a1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1],
-  const int32_t (&offset)[1], float depth) {
+PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[1], const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -9490,8 +9105,7 @@ PTXGEN_DEVICE void tex_a1d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -9504,8 +9118,7 @@ PTXGEN_DEVICE void tex_a1d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -9519,8 +9132,7 @@ PTXGEN_DEVICE void tex_a1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -9534,8 +9146,7 @@ PTXGEN_DEVICE void tex_a1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6}, %7;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -9552,30 +9163,25 @@ PTXGEN_DEVICE void tex_a1d(
   }
 }
 
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class LayerType, class CoordsType, class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_a1d(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_a1d(detail::output<0>(d), texture, layer, detail::input<1>(coords), others...))
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class OffsetType = int32_t[1], class... Others,
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_a1d(
-  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, OffsetType&& offset, Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType, class OffsetType = int32_t[1],
+    class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_a1d(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, OffsetType&& offset,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::tex_a1d(detail::output<0>(d), texture, layer, detail::input<1>(coords),
       detail::input<1>(offset), others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_a1d(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_a1d(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_a1d(detail::output<0>(d), resident, texture, layer, detail::input<1>(coords), others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType,
-  class OffsetType = int32_t[1], class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_a1d(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords,
-  OffsetType&& offset, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType,
+    class OffsetType = int32_t[1], class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_a1d(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_a1d(detail::output<0>(d), resident, texture, layer, detail::input<1>(coords),
       detail::input<1>(offset), others...))
 
@@ -9593,8 +9199,8 @@ PTXGEN_DEVICE auto tex_a1d(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_a1d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], LodType lod) {
+PTXGEN_DEVICE void tex_level_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
+    LodType lod) {
   PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with f16 or f16x2", "PTXGEN_HAS_TEX_LEVEL_A1D_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
@@ -9703,9 +9309,8 @@ PTXGEN_DEVICE void tex_level_a1d(
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_a1d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], LodType lod,
-  const int32_t (&offset)[1]) {
+PTXGEN_DEVICE void tex_level_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
+    LodType lod, const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -9815,15 +9420,14 @@ PTXGEN_DEVICE void tex_level_a1d(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_a1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], LodType lod) {
+PTXGEN_DEVICE void tex_level_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1], LodType lod) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -9837,8 +9441,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -9852,8 +9455,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -9867,8 +9469,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -9882,8 +9483,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -9897,8 +9497,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -9913,8 +9512,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -9929,8 +9527,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -9945,8 +9542,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], %6;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -9961,8 +9557,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -9995,16 +9590,14 @@ PTXGEN_DEVICE void tex_level_a1d(
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_a1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], LodType lod,
-  const int32_t (&offset)[1]) {
+PTXGEN_DEVICE void tex_level_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10018,8 +9611,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10033,8 +9625,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10048,8 +9639,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10063,8 +9653,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10078,8 +9667,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10094,8 +9682,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10110,8 +9697,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10126,8 +9712,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], %6, {%7};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -10142,8 +9727,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6, {%7};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -10174,8 +9758,8 @@ PTXGEN_DEVICE void tex_level_a1d(
 /// @param lod The mipmap level.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_a1d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], float lod, float depth) {
+PTXGEN_DEVICE void tex_level_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1],
+    float lod, float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -10238,9 +9822,8 @@ PTXGEN_DEVICE void tex_level_a1d(
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_a1d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], float lod,
-  const int32_t (&offset)[1], float depth) {
+PTXGEN_DEVICE void tex_level_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1],
+    float lod, const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -10303,15 +9886,13 @@ PTXGEN_DEVICE void tex_level_a1d(
 /// @param lod The mipmap level.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_a1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1], float lod,
-  float depth) {
+PTXGEN_DEVICE void tex_level_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[1], float lod, float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10324,8 +9905,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10338,8 +9918,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10353,8 +9932,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10368,8 +9946,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6, %7;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -10402,15 +9979,13 @@ PTXGEN_DEVICE void tex_level_a1d(
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_a1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1], float lod,
-  const int32_t (&offset)[1], float depth) {
+PTXGEN_DEVICE void tex_level_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[1], float lod, const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9}, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10423,8 +9998,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9}, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10437,8 +10011,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9}, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10452,8 +10025,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9}, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10467,8 +10039,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6, {%7}, %8;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -10485,32 +10056,25 @@ PTXGEN_DEVICE void tex_level_a1d(
   }
 }
 
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_a1d(
-  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType, class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a1d(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_level_a1d(detail::output<0>(d), texture, layer, detail::input<1>(coords), others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tex_level_a1d(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a1d(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_level_a1d(detail::output<0>(d), resident, texture, layer, coords, others...))
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class LodType, class OffsetType,
-  class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_a1d(
-  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, LodType lod, OffsetType&& offset,
-  Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType, class LodType, class OffsetType,
+    class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a1d(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, LodType lod,
+    OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_level_a1d(detail::output<0>(d), texture, layer, detail::input<1>(coords), lod, offset,
       others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class LodType,
-  class OffsetType = int32_t[1], class... Others, detail::if_held<DType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_level_a1d(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, LodType lod,
-  OffsetType&& offset, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class LodType,
+    class OffsetType = int32_t[1], class... Others, detail::if_held<DType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a1d(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, LodType lod, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_level_a1d(detail::output<0>(d), resident, texture, layer, coords, lod,
       detail::input<1>(offset), others...))
 
@@ -10529,9 +10093,8 @@ PTXGEN_DEVICE auto tex_level_a1d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_a1d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], const float (&dx)[1],
-  const float (&dy)[1]) {
+PTXGEN_DEVICE void tex_grad_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
+    const float (&dx)[1], const float (&dy)[1]) {
   PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with f16 or f16x2", "PTXGEN_HAS_TEX_GRAD_A1D_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -10641,9 +10204,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_a1d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], const float (&dx)[1],
-  const float (&dy)[1], const int32_t (&offset)[1]) {
+PTXGEN_DEVICE void tex_grad_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
+    const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -10754,16 +10316,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_a1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
-  const float (&dx)[1], const float (&dy)[1]) {
+PTXGEN_DEVICE void tex_grad_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10777,8 +10337,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10792,8 +10351,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10807,8 +10365,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10822,8 +10379,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10837,8 +10393,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10853,8 +10408,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10869,8 +10423,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10885,8 +10438,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], {%6}, {%7};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -10901,8 +10453,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6}, {%7};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -10936,16 +10487,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_a1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
-  const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
+PTXGEN_DEVICE void tex_grad_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10959,8 +10508,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10974,8 +10522,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -10989,8 +10536,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11004,8 +10550,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11019,8 +10564,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11035,8 +10579,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11051,8 +10594,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11067,8 +10609,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], {%6}, {%7}, {%8};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -11083,8 +10624,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6}, {%7}, {%8};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -11116,9 +10656,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
 /// @param dy Their gradient along y.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_a1d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], const float (&dx)[1],
-  const float (&dy)[1], float depth) {
+PTXGEN_DEVICE void tex_grad_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1],
+    const float (&dx)[1], const float (&dy)[1], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -11182,9 +10721,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_a1d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], const float (&dx)[1],
-  const float (&dy)[1], const int32_t (&offset)[1], float depth) {
+PTXGEN_DEVICE void tex_grad_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1],
+    const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -11248,15 +10786,13 @@ PTXGEN_DEVICE void tex_grad_a1d(
 /// @param dy Their gradient along y.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_a1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1],
-  const float (&dx)[1], const float (&dy)[1], float depth) {
+PTXGEN_DEVICE void tex_grad_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[1], const float (&dx)[1], const float (&dy)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11269,8 +10805,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11283,8 +10818,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11298,8 +10832,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11313,8 +10846,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6}, {%7}, %8;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -11348,15 +10880,13 @@ PTXGEN_DEVICE void tex_grad_a1d(
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_a1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1],
-  const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) {
+PTXGEN_DEVICE void tex_grad_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[1], const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10}, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11369,8 +10899,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10}, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11383,8 +10912,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10}, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11398,8 +10926,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10}, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11413,8 +10940,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6}, {%7}, {%8}, %9;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -11431,37 +10957,31 @@ PTXGEN_DEVICE void tex_grad_a1d(
   }
 }
 
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[1],
-  class DyType = float[1], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_a1d(
-  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[1],
+    class DyType = float[1], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a1d(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx,
+    DyType&& dy, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_grad_a1d(detail::output<0>(d), texture, layer, detail::input<1>(coords),
       detail::input<1>(dx), detail::input<1>(dy), others...))
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[1],
-  class DyType = float[1], class OffsetType = int32_t[1], class... Others,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_a1d(
-  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx, DyType&& dy,
-  OffsetType&& offset, Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[1],
+    class DyType = float[1], class OffsetType = int32_t[1], class... Others,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a1d(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx,
+    DyType&& dy, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_grad_a1d(detail::output<0>(d), texture, layer, detail::input<1>(coords),
       detail::input<1>(dx), detail::input<1>(dy), detail::input<1>(offset), others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class DxType = float[1],
-  class DyType = float[1], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_a1d(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx,
-  DyType&& dy, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType,
+    class DxType = float[1], class DyType = float[1], class... Others,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a1d(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_grad_a1d(detail::output<0>(d), resident, texture, layer, detail::input<1>(coords),
       detail::input<1>(dx), detail::input<1>(dy), others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class DxType = float[1],
-  class DyType = float[1], class OffsetType = int32_t[1], class... Others,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_a1d(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx,
-  DyType&& dy, OffsetType&& offset, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType,
+    class DxType = float[1], class DyType = float[1], class OffsetType = int32_t[1], class... Others,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a1d(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, DxType&& dx, DyType&& dy, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_grad_a1d(detail::output<0>(d), resident, texture, layer, detail::input<1>(coords),
       detail::input<1>(dx), detail::input<1>(dy), detail::input<1>(offset), others...))
 
@@ -11586,8 +11106,8 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_a2d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
+    const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.a2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430", (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a2d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -11695,15 +11215,14 @@ PTXGEN_DEVICE void tex_a2d(
 /// @param layer The layer.
 /// @param coords Where to sample.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_a2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2]) {
+PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11717,8 +11236,7 @@ PTXGEN_DEVICE void tex_a2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11732,8 +11250,7 @@ PTXGEN_DEVICE void tex_a2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11747,8 +11264,7 @@ PTXGEN_DEVICE void tex_a2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11762,8 +11278,7 @@ PTXGEN_DEVICE void tex_a2d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11777,8 +11292,7 @@ PTXGEN_DEVICE void tex_a2d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11793,8 +11307,7 @@ PTXGEN_DEVICE void tex_a2d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11809,8 +11322,7 @@ PTXGEN_DEVICE void tex_a2d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11825,8 +11337,7 @@ PTXGEN_DEVICE void tex_a2d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}];\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -11841,8 +11352,7 @@ PTXGEN_DEVICE void tex_a2d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}];\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -11874,16 +11384,14 @@ PTXGEN_DEVICE void tex_a2d(
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_a2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
-  const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11897,8 +11405,7 @@ PTXGEN_DEVICE void tex_a2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11912,8 +11419,7 @@ PTXGEN_DEVICE void tex_a2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11927,8 +11433,7 @@ PTXGEN_DEVICE void tex_a2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11942,8 +11447,7 @@ PTXGEN_DEVICE void tex_a2d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11957,8 +11461,7 @@ PTXGEN_DEVICE void tex_a2d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11973,8 +11476,7 @@ PTXGEN_DEVICE void tex_a2d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -11989,8 +11491,7 @@ PTXGEN_DEVICE void tex_a2d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -12005,8 +11506,7 @@ PTXGEN_DEVICE void tex_a2d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -12021,8 +11521,7 @@ PTXGEN_DEVICE void tex_a2d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -12052,8 +11551,8 @@ PTXGEN_DEVICE void tex_a2d(
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_a2d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], float depth) {
+PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2],
+    float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -12115,9 +11614,8 @@ PTXGEN_DEVICE void tex_a2d(
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_a2d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2],
-  float depth) {
+PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2],
+    const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -12179,14 +11677,13 @@ PTXGEN_DEVICE void tex_a2d(
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_a2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2], float depth) {
+PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -12199,8 +11696,7 @@ PTXGEN_DEVICE void tex_a2d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -12213,8 +11709,7 @@ PTXGEN_DEVICE void tex_a2d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -12228,8 +11723,7 @@ PTXGEN_DEVICE void tex_a2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -12243,8 +11737,7 @@ PTXGEN_DEVICE void tex_a2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], %7;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -12276,15 +11769,13 @@ PTXGEN_DEVICE void tex_a2d(
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_a2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2],
-  const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -12297,8 +11788,7 @@ PTXGEN_DEVICE void tex_a2d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -12311,8 +11801,7 @@ PTXGEN_DEVICE void tex_a2d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -12326,8 +11815,7 @@ PTXGEN_DEVICE void tex_a2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -12341,8 +11829,7 @@ PTXGEN_DEVICE void tex_a2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8}, %9;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -12359,30 +11846,25 @@ PTXGEN_DEVICE void tex_a2d(
   }
 }
 
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class LayerType, class CoordsType, class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_a2d(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_a2d(detail::output<0>(d), texture, layer, detail::input<2>(coords), others...))
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class OffsetType = int32_t[2], class... Others,
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_a2d(
-  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, OffsetType&& offset, Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType, class OffsetType = int32_t[2],
+    class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_a2d(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, OffsetType&& offset,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::tex_a2d(detail::output<0>(d), texture, layer, detail::input<2>(coords),
       detail::input<2>(offset), others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_a2d(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_a2d(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_a2d(detail::output<0>(d), resident, texture, layer, detail::input<2>(coords), others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType,
-  class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_a2d(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords,
-  OffsetType&& offset, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType,
+    class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_a2d(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_a2d(detail::output<0>(d), resident, texture, layer, detail::input<2>(coords),
       detail::input<2>(offset), others...))
 
@@ -12458,8 +11940,8 @@ PTXGEN_DEVICE void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t laye
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_acube(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], float depth) {
+PTXGEN_DEVICE void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3],
+    float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.acube.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.acube.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -12520,14 +12002,13 @@ PTXGEN_DEVICE void tex_acube(
 /// @param layer The layer.
 /// @param coords Where to sample.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_acube(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3]) {
+PTXGEN_DEVICE void tex_acube(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[3]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.acube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -12540,8 +12021,7 @@ PTXGEN_DEVICE void tex_acube(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -12554,8 +12034,7 @@ PTXGEN_DEVICE void tex_acube(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -12569,8 +12048,7 @@ PTXGEN_DEVICE void tex_acube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.acube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -12584,8 +12062,7 @@ PTXGEN_DEVICE void tex_acube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.acube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}];\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -12616,14 +12093,13 @@ PTXGEN_DEVICE void tex_acube(
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_acube(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3], float depth) {
+PTXGEN_DEVICE void tex_acube(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[3], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.acube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -12636,8 +12112,7 @@ PTXGEN_DEVICE void tex_acube(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -12650,8 +12125,7 @@ PTXGEN_DEVICE void tex_acube(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -12665,8 +12139,7 @@ PTXGEN_DEVICE void tex_acube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.acube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -12680,8 +12153,7 @@ PTXGEN_DEVICE void tex_acube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.acube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -12698,16 +12170,14 @@ PTXGEN_DEVICE void tex_acube(
   }
 }
 
-template <
-  class DType, class TextureType, class LayerType, class CoordsType = float[3], class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class LayerType, class CoordsType = float[3], class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_acube(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_acube(detail::output<0>(d), texture, layer, detail::input<3>(coords), others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType = float[3], class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_acube(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType = float[3],
+    class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_acube(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_acube(detail::output<0>(d), resident, texture, layer, detail::input<3>(coords), others...))
 
 /// Samples one layer of a texture.
@@ -12724,8 +12194,8 @@ PTXGEN_DEVICE auto tex_acube(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_a2d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], LodType lod) {
+PTXGEN_DEVICE void tex_level_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
+    LodType lod) {
   PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with f16 or f16x2", "PTXGEN_HAS_TEX_LEVEL_A2D_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
@@ -12834,9 +12304,8 @@ PTXGEN_DEVICE void tex_level_a2d(
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_a2d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], LodType lod,
-  const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_level_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
+    LodType lod, const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -12854,8 +12323,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, CoordsType, LodType> && DCount == 4) {
@@ -12872,8 +12341,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
@@ -12890,8 +12359,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
@@ -12910,8 +12379,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
@@ -12930,8 +12399,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6, {%7, %8};"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -12956,15 +12425,14 @@ PTXGEN_DEVICE void tex_level_a2d(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_a2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], LodType lod) {
+PTXGEN_DEVICE void tex_level_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2], LodType lod) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -12978,8 +12446,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -12993,8 +12460,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -13008,8 +12474,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -13023,8 +12488,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -13038,8 +12502,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -13054,8 +12517,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -13070,8 +12532,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -13086,8 +12547,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], %7;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -13102,8 +12562,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], %7;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -13136,16 +12595,14 @@ PTXGEN_DEVICE void tex_level_a2d(
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_a2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], LodType lod,
-  const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_level_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -13160,15 +12617,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13176,8 +12632,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -13192,15 +12647,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13208,8 +12662,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -13224,15 +12677,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13241,8 +12693,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -13258,15 +12709,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13275,8 +12725,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], %7, {%8, %9};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -13292,15 +12741,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], %7, {%8, %9};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13325,8 +12773,8 @@ PTXGEN_DEVICE void tex_level_a2d(
 /// @param lod The mipmap level.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_a2d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], float lod, float depth) {
+PTXGEN_DEVICE void tex_level_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2],
+    float lod, float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -13389,9 +12837,8 @@ PTXGEN_DEVICE void tex_level_a2d(
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_a2d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], float lod,
-  const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tex_level_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2],
+    float lod, const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -13399,24 +12846,21 @@ PTXGEN_DEVICE void tex_level_a2d(
     uint32_t d_reg[4];
     asm volatile("tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10}, %11;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
-        "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     asm volatile("tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10}, %11;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
-        "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     asm volatile("tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10}, %11;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
-        "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
@@ -13424,8 +12868,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     uint16_t d_reg[4];
     asm volatile("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10}, %11;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
-        "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
@@ -13433,8 +12876,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     uint32_t d_reg[2];
     asm volatile("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6, {%7, %8}, %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
-        "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -13459,15 +12901,13 @@ PTXGEN_DEVICE void tex_level_a2d(
 /// @param lod The mipmap level.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_a2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2], float lod,
-  float depth) {
+PTXGEN_DEVICE void tex_level_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[2], float lod, float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -13480,8 +12920,7 @@ PTXGEN_DEVICE void tex_level_a2d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -13494,8 +12933,7 @@ PTXGEN_DEVICE void tex_level_a2d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -13509,8 +12947,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -13524,8 +12961,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], %7, %8;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -13558,52 +12994,45 @@ PTXGEN_DEVICE void tex_level_a2d(
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_a2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2], float lod,
-  const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tex_level_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[2], float lod, const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11}, %12;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
-        "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11}, %12;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
-        "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11}, %12;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
-        "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13611,15 +13040,13 @@ PTXGEN_DEVICE void tex_level_a2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11}, %12;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
-        "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13627,15 +13054,13 @@ PTXGEN_DEVICE void tex_level_a2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], %7, {%8, %9}, %10;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
-        "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13646,32 +13071,25 @@ PTXGEN_DEVICE void tex_level_a2d(
   }
 }
 
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_a2d(
-  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType, class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a2d(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_level_a2d(detail::output<0>(d), texture, layer, detail::input<2>(coords), others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tex_level_a2d(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a2d(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_level_a2d(detail::output<0>(d), resident, texture, layer, coords, others...))
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class LodType, class OffsetType,
-  class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_a2d(
-  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, LodType lod, OffsetType&& offset,
-  Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType, class LodType, class OffsetType,
+    class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a2d(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, LodType lod,
+    OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_level_a2d(detail::output<0>(d), texture, layer, detail::input<2>(coords), lod, offset,
       others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class LodType,
-  class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_level_a2d(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, LodType lod,
-  OffsetType&& offset, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class LodType,
+    class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a2d(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, LodType lod, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_level_a2d(detail::output<0>(d), resident, texture, layer, coords, lod,
       detail::input<2>(offset), others...))
 
@@ -13688,8 +13106,8 @@ PTXGEN_DEVICE auto tex_level_a2d(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_acube(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], float lod) {
+PTXGEN_DEVICE void tex_level_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3],
+    float lod) {
   PTXGEN_NEEDS_SM53_PTX420("tex.level.acube.f32 with f16 or f16x2", "PTXGEN_HAS_TEX_LEVEL_ACUBE_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
@@ -13750,8 +13168,8 @@ PTXGEN_DEVICE void tex_level_acube(
 /// @param lod The mipmap level.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_acube(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], float lod, float depth) {
+PTXGEN_DEVICE void tex_level_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3],
+    float lod, float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.acube.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.acube.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -13813,14 +13231,13 @@ PTXGEN_DEVICE void tex_level_acube(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_acube(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3], float lod) {
+PTXGEN_DEVICE void tex_level_acube(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[3], float lod) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.acube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -13833,8 +13250,7 @@ PTXGEN_DEVICE void tex_level_acube(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -13847,8 +13263,7 @@ PTXGEN_DEVICE void tex_level_acube(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -13862,8 +13277,7 @@ PTXGEN_DEVICE void tex_level_acube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -13877,8 +13291,7 @@ PTXGEN_DEVICE void tex_level_acube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.acube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -13910,15 +13323,13 @@ PTXGEN_DEVICE void tex_level_acube(
 /// @param lod The mipmap level.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_acube(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3], float lod,
-  float depth) {
+PTXGEN_DEVICE void tex_level_acube(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[3], float lod, float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.acube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -13931,8 +13342,7 @@ PTXGEN_DEVICE void tex_level_acube(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -13945,8 +13355,7 @@ PTXGEN_DEVICE void tex_level_acube(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -13960,8 +13369,7 @@ PTXGEN_DEVICE void tex_level_acube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -13975,8 +13383,7 @@ PTXGEN_DEVICE void tex_level_acube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.level.acube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8, %9;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -13993,17 +13400,15 @@ PTXGEN_DEVICE void tex_level_acube(
   }
 }
 
-template <
-  class DType, class TextureType, class LayerType, class CoordsType = float[3], class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_acube(
-  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType = float[3], class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_acube(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::tex_level_acube(detail::output<0>(d), texture, layer, detail::input<3>(coords), others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType = float[3], class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_acube(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType = float[3],
+    class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_acube(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_level_acube(detail::output<0>(d), resident, texture, layer, detail::input<3>(coords),
       others...))
 
@@ -14022,9 +13427,8 @@ PTXGEN_DEVICE auto tex_level_acube(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_a2d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], const float (&dx)[2],
-  const float (&dy)[2]) {
+PTXGEN_DEVICE void tex_grad_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
+    const float (&dx)[2], const float (&dy)[2]) {
   PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with f16 or f16x2", "PTXGEN_HAS_TEX_GRAD_A2D_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -14032,8 +13436,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
@@ -14041,8 +13444,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
@@ -14050,8 +13452,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
@@ -14059,8 +13460,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -14068,8 +13468,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
-      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
@@ -14077,8 +13476,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -14087,8 +13485,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
-      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
@@ -14097,8 +13494,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
@@ -14107,8 +13503,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9};"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
-      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
@@ -14117,8 +13512,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9};"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -14144,9 +13538,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_a2d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], const float (&dx)[2],
-  const float (&dy)[2], const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_grad_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
+    const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -14267,23 +13660,20 @@ PTXGEN_DEVICE void tex_grad_a2d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_a2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
-  const float (&dx)[2], const float (&dy)[2]) {
+PTXGEN_DEVICE void tex_grad_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14291,15 +13681,13 @@ PTXGEN_DEVICE void tex_grad_a2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14307,15 +13695,13 @@ PTXGEN_DEVICE void tex_grad_a2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14323,15 +13709,13 @@ PTXGEN_DEVICE void tex_grad_a2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14339,15 +13723,13 @@ PTXGEN_DEVICE void tex_grad_a2d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14355,15 +13737,13 @@ PTXGEN_DEVICE void tex_grad_a2d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14372,15 +13752,13 @@ PTXGEN_DEVICE void tex_grad_a2d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14389,15 +13767,13 @@ PTXGEN_DEVICE void tex_grad_a2d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14406,15 +13782,13 @@ PTXGEN_DEVICE void tex_grad_a2d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8}, {%9, %10};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14423,15 +13797,13 @@ PTXGEN_DEVICE void tex_grad_a2d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8}, {%9, %10};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14459,16 +13831,14 @@ PTXGEN_DEVICE void tex_grad_a2d(
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_a2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
-  const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_grad_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
           "{%13, %14};\n\t"
@@ -14484,8 +13854,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
           "{%13, %14};\n\t"
@@ -14501,8 +13870,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
           "{%13, %14};\n\t"
@@ -14518,8 +13886,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     uint32_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
           "{%13, %14};\n\t"
@@ -14535,8 +13902,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
           "{%13, %14};\n\t"
@@ -14552,8 +13918,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     float d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
           "{%13, %14};\n\t"
@@ -14570,8 +13935,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
           "{%13, %14};\n\t"
@@ -14588,8 +13952,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
           "{%13, %14};\n\t"
@@ -14606,8 +13969,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8}, {%9, %10}, {%11, %12};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -14623,8 +13985,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8}, {%9, %10}, {%11, %12};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -14657,9 +14018,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
 /// @param dy Their gradient along y.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_a2d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], const float (&dx)[2],
-  const float (&dy)[2], float depth) {
+PTXGEN_DEVICE void tex_grad_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2],
+    const float (&dx)[2], const float (&dy)[2], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -14728,9 +14088,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_a2d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], const float (&dx)[2],
-  const float (&dy)[2], const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tex_grad_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2],
+    const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -14803,15 +14162,13 @@ PTXGEN_DEVICE void tex_grad_a2d(
 /// @param dy Their gradient along y.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_a2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2],
-  const float (&dx)[2], const float (&dy)[2], float depth) {
+PTXGEN_DEVICE void tex_grad_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[2], const float (&dx)[2], const float (&dy)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, %13;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -14825,8 +14182,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, %13;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -14840,8 +14196,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, %13;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -14856,8 +14211,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, %13;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -14872,8 +14226,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8}, {%9, %10}, %11;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -14908,15 +14261,13 @@ PTXGEN_DEVICE void tex_grad_a2d(
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_a2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2],
-  const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tex_grad_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[2], const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14}, "
           "%15;\n\t"
@@ -14931,8 +14282,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14}, "
           "%15;\n\t"
@@ -14947,8 +14297,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14}, "
           "%15;\n\t"
@@ -14964,8 +14313,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14}, "
           "%15;\n\t"
@@ -14981,8 +14329,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -15000,37 +14347,31 @@ PTXGEN_DEVICE void tex_grad_a2d(
   }
 }
 
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[2],
-  class DyType = float[2], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_a2d(
-  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[2],
+    class DyType = float[2], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a2d(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx,
+    DyType&& dy, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_grad_a2d(detail::output<0>(d), texture, layer, detail::input<2>(coords),
       detail::input<2>(dx), detail::input<2>(dy), others...))
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[2],
-  class DyType = float[2], class OffsetType = int32_t[2], class... Others,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_a2d(
-  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx, DyType&& dy,
-  OffsetType&& offset, Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[2],
+    class DyType = float[2], class OffsetType = int32_t[2], class... Others,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a2d(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx,
+    DyType&& dy, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_grad_a2d(detail::output<0>(d), texture, layer, detail::input<2>(coords),
       detail::input<2>(dx), detail::input<2>(dy), detail::input<2>(offset), others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class DxType = float[2],
-  class DyType = float[2], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_a2d(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx,
-  DyType&& dy, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType,
+    class DxType = float[2], class DyType = float[2], class... Others,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a2d(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_grad_a2d(detail::output<0>(d), resident, texture, layer, detail::input<2>(coords),
       detail::input<2>(dx), detail::input<2>(dy), others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class DxType = float[2],
-  class DyType = float[2], class OffsetType = int32_t[2], class... Others,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_a2d(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx,
-  DyType&& dy, OffsetType&& offset, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType,
+    class DxType = float[2], class DyType = float[2], class OffsetType = int32_t[2], class... Others,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a2d(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, DxType&& dx, DyType&& dy, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_grad_a2d(detail::output<0>(d), resident, texture, layer, detail::input<2>(coords),
       detail::input<2>(dx), detail::input<2>(dy), detail::input<2>(offset), others...))
 
@@ -15048,9 +14389,8 @@ PTXGEN_DEVICE auto tex_grad_a2d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_acube(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], const float (&dx)[4],
-  const float (&dy)[4]) {
+PTXGEN_DEVICE void tex_grad_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3],
+    const float (&dx)[4], const float (&dy)[4]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with f16 or f16x2", "PTXGEN_HAS_TEX_GRAD_ACUBE_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.acube.f32", "PTXGEN_HAS_TEX_GRAD_ACUBE", true);
@@ -15059,8 +14399,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile("tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, "
         "{%13, %14, %15, %16};"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
@@ -15068,8 +14408,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile("tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, "
         "{%13, %14, %15, %16};"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
@@ -15077,8 +14417,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile("tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, "
         "{%13, %14, %15, %16};"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
@@ -15087,8 +14427,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile("tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, "
         "{%13, %14, %15, %16};"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
@@ -15097,8 +14437,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile("tex.grad.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, "
         "{%11, %12, %13, %14};"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -15123,9 +14463,8 @@ PTXGEN_DEVICE void tex_grad_acube(
 /// @param dy Their gradient along y.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_acube(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], const float (&dx)[4],
-  const float (&dy)[4], float depth) {
+PTXGEN_DEVICE void tex_grad_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3],
+    const float (&dx)[4], const float (&dy)[4], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with f16 or f16x2", "PTXGEN_HAS_TEX_GRAD_ACUBE_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.acube.f32", "PTXGEN_HAS_TEX_GRAD_ACUBE", true);
@@ -15134,8 +14473,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile("tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, "
         "{%13, %14, %15, %16}, %17;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
@@ -15143,8 +14482,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile("tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, "
         "{%13, %14, %15, %16}, %17;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
@@ -15152,8 +14491,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile("tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, "
         "{%13, %14, %15, %16}, %17;"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
@@ -15162,8 +14501,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile("tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, "
         "{%13, %14, %15, %16}, %17;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
@@ -15172,8 +14511,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile("tex.grad.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, "
         "{%11, %12, %13, %14}, %15;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -15198,55 +14537,51 @@ PTXGEN_DEVICE void tex_grad_acube(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_acube(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3],
-  const float (&dx)[4], const float (&dy)[4]) {
+PTXGEN_DEVICE void tex_grad_acube(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[3], const float (&dx)[4], const float (&dy)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.acube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -15254,16 +14589,15 @@ PTXGEN_DEVICE void tex_grad_acube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -15271,16 +14605,15 @@ PTXGEN_DEVICE void tex_grad_acube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.acube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, "
           "{%12, %13, %14, %15};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -15307,55 +14640,51 @@ PTXGEN_DEVICE void tex_grad_acube(
 /// @param dy Their gradient along y.
 /// @param depth What to compare each texel with.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_acube(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3],
-  const float (&dx)[4], const float (&dy)[4], float depth) {
+PTXGEN_DEVICE void tex_grad_acube(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[3], const float (&dx)[4], const float (&dy)[4], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.acube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, %18;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, %18;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, %18;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -15363,16 +14692,15 @@ PTXGEN_DEVICE void tex_grad_acube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, %18;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -15380,16 +14708,15 @@ PTXGEN_DEVICE void tex_grad_acube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.grad.acube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, "
           "{%12, %13, %14, %15}, %16;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -15400,20 +14727,17 @@ PTXGEN_DEVICE void tex_grad_acube(
   }
 }
 
-template <
-  class DType, class TextureType, class LayerType, class CoordsType = float[3], class DxType = float[4],
-  class DyType = float[4], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_acube(
-  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType = float[3], class DxType = float[4],
+    class DyType = float[4], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_acube(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx,
+    DyType&& dy, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_grad_acube(detail::output<0>(d), texture, layer, detail::input<3>(coords),
       detail::input<4>(dx), detail::input<4>(dy), others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType = float[3],
-  class DxType = float[4], class DyType = float[4], class... Others,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_acube(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx,
-  DyType&& dy, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType = float[3],
+    class DxType = float[4], class DyType = float[4], class... Others,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_acube(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
   PTXGEN_CALLS(::ptxgen::tex_grad_acube(detail::output<0>(d), resident, texture, layer, detail::input<3>(coords),
       detail::input<4>(dx), detail::input<4>(dy), others...))
 
@@ -15490,8 +14814,8 @@ PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sampl
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_2dms(
-  DType (&d)[DCount], uint64_t texture, uint32_t sample, const int32_t (&coords)[2], const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sample, const int32_t (&coords)[2],
+    const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.2dms.s32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.2dms.s32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -15552,14 +14876,13 @@ PTXGEN_DEVICE void tex_2dms(
 /// @param sample Which of the texel's samples.
 /// @param coords Where to sample.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_2dms(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample, const int32_t (&coords)[2]) {
+PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample,
+    const int32_t (&coords)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.2dms.s32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2dms.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -15572,8 +14895,7 @@ PTXGEN_DEVICE void tex_2dms(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2dms.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -15586,8 +14908,7 @@ PTXGEN_DEVICE void tex_2dms(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2dms.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -15601,8 +14922,7 @@ PTXGEN_DEVICE void tex_2dms(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2dms.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -15616,8 +14936,7 @@ PTXGEN_DEVICE void tex_2dms(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2dms.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}];\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -15648,15 +14967,13 @@ PTXGEN_DEVICE void tex_2dms(
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_2dms(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample, const int32_t (&coords)[2],
-  const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample,
+    const int32_t (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.2dms.s32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2dms.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -15669,8 +14986,7 @@ PTXGEN_DEVICE void tex_2dms(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2dms.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -15683,8 +14999,7 @@ PTXGEN_DEVICE void tex_2dms(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2dms.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -15698,8 +15013,7 @@ PTXGEN_DEVICE void tex_2dms(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2dms.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -15713,8 +15027,7 @@ PTXGEN_DEVICE void tex_2dms(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.2dms.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -15731,30 +15044,24 @@ PTXGEN_DEVICE void tex_2dms(
   }
 }
 
-template <
-  class DType, class TextureType, class SampleType, class CoordsType = int32_t[2],
-  detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class SampleType, class CoordsType = int32_t[2],
+    detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_2dms(DType&& d, TextureType texture, SampleType sample, CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::tex_2dms(detail::output<0>(d), texture, sample, detail::input<2>(coords)))
-template <
-  class DType, class TextureType, class SampleType, class CoordsType = int32_t[2], class OffsetType = int32_t[2],
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_2dms(
-  DType&& d, TextureType texture, SampleType sample, CoordsType&& coords, OffsetType&& offset)
+template <class DType, class TextureType, class SampleType, class CoordsType = int32_t[2],
+    class OffsetType = int32_t[2], detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_2dms(DType&& d, TextureType texture, SampleType sample, CoordsType&& coords, OffsetType&& offset)
   PTXGEN_CALLS(::ptxgen::tex_2dms(detail::output<0>(d), texture, sample, detail::input<2>(coords),
       detail::input<2>(offset)))
-template <
-  class DType, class ResidentType, class TextureType, class SampleType, class CoordsType = int32_t[2],
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_2dms(
-  DType&& d, ResidentType&& resident, TextureType texture, SampleType sample, CoordsType&& coords)
+template <class DType, class ResidentType, class TextureType, class SampleType, class CoordsType = int32_t[2],
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_2dms(DType&& d, ResidentType&& resident, TextureType texture, SampleType sample,
+    CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::tex_2dms(detail::output<0>(d), resident, texture, sample, detail::input<2>(coords)))
-template <
-  class DType, class ResidentType, class TextureType, class SampleType, class CoordsType = int32_t[2],
-  class OffsetType = int32_t[2], detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_2dms(
-  DType&& d, ResidentType&& resident, TextureType texture, SampleType sample, CoordsType&& coords,
-  OffsetType&& offset)
+template <class DType, class ResidentType, class TextureType, class SampleType, class CoordsType = int32_t[2],
+    class OffsetType = int32_t[2], detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_2dms(DType&& d, ResidentType&& resident, TextureType texture, SampleType sample,
+    CoordsType&& coords, OffsetType&& offset)
   PTXGEN_CALLS(::ptxgen::tex_2dms(detail::output<0>(d), resident, texture, sample, detail::input<2>(coords),
       detail::input<2>(offset)))
 
@@ -15771,8 +15078,8 @@ PTXGEN_DEVICE auto tex_2dms(
 /// @param sample Which of the texel's samples.
 /// @param coords Where to sample.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_a2dms(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2]) {
+PTXGEN_DEVICE void tex_a2dms(DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample,
+    const int32_t (&coords)[2]) {
   PTXGEN_NEEDS_SM53_PTX420("tex.a2dms.s32 with f16 or f16x2", "PTXGEN_HAS_TEX_A2DMS_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX320("tex.a2dms.s32", "PTXGEN_HAS_TEX_A2DMS", true);
@@ -15834,9 +15141,8 @@ PTXGEN_DEVICE void tex_a2dms(
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_a2dms(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2],
-  const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_a2dms(DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample,
+    const int32_t (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.a2dms.s32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a2dms.s32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -15898,14 +15204,13 @@ PTXGEN_DEVICE void tex_a2dms(
 /// @param sample Which of the texel's samples.
 /// @param coords Where to sample.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_a2dms(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2]) {
+PTXGEN_DEVICE void tex_a2dms(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, uint32_t sample,
+    const int32_t (&coords)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a2dms.s32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2dms.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -15918,8 +15223,7 @@ PTXGEN_DEVICE void tex_a2dms(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2dms.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -15932,8 +15236,7 @@ PTXGEN_DEVICE void tex_a2dms(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2dms.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -15947,8 +15250,7 @@ PTXGEN_DEVICE void tex_a2dms(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2dms.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -15962,8 +15264,7 @@ PTXGEN_DEVICE void tex_a2dms(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2dms.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}];\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -15995,15 +15296,13 @@ PTXGEN_DEVICE void tex_a2dms(
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_a2dms(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2],
-  const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_a2dms(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, uint32_t sample,
+    const int32_t (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a2dms.s32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2dms.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -16016,8 +15315,7 @@ PTXGEN_DEVICE void tex_a2dms(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2dms.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -16030,8 +15328,7 @@ PTXGEN_DEVICE void tex_a2dms(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2dms.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -16045,8 +15342,7 @@ PTXGEN_DEVICE void tex_a2dms(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2dms.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -16060,8 +15356,7 @@ PTXGEN_DEVICE void tex_a2dms(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       "tex.a2dms.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
@@ -16078,32 +15373,26 @@ PTXGEN_DEVICE void tex_a2dms(
   }
 }
 
-template <
-  class DType, class TextureType, class LayerType, class SampleType, class CoordsType = int32_t[2],
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_a2dms(
-  DType&& d, TextureType texture, LayerType layer, SampleType sample, CoordsType&& coords)
+template <class DType, class TextureType, class LayerType, class SampleType, class CoordsType = int32_t[2],
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_a2dms(DType&& d, TextureType texture, LayerType layer, SampleType sample, CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::tex_a2dms(detail::output<0>(d), texture, layer, sample, detail::input<2>(coords)))
-template <
-  class DType, class TextureType, class LayerType, class SampleType, class CoordsType = int32_t[2],
-  class OffsetType = int32_t[2], detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_a2dms(
-  DType&& d, TextureType texture, LayerType layer, SampleType sample, CoordsType&& coords, OffsetType&& offset)
+template <class DType, class TextureType, class LayerType, class SampleType, class CoordsType = int32_t[2],
+    class OffsetType = int32_t[2], detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_a2dms(DType&& d, TextureType texture, LayerType layer, SampleType sample, CoordsType&& coords,
+    OffsetType&& offset)
   PTXGEN_CALLS(::ptxgen::tex_a2dms(detail::output<0>(d), texture, layer, sample, detail::input<2>(coords),
       detail::input<2>(offset)))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class SampleType,
-  class CoordsType = int32_t[2], detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_a2dms(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, SampleType sample, CoordsType&& coords)
+template <class DType, class ResidentType, class TextureType, class LayerType, class SampleType,
+    class CoordsType = int32_t[2], detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_a2dms(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    SampleType sample, CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::tex_a2dms(detail::output<0>(d), resident, texture, layer, sample, detail::input<2>(coords)))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class SampleType,
-  class CoordsType = int32_t[2], class OffsetType = int32_t[2],
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_a2dms(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, SampleType sample, CoordsType&& coords,
-  OffsetType&& offset)
+template <class DType, class ResidentType, class TextureType, class LayerType, class SampleType,
+    class CoordsType = int32_t[2], class OffsetType = int32_t[2],
+    detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_a2dms(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    SampleType sample, CoordsType&& coords, OffsetType&& offset)
   PTXGEN_CALLS(::ptxgen::tex_a2dms(detail::output<0>(d), resident, texture, layer, sample, detail::input<2>(coords),
       detail::input<2>(offset)))
 

@@ -36,8 +36,7 @@ namespace ptxgen {
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_2d(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2]) {
+PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2]) {
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
@@ -82,8 +81,8 @@ PTXGEN_DEVICE void tld4_2d(
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_2d(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2], float depth) {
+PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
+    float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", "PTXGEN_HAS_SM35_PTX430", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -129,9 +128,8 @@ PTXGEN_DEVICE void tld4_2d(
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_2d(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
-  const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
+    const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", "PTXGEN_HAS_SM35_PTX430", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -178,33 +176,29 @@ PTXGEN_DEVICE void tld4_2d(
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_2d(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
-  const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
+    const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", "PTXGEN_HAS_SM35_PTX430", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%10.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;", 10, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
-        PTXGEN_TEXT(Component)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%10.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;", 10, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
-        PTXGEN_TEXT(Component)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%10.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;", 10, Component)
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
-        PTXGEN_TEXT(Component)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -229,15 +223,14 @@ PTXGEN_DEVICE void tld4_2d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_2d(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2]) {
+PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    const float (&coords)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%8.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -250,8 +243,7 @@ PTXGEN_DEVICE void tld4_2d(
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%8.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -264,8 +256,7 @@ PTXGEN_DEVICE void tld4_2d(
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%8.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -298,16 +289,14 @@ PTXGEN_DEVICE void tld4_2d(
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_2d(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
-  float depth) {
+PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    const float (&coords)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%9.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -320,8 +309,7 @@ PTXGEN_DEVICE void tld4_2d(
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%9.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -334,8 +322,7 @@ PTXGEN_DEVICE void tld4_2d(
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%9.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -368,16 +355,14 @@ PTXGEN_DEVICE void tld4_2d(
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_2d(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
-  const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    const float (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%10.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -390,8 +375,7 @@ PTXGEN_DEVICE void tld4_2d(
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%10.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -404,8 +388,7 @@ PTXGEN_DEVICE void tld4_2d(
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%10.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -439,53 +422,46 @@ PTXGEN_DEVICE void tld4_2d(
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_2d(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
-  const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    const float (&coords)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%11.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 11, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
-        PTXGEN_TEXT(Component)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%11.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 11, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
-        PTXGEN_TEXT(Component)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%11.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 11, Component)
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
-        PTXGEN_TEXT(Component)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -499,34 +475,27 @@ PTXGEN_DEVICE void tld4_2d(
 #endif
 }
 
-template <
-  class ComponentType, class DType, class TextureType, class CoordsType = float[2], class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tld4_2d(
-  ComponentType component, DType&& d, TextureType texture, CoordsType&& coords, Others... others)
+template <class ComponentType, class DType, class TextureType, class CoordsType = float[2], class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_2d(ComponentType component, DType&& d, TextureType texture, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::tld4_2d(component, detail::output<4>(d), texture, detail::input<2>(coords), others...))
-template <
-  class ComponentType, class DType, class TextureType, class CoordsType = float[2], class OffsetType = int32_t[2],
-  class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tld4_2d(
-  ComponentType component, DType&& d, TextureType texture, CoordsType&& coords, OffsetType&& offset,
-  Others... others)
+template <class ComponentType, class DType, class TextureType, class CoordsType = float[2],
+    class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tld4_2d(ComponentType component, DType&& d, TextureType texture, CoordsType&& coords,
+    OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::tld4_2d(component, detail::output<4>(d), texture, detail::input<2>(coords),
       detail::input<2>(offset), others...))
-template <
-  class ComponentType, class DType, class ResidentType, class TextureType, class CoordsType = float[2],
-  class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tld4_2d(
-  ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
-  Others... others)
+template <class ComponentType, class DType, class ResidentType, class TextureType, class CoordsType = float[2],
+    class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_2d(ComponentType component, DType&& d, ResidentType&& resident, TextureType texture,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::tld4_2d(component, detail::output<4>(d), resident, texture, detail::input<2>(coords),
       others...))
-template <
-  class ComponentType, class DType, class ResidentType, class TextureType, class CoordsType = float[2],
-  class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tld4_2d(
-  ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
-  OffsetType&& offset, Others... others)
+template <class ComponentType, class DType, class ResidentType, class TextureType, class CoordsType = float[2],
+    class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tld4_2d(ComponentType component, DType&& d, ResidentType&& resident, TextureType texture,
+    CoordsType&& coords, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::tld4_2d(component, detail::output<4>(d), resident, texture, detail::input<2>(coords),
       detail::input<2>(offset), others...))
 
@@ -541,8 +510,8 @@ PTXGEN_DEVICE auto tld4_2d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_cube(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4]) {
+PTXGEN_DEVICE void tld4_cube(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    const float (&coords)[4]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.cube.v4.f32", "PTXGEN_HAS_TLD4_CUBE", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -588,32 +557,29 @@ PTXGEN_DEVICE void tld4_cube(
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_cube(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4], float depth) {
+PTXGEN_DEVICE void tld4_cube(texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4],
+    float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.cube.v4.f32", "PTXGEN_HAS_TLD4_CUBE", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%10.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
-        PTXGEN_TEXT(Component)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%10.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
-        PTXGEN_TEXT(Component)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%10.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
-        PTXGEN_TEXT(Component)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -638,15 +604,14 @@ PTXGEN_DEVICE void tld4_cube(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_cube(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[4]) {
+PTXGEN_DEVICE void tld4_cube(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    const float (&coords)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.cube.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%10.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -659,8 +624,7 @@ PTXGEN_DEVICE void tld4_cube(
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%10.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -673,8 +637,7 @@ PTXGEN_DEVICE void tld4_cube(
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%10.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -707,53 +670,46 @@ PTXGEN_DEVICE void tld4_cube(
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_cube(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[4],
-  float depth) {
+PTXGEN_DEVICE void tld4_cube(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    const float (&coords)[4], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.cube.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%11.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 11, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
-        PTXGEN_TEXT(Component)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%11.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 11, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
-        PTXGEN_TEXT(Component)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%11.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 11, Component)
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
-        PTXGEN_TEXT(Component)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -767,18 +723,15 @@ PTXGEN_DEVICE void tld4_cube(
 #endif
 }
 
-template <
-  class ComponentType, class DType, class TextureType, class CoordsType = float[4], class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tld4_cube(
-  ComponentType component, DType&& d, TextureType texture, CoordsType&& coords, Others... others)
+template <class ComponentType, class DType, class TextureType, class CoordsType = float[4], class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_cube(ComponentType component, DType&& d, TextureType texture, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::tld4_cube(component, detail::output<4>(d), texture, detail::input<4>(coords), others...))
-template <
-  class ComponentType, class DType, class ResidentType, class TextureType, class CoordsType = float[4],
-  class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tld4_cube(
-  ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
-  Others... others)
+template <class ComponentType, class DType, class ResidentType, class TextureType, class CoordsType = float[4],
+    class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_cube(ComponentType component, DType&& d, ResidentType&& resident, TextureType texture,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::tld4_cube(component, detail::output<4>(d), resident, texture, detail::input<4>(coords),
       others...))
 
@@ -794,8 +747,8 @@ PTXGEN_DEVICE auto tld4_cube(
 /// @param layer The layer.
 /// @param coords Where to sample.
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_a2d(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2]) {
+PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
+    const float (&coords)[2]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -842,9 +795,8 @@ PTXGEN_DEVICE void tld4_a2d(
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_a2d(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
-  float depth) {
+PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
+    const float (&coords)[2], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -891,9 +843,8 @@ PTXGEN_DEVICE void tld4_a2d(
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_a2d(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
-  const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
+    const float (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -901,8 +852,7 @@ PTXGEN_DEVICE void tld4_a2d(
     asm volatile(PTXGEN_SPLICE("tld4%10.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};", 10,
         Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
-        PTXGEN_TEXT(Component)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
@@ -910,8 +860,7 @@ PTXGEN_DEVICE void tld4_a2d(
     asm volatile(PTXGEN_SPLICE("tld4%10.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};", 10,
         Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
-        PTXGEN_TEXT(Component)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
@@ -919,8 +868,7 @@ PTXGEN_DEVICE void tld4_a2d(
     asm volatile(PTXGEN_SPLICE("tld4%10.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};", 10,
         Component)
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
-        PTXGEN_TEXT(Component)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -947,9 +895,8 @@ PTXGEN_DEVICE void tld4_a2d(
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_a2d(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
-  const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
+    const float (&coords)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -1002,16 +949,14 @@ PTXGEN_DEVICE void tld4_a2d(
 /// @param layer The layer.
 /// @param coords Where to sample.
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_a2d(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[2]) {
+PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    uint32_t layer, const float (&coords)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%9.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1024,8 +969,7 @@ PTXGEN_DEVICE void tld4_a2d(
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%9.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1038,8 +982,7 @@ PTXGEN_DEVICE void tld4_a2d(
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%9.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1073,16 +1016,14 @@ PTXGEN_DEVICE void tld4_a2d(
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_a2d(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[2], float depth) {
+PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    uint32_t layer, const float (&coords)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%10.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1095,8 +1036,7 @@ PTXGEN_DEVICE void tld4_a2d(
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%10.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1109,8 +1049,7 @@ PTXGEN_DEVICE void tld4_a2d(
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%10.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1144,53 +1083,46 @@ PTXGEN_DEVICE void tld4_a2d(
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_a2d(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[2], const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%11.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 11, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
-        PTXGEN_TEXT(Component)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%11.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 11, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
-        PTXGEN_TEXT(Component)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%11.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 11, Component)
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
-        PTXGEN_TEXT(Component)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -1219,16 +1151,14 @@ PTXGEN_DEVICE void tld4_a2d(
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_a2d(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[2], const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%12.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1242,8 +1172,7 @@ PTXGEN_DEVICE void tld4_a2d(
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%12.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1257,8 +1186,7 @@ PTXGEN_DEVICE void tld4_a2d(
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%12.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1280,35 +1208,28 @@ PTXGEN_DEVICE void tld4_a2d(
 #endif
 }
 
-template <
-  class ComponentType, class DType, class TextureType, class LayerType, class CoordsType = float[2],
-  class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tld4_a2d(
-  ComponentType component, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class ComponentType, class DType, class TextureType, class LayerType, class CoordsType = float[2],
+    class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_a2d(ComponentType component, DType&& d, TextureType texture, LayerType layer,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::tld4_a2d(component, detail::output<4>(d), texture, layer, detail::input<2>(coords), others...))
-template <
-  class ComponentType, class DType, class TextureType, class LayerType, class CoordsType = float[2],
-  class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tld4_a2d(
-  ComponentType component, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
-  OffsetType&& offset, Others... others)
+template <class ComponentType, class DType, class TextureType, class LayerType, class CoordsType = float[2],
+    class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tld4_a2d(ComponentType component, DType&& d, TextureType texture, LayerType layer,
+    CoordsType&& coords, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::tld4_a2d(component, detail::output<4>(d), texture, layer, detail::input<2>(coords),
       detail::input<2>(offset), others...))
-template <
-  class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
-  class CoordsType = float[2], class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tld4_a2d(
-  ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
-  CoordsType&& coords, Others... others)
+template <class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
+    class CoordsType = float[2], class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_a2d(ComponentType component, DType&& d, ResidentType&& resident, TextureType texture,
+    LayerType layer, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::tld4_a2d(component, detail::output<4>(d), resident, texture, layer, detail::input<2>(coords),
       others...))
-template <
-  class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
-  class CoordsType = float[2], class OffsetType = int32_t[2], class... Others,
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tld4_a2d(
-  ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
-  CoordsType&& coords, OffsetType&& offset, Others... others)
+template <class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
+    class CoordsType = float[2], class OffsetType = int32_t[2], class... Others,
+    detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tld4_a2d(ComponentType component, DType&& d, ResidentType&& resident, TextureType texture,
+    LayerType layer, CoordsType&& coords, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::tld4_a2d(component, detail::output<4>(d), resident, texture, layer, detail::input<2>(coords),
       detail::input<2>(offset), others...))
 
@@ -1324,8 +1245,8 @@ PTXGEN_DEVICE auto tld4_a2d(
 /// @param layer The layer.
 /// @param coords Where to sample.
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_acube(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[3]) {
+PTXGEN_DEVICE void tld4_acube(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
+    const float (&coords)[3]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.acube.v4.f32", "PTXGEN_HAS_TLD4_ACUBE", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -1372,33 +1293,29 @@ PTXGEN_DEVICE void tld4_acube(
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_acube(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[3],
-  float depth) {
+PTXGEN_DEVICE void tld4_acube(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
+    const float (&coords)[3], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.acube.v4.f32", "PTXGEN_HAS_TLD4_ACUBE", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%10.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
-        PTXGEN_TEXT(Component)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%10.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
-        PTXGEN_TEXT(Component)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%10.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
-        PTXGEN_TEXT(Component)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -1424,16 +1341,14 @@ PTXGEN_DEVICE void tld4_acube(
 /// @param layer The layer.
 /// @param coords Where to sample.
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_acube(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[3]) {
+PTXGEN_DEVICE void tld4_acube(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    uint32_t layer, const float (&coords)[3]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.acube.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%10.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1446,8 +1361,7 @@ PTXGEN_DEVICE void tld4_acube(
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%10.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1460,8 +1374,7 @@ PTXGEN_DEVICE void tld4_acube(
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%10.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
@@ -1495,53 +1408,46 @@ PTXGEN_DEVICE void tld4_acube(
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_acube(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[3], float depth) {
+PTXGEN_DEVICE void tld4_acube(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    uint32_t layer, const float (&coords)[3], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.acube.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%11.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 11, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
-        PTXGEN_TEXT(Component)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%11.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 11, Component)
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
-        PTXGEN_TEXT(Component)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     float d_reg[4];
     uint32_t resident_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       "tld4%11.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 11, Component)
       : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
-        PTXGEN_TEXT(Component)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -1555,19 +1461,16 @@ PTXGEN_DEVICE void tld4_acube(
 #endif
 }
 
-template <
-  class ComponentType, class DType, class TextureType, class LayerType, class CoordsType = float[3],
-  class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tld4_acube(
-  ComponentType component, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class ComponentType, class DType, class TextureType, class LayerType, class CoordsType = float[3],
+    class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_acube(ComponentType component, DType&& d, TextureType texture, LayerType layer,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::tld4_acube(component, detail::output<4>(d), texture, layer, detail::input<3>(coords),
       others...))
-template <
-  class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
-  class CoordsType = float[3], class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tld4_acube(
-  ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
-  CoordsType&& coords, Others... others)
+template <class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
+    class CoordsType = float[3], class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_acube(ComponentType component, DType&& d, ResidentType&& resident, TextureType texture,
+    LayerType layer, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::tld4_acube(component, detail::output<4>(d), resident, texture, layer, detail::input<3>(coords),
       others...))
 

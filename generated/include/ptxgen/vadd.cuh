@@ -68,11 +68,10 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, uint32_t b, Hints...) {
 /// @param b The second source.
 /// @param bpart Which byte or half of `b`.
 /// @return The result, as a value of the type of `a`.
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vadd(
-  video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {},
+    Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -120,11 +119,10 @@ PTXGEN_DEVICE AType vadd(
 /// @param apart Which byte or half of `a`.
 /// @param b The second source.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vadd(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -174,12 +172,10 @@ PTXGEN_DEVICE AType vadd(
 /// @param b The second source.
 /// @param bpart Which byte or half of `b`.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vadd(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
-  n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -249,11 +245,10 @@ PTXGEN_DEVICE AType vadd(
 /// @param b The second source.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vadd(
-  video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c, Hints...) {
+template <int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -279,8 +274,7 @@ PTXGEN_DEVICE AType vadd(
     static_assert(detail::in_range(DpartImm, 0, 1), "vadd: dpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vadd%5%6 lower.h0, %1, %2, %3;\n\t"
@@ -323,12 +317,10 @@ PTXGEN_DEVICE AType vadd(
 /// @param bpart Which byte or half of `b`.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vadd(
-  video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, video_part_t<Bsel>,
-  n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b,
+    video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -365,8 +357,7 @@ PTXGEN_DEVICE AType vadd(
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vadd%6%7 lower.h0, %1, %2.b%3, %4;\n\t"
@@ -390,8 +381,7 @@ PTXGEN_DEVICE AType vadd(
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vadd%6%7 lower.h0, %1, %2.h%3, %4;\n\t"
@@ -434,12 +424,10 @@ PTXGEN_DEVICE AType vadd(
 /// @param b The second source.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vadd(
-  video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
-  n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
+template <int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -476,8 +464,7 @@ PTXGEN_DEVICE AType vadd(
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vadd%6%7 lower.h0, %1.b%2, %3, %4;\n\t"
@@ -501,8 +488,7 @@ PTXGEN_DEVICE AType vadd(
     static_assert(detail::in_range(ApartImm, 0, 1), "vadd: apart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vadd%6%7 lower.h0, %1.h%2, %3, %4;\n\t"
@@ -547,12 +533,11 @@ PTXGEN_DEVICE AType vadd(
 /// @param bpart Which byte or half of `b`.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
-  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vadd(
-  video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
-  n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
+    dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -573,8 +558,8 @@ PTXGEN_DEVICE AType vadd(
     uint32_t d;
     asm(PTXGEN_SPLICE("vadd%7%8 %0.b%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vadd: dpart must be from 0 to 3");
@@ -583,8 +568,8 @@ PTXGEN_DEVICE AType vadd(
     uint32_t d;
     asm(PTXGEN_SPLICE("vadd%7%8 %0.b%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vadd: dpart must be from 0 to 3");
@@ -593,8 +578,8 @@ PTXGEN_DEVICE AType vadd(
     uint32_t d;
     asm(PTXGEN_SPLICE("vadd%7%8 %0.b%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vadd: dpart must be from 0 to 3");
@@ -603,8 +588,8 @@ PTXGEN_DEVICE AType vadd(
     uint32_t d;
     asm(PTXGEN_SPLICE("vadd%7%8 %0.b%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vadd: dpart must be from 0 to 1");
@@ -612,8 +597,7 @@ PTXGEN_DEVICE AType vadd(
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vadd%7%8 lower.h0, %1.b%2, %3.b%4, %5;\n\t"
@@ -621,15 +605,15 @@ PTXGEN_DEVICE AType vadd(
       "bfi.b32 %0, lower, %5, position, 16;\n\t"
       "}", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
 #else
     uint32_t d;
     asm(PTXGEN_SPLICE("vadd%7%8 %0.h%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
 #endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b && Bsel == dot_video_part::h) {
@@ -638,8 +622,7 @@ PTXGEN_DEVICE AType vadd(
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vadd%7%8 lower.h0, %1.b%2, %3.h%4, %5;\n\t"
@@ -647,15 +630,15 @@ PTXGEN_DEVICE AType vadd(
       "bfi.b32 %0, lower, %5, position, 16;\n\t"
       "}", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
 #else
     uint32_t d;
     asm(PTXGEN_SPLICE("vadd%7%8 %0.h%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
 #endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::b) {
@@ -664,8 +647,7 @@ PTXGEN_DEVICE AType vadd(
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vadd%7%8 lower.h0, %1.h%2, %3.b%4, %5;\n\t"
@@ -673,15 +655,15 @@ PTXGEN_DEVICE AType vadd(
       "bfi.b32 %0, lower, %5, position, 16;\n\t"
       "}", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
 #else
     uint32_t d;
     asm(PTXGEN_SPLICE("vadd%7%8 %0.h%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
 #endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::h) {
@@ -690,8 +672,7 @@ PTXGEN_DEVICE AType vadd(
     static_assert(detail::in_range(BpartImm, 0, 1), "vadd: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VADD_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vadd%7%8 lower.h0, %1.h%2, %3.h%4, %5;\n\t"
@@ -699,15 +680,15 @@ PTXGEN_DEVICE AType vadd(
       "bfi.b32 %0, lower, %5, position, 16;\n\t"
       "}", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
 #else
     uint32_t d;
     asm(PTXGEN_SPLICE("vadd%7%8 %0.h%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
 #endif
   } else {
@@ -777,11 +758,10 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
 /// @param bpart Which byte or half of `b`.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vadd(
-  video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -837,11 +817,10 @@ PTXGEN_DEVICE AType vadd(
 /// @param b The second source.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vadd(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -899,12 +878,10 @@ PTXGEN_DEVICE AType vadd(
 /// @param bpart Which byte or half of `b`.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vadd(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
-  n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,

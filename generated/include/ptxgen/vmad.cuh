@@ -78,11 +78,10 @@ PTXGEN_DEVICE AType vmad(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
 /// @param bpart Which byte or half of `b`.
 /// @param c The value to add.
 /// @return The result, as a value of the type of `a`.
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmad(
-  video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmad(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
@@ -138,11 +137,10 @@ PTXGEN_DEVICE AType vmad(
 /// @param b The second factor.
 /// @param c The value to add.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmad(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmad(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
@@ -200,12 +198,10 @@ PTXGEN_DEVICE AType vmad(
 /// @param bpart Which byte or half of `b`.
 /// @param c The value to add.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmad(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
-  n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmad(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
@@ -323,11 +319,10 @@ PTXGEN_DEVICE AType vmad_neg_a(video_types_t<Types>, AType a, uint32_t b, uint32
 /// @param bpart Which byte or half of `b`.
 /// @param c The value to add.
 /// @return The result, as a value of the type of `a`.
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmad_neg_a(
-  video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmad_neg_a(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
@@ -383,11 +378,10 @@ PTXGEN_DEVICE AType vmad_neg_a(
 /// @param b The second factor.
 /// @param c The value to add.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmad_neg_a(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmad_neg_a(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
@@ -445,12 +439,10 @@ PTXGEN_DEVICE AType vmad_neg_a(
 /// @param bpart Which byte or half of `b`.
 /// @param c The value to add.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmad_neg_a(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
-  n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmad_neg_a(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
@@ -565,11 +557,10 @@ PTXGEN_DEVICE AType vmad_neg_c(video_types_t<Types>, AType a, uint32_t b, uint32
 /// @param bpart Which byte or half of `b`.
 /// @param c The value to add.
 /// @return The result, as a value of the type of `a`.
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmad_neg_c(
-  video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmad_neg_c(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
@@ -625,11 +616,10 @@ PTXGEN_DEVICE AType vmad_neg_c(
 /// @param b The second factor.
 /// @param c The value to add.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmad_neg_c(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmad_neg_c(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
@@ -687,12 +677,10 @@ PTXGEN_DEVICE AType vmad_neg_c(
 /// @param bpart Which byte or half of `b`.
 /// @param c The value to add.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmad_neg_c(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
-  n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmad_neg_c(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
@@ -807,11 +795,10 @@ PTXGEN_DEVICE AType vmad_po(video_types_t<Types>, AType a, uint32_t b, uint32_t 
 /// @param bpart Which byte or half of `b`.
 /// @param c The value to add.
 /// @return The result, as a value of the type of `a`.
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmad_po(
-  video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmad_po(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
@@ -867,11 +854,10 @@ PTXGEN_DEVICE AType vmad_po(
 /// @param b The second factor.
 /// @param c The value to add.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmad_po(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmad_po(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
@@ -929,12 +915,10 @@ PTXGEN_DEVICE AType vmad_po(
 /// @param bpart Which byte or half of `b`.
 /// @param c The value to add.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmad_po(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
-  n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmad_po(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,

@@ -36,12 +36,10 @@ namespace ptxgen {
 /// @param b1 Which half is the right side in lane 1.
 /// @param b0 Which half is the right side in lane 0.
 /// @return The merged lanes, or their sum with `c`.
-template <
-  int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType>
-PTXGEN_DEVICE AType vmin2(
-  video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
-  n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types,
+    class AType, class BType, class CType>
+PTXGEN_DEVICE AType vmin2(video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
       dot_video_types::s32_u32, dot_video_types::s32_s32>,
       "vmin2 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
@@ -57,8 +55,8 @@ PTXGEN_DEVICE AType vmin2(
   uint32_t d;
   asm(PTXGEN_SPLICE("vmin2%9 %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
-    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
-      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
+      "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::vmin2_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A1Imm>{}, n32_t<A0Imm>{},
@@ -85,12 +83,10 @@ PTXGEN_DEVICE auto vmin2(Others... others)
 /// @param b1 Which half is the right side in lane 1.
 /// @param b0 Which half is the right side in lane 0.
 /// @return The merged lanes, or their sum with `c`.
-template <
-  int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType>
-PTXGEN_DEVICE AType vmin2_add(
-  video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
-  n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types,
+    class AType, class BType, class CType>
+PTXGEN_DEVICE AType vmin2_add(video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
       dot_video_types::s32_u32, dot_video_types::s32_s32>,
       "vmin2 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
@@ -106,8 +102,8 @@ PTXGEN_DEVICE AType vmin2_add(
   uint32_t d;
   asm(PTXGEN_SPLICE("vmin2%9.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
-    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
-      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
+      "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::vmin2_add_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A1Imm>{},
@@ -134,12 +130,10 @@ PTXGEN_DEVICE auto vmin2_add(Others... others)
 /// @param b1 Which half is the right side in lane 1.
 /// @param b0 Which half is the right side in lane 0.
 /// @return The merged lanes, or their sum with `c`.
-template <
-  int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType>
-PTXGEN_DEVICE AType vmin2_sat(
-  video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
-  n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types,
+    class AType, class BType, class CType>
+PTXGEN_DEVICE AType vmin2_sat(video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
       dot_video_types::s32_u32, dot_video_types::s32_s32>,
       "vmin2 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
@@ -155,8 +149,8 @@ PTXGEN_DEVICE AType vmin2_sat(
   uint32_t d;
   asm(PTXGEN_SPLICE("vmin2%9.sat %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
     : "=r"(d)
-    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
-      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
+      "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::vmin2_sat_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A1Imm>{},

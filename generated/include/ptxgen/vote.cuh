@@ -27,8 +27,7 @@ template <class = void>
 PTXGEN_DEVICE bool vote_all(bool a) {
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("vote.all.pred", "PTXGEN_HAS_VOTE_ALL", true);
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred a_;\n\t"
     "setp.ne.b32 a_, %1, 0;\n\t"
@@ -51,8 +50,7 @@ template <class = void>
 PTXGEN_DEVICE bool vote_any(bool a) {
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("vote.any.pred", "PTXGEN_HAS_VOTE_ANY", true);
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred a_;\n\t"
     "setp.ne.b32 a_, %1, 0;\n\t"
@@ -75,8 +73,7 @@ template <class = void>
 PTXGEN_DEVICE bool vote_uni(bool a) {
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("vote.uni.pred", "PTXGEN_HAS_VOTE_UNI", true);
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred a_;\n\t"
     "setp.ne.b32 a_, %1, 0;\n\t"
@@ -99,8 +96,7 @@ template <class = void>
 PTXGEN_DEVICE uint32_t vote_ballot(bool a) {
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("vote.ballot.b32", "PTXGEN_HAS_VOTE_BALLOT", true);
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred a_;\n\t"
     "setp.ne.b32 a_, %1, 0;\n\t"
     "vote.ballot.b32 %0, a_;\n\t"

@@ -33,8 +33,7 @@ template <class = void>
 PTXGEN_DEVICE bool vote_sync_all(bool a, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.all.pred", "PTXGEN_HAS_VOTE_SYNC_ALL", true);
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred a_;\n\t"
     "setp.ne.b32 a_, %1, 0;\n\t"
@@ -58,8 +57,7 @@ template <class = void>
 PTXGEN_DEVICE bool vote_sync_any(bool a, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.any.pred", "PTXGEN_HAS_VOTE_SYNC_ANY", true);
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred a_;\n\t"
     "setp.ne.b32 a_, %1, 0;\n\t"
@@ -83,8 +81,7 @@ template <class = void>
 PTXGEN_DEVICE bool vote_sync_uni(bool a, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.uni.pred", "PTXGEN_HAS_VOTE_SYNC_UNI", true);
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred a_;\n\t"
     "setp.ne.b32 a_, %1, 0;\n\t"
@@ -108,8 +105,7 @@ template <class = void>
 PTXGEN_DEVICE uint32_t vote_sync_ballot(bool a, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.ballot.b32", "PTXGEN_HAS_VOTE_SYNC_BALLOT", true);
   uint32_t d;
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred a_;\n\t"
     "setp.ne.b32 a_, %1, 0;\n\t"
     "vote.sync.ballot.b32 %0, a_, %2;\n\t"

@@ -69,11 +69,10 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, uint32_t b, Hints...) {
 /// @param b The right side.
 /// @param bpart Which byte or half of `b`.
 /// @return The result, as a value of the type of `a`.
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vset(
-  video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {},
+    Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
@@ -118,11 +117,10 @@ PTXGEN_DEVICE AType vset(
 /// @param apart Which byte or half of `a`.
 /// @param b The right side.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vset(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
@@ -169,12 +167,10 @@ PTXGEN_DEVICE AType vset(
 /// @param b The right side.
 /// @param bpart Which byte or half of `b`.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vset(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
-  n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
@@ -242,11 +238,10 @@ PTXGEN_DEVICE AType vset(
 /// @param b The right side.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vset(
-  video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c, Hints...) {
+template <int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b,
+    uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
@@ -264,15 +259,13 @@ PTXGEN_DEVICE AType vset(
     uint32_t d;
     asm(PTXGEN_SPLICE("vset%5%6 %0.b%1, %2, %3, %4;", 5, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types),
-        PTXGEN_TEXT(ComparisonHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vset: dpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vset%5%6 lower.h0, %1, %2, %3;\n\t"
@@ -280,15 +273,13 @@ PTXGEN_DEVICE AType vset(
       "bfi.b32 %0, lower, %3, position, 16;\n\t"
       "}", 5, Types, ComparisonHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), "n"(DpartImm), PTXGEN_TEXT(Types),
-        PTXGEN_TEXT(ComparisonHint));
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), "n"(DpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
 #else
     uint32_t d;
     asm(PTXGEN_SPLICE("vset%5%6 %0.h%1, %2, %3, %4;", 5, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types),
-        PTXGEN_TEXT(ComparisonHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
 #endif
   } else {
@@ -312,12 +303,10 @@ PTXGEN_DEVICE AType vset(
 /// @param bpart Which byte or half of `b`.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vset(
-  video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, video_part_t<Bsel>,
-  n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b,
+    video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
@@ -353,8 +342,7 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vset%6%7 lower.h0, %1, %2.b%3, %4;\n\t"
@@ -378,8 +366,7 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vset%6%7 lower.h0, %1, %2.h%3, %4;\n\t"
@@ -419,12 +406,10 @@ PTXGEN_DEVICE AType vset(
 /// @param b The right side.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vset(
-  video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
-  n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
+template <int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
@@ -460,8 +445,7 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vset%6%7 lower.h0, %1.b%2, %3, %4;\n\t"
@@ -485,8 +469,7 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vset%6%7 lower.h0, %1.h%2, %3, %4;\n\t"
@@ -528,12 +511,11 @@ PTXGEN_DEVICE AType vset(
 /// @param bpart Which byte or half of `b`.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
-  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vset(
-  video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
-  n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
+    dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vset(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/,
+    uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
@@ -553,8 +535,8 @@ PTXGEN_DEVICE AType vset(
     uint32_t d;
     asm(PTXGEN_SPLICE("vset%7%8 %0.b%1, %2.b%3, %4.b%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
@@ -563,8 +545,8 @@ PTXGEN_DEVICE AType vset(
     uint32_t d;
     asm(PTXGEN_SPLICE("vset%7%8 %0.b%1, %2.b%3, %4.h%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
@@ -573,8 +555,8 @@ PTXGEN_DEVICE AType vset(
     uint32_t d;
     asm(PTXGEN_SPLICE("vset%7%8 %0.b%1, %2.h%3, %4.b%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
@@ -583,8 +565,8 @@ PTXGEN_DEVICE AType vset(
     uint32_t d;
     asm(PTXGEN_SPLICE("vset%7%8 %0.b%1, %2.h%3, %4.h%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vset: dpart must be from 0 to 1");
@@ -592,8 +574,7 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vset%7%8 lower.h0, %1.b%2, %3.b%4, %5;\n\t"
@@ -601,15 +582,15 @@ PTXGEN_DEVICE AType vset(
       "bfi.b32 %0, lower, %5, position, 16;\n\t"
       "}", 7, Types, ComparisonHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
 #else
     uint32_t d;
     asm(PTXGEN_SPLICE("vset%7%8 %0.h%1, %2.b%3, %4.b%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
 #endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b && Bsel == dot_video_part::h) {
@@ -618,8 +599,7 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vset%7%8 lower.h0, %1.b%2, %3.h%4, %5;\n\t"
@@ -627,15 +607,15 @@ PTXGEN_DEVICE AType vset(
       "bfi.b32 %0, lower, %5, position, 16;\n\t"
       "}", 7, Types, ComparisonHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
 #else
     uint32_t d;
     asm(PTXGEN_SPLICE("vset%7%8 %0.h%1, %2.b%3, %4.h%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
 #endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::b) {
@@ -644,8 +624,7 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vset%7%8 lower.h0, %1.h%2, %3.b%4, %5;\n\t"
@@ -653,15 +632,15 @@ PTXGEN_DEVICE AType vset(
       "bfi.b32 %0, lower, %5, position, 16;\n\t"
       "}", 7, Types, ComparisonHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
 #else
     uint32_t d;
     asm(PTXGEN_SPLICE("vset%7%8 %0.h%1, %2.h%3, %4.b%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
 #endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::h) {
@@ -670,8 +649,7 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vset%7%8 lower.h0, %1.h%2, %3.h%4, %5;\n\t"
@@ -679,15 +657,15 @@ PTXGEN_DEVICE AType vset(
       "bfi.b32 %0, lower, %5, position, 16;\n\t"
       "}", 7, Types, ComparisonHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
 #else
     uint32_t d;
     asm(PTXGEN_SPLICE("vset%7%8 %0.h%1, %2.h%3, %4.h%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
 #endif
   } else {
@@ -746,11 +724,10 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
 /// @param bpart Which byte or half of `b`.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vset(
-  video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/,
+    uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
@@ -770,16 +747,16 @@ PTXGEN_DEVICE AType vset(
     uint32_t d;
     asm(PTXGEN_SPLICE("vset%5%6%7 %0, %1, %2.b%3, %4;", 5, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
-        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(VideoOpHint));
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint),
+        PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
     asm(PTXGEN_SPLICE("vset%5%6%7 %0, %1, %2.h%3, %4;", 5, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
-        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(VideoOpHint));
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint),
+        PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Types>,
@@ -801,11 +778,10 @@ PTXGEN_DEVICE AType vset(
 /// @param b The right side.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vset(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
@@ -825,16 +801,16 @@ PTXGEN_DEVICE AType vset(
     uint32_t d;
     asm(PTXGEN_SPLICE("vset%5%6%7 %0, %1.b%2, %3, %4;", 5, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
-        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(VideoOpHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint),
+        PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     uint32_t d;
     asm(PTXGEN_SPLICE("vset%5%6%7 %0, %1.h%2, %3, %4;", 5, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
-        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(VideoOpHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint),
+        PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Types>,
@@ -858,12 +834,10 @@ PTXGEN_DEVICE AType vset(
 /// @param bpart Which byte or half of `b`.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vset(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
-  n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,

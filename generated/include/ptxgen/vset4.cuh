@@ -52,13 +52,11 @@ namespace ptxgen {
 /// @param b1 Which byte is the right side in lane 1.
 /// @param b0 Which byte is the right side in lane 0.
 /// @return The merged lanes, or their sum with `c`.
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-PTXGEN_DEVICE AType vset4_eq(
-  video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
-  n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
-  n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
+PTXGEN_DEVICE AType vset4_eq(video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
+    n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -80,8 +78,8 @@ PTXGEN_DEVICE AType vset4_eq(
   asm(PTXGEN_SPLICE("vset4%13.eq %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::vset4_eq_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},
@@ -112,13 +110,11 @@ PTXGEN_DEVICE auto vset4_eq(Others... others)
 /// @param b1 Which byte is the right side in lane 1.
 /// @param b0 Which byte is the right side in lane 0.
 /// @return The merged lanes, or their sum with `c`.
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-PTXGEN_DEVICE AType vset4_eq_add(
-  video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
-  n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
-  n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
+PTXGEN_DEVICE AType vset4_eq_add(video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
+    n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -140,8 +136,8 @@ PTXGEN_DEVICE AType vset4_eq_add(
   asm(PTXGEN_SPLICE("vset4%13.eq.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::vset4_eq_add_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},
@@ -172,13 +168,11 @@ PTXGEN_DEVICE auto vset4_eq_add(Others... others)
 /// @param b1 Which byte is the right side in lane 1.
 /// @param b0 Which byte is the right side in lane 0.
 /// @return The merged lanes, or their sum with `c`.
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-PTXGEN_DEVICE AType vset4_ne(
-  video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
-  n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
-  n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
+PTXGEN_DEVICE AType vset4_ne(video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
+    n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -200,8 +194,8 @@ PTXGEN_DEVICE AType vset4_ne(
   asm(PTXGEN_SPLICE("vset4%13.ne %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::vset4_ne_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},
@@ -232,13 +226,11 @@ PTXGEN_DEVICE auto vset4_ne(Others... others)
 /// @param b1 Which byte is the right side in lane 1.
 /// @param b0 Which byte is the right side in lane 0.
 /// @return The merged lanes, or their sum with `c`.
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-PTXGEN_DEVICE AType vset4_ne_add(
-  video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
-  n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
-  n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
+PTXGEN_DEVICE AType vset4_ne_add(video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
+    n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -260,8 +252,8 @@ PTXGEN_DEVICE AType vset4_ne_add(
   asm(PTXGEN_SPLICE("vset4%13.ne.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::vset4_ne_add_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},
@@ -292,13 +284,11 @@ PTXGEN_DEVICE auto vset4_ne_add(Others... others)
 /// @param b1 Which byte is the right side in lane 1.
 /// @param b0 Which byte is the right side in lane 0.
 /// @return The merged lanes, or their sum with `c`.
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-PTXGEN_DEVICE AType vset4_lt(
-  video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
-  n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
-  n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
+PTXGEN_DEVICE AType vset4_lt(video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
+    n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -320,8 +310,8 @@ PTXGEN_DEVICE AType vset4_lt(
   asm(PTXGEN_SPLICE("vset4%13.lt %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::vset4_lt_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},
@@ -352,13 +342,11 @@ PTXGEN_DEVICE auto vset4_lt(Others... others)
 /// @param b1 Which byte is the right side in lane 1.
 /// @param b0 Which byte is the right side in lane 0.
 /// @return The merged lanes, or their sum with `c`.
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-PTXGEN_DEVICE AType vset4_lt_add(
-  video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
-  n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
-  n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
+PTXGEN_DEVICE AType vset4_lt_add(video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
+    n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -380,8 +368,8 @@ PTXGEN_DEVICE AType vset4_lt_add(
   asm(PTXGEN_SPLICE("vset4%13.lt.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::vset4_lt_add_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},
@@ -412,13 +400,11 @@ PTXGEN_DEVICE auto vset4_lt_add(Others... others)
 /// @param b1 Which byte is the right side in lane 1.
 /// @param b0 Which byte is the right side in lane 0.
 /// @return The merged lanes, or their sum with `c`.
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-PTXGEN_DEVICE AType vset4_le(
-  video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
-  n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
-  n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
+PTXGEN_DEVICE AType vset4_le(video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
+    n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -440,8 +426,8 @@ PTXGEN_DEVICE AType vset4_le(
   asm(PTXGEN_SPLICE("vset4%13.le %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::vset4_le_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},
@@ -472,13 +458,11 @@ PTXGEN_DEVICE auto vset4_le(Others... others)
 /// @param b1 Which byte is the right side in lane 1.
 /// @param b0 Which byte is the right side in lane 0.
 /// @return The merged lanes, or their sum with `c`.
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-PTXGEN_DEVICE AType vset4_le_add(
-  video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
-  n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
-  n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
+PTXGEN_DEVICE AType vset4_le_add(video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
+    n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -500,8 +484,8 @@ PTXGEN_DEVICE AType vset4_le_add(
   asm(PTXGEN_SPLICE("vset4%13.le.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::vset4_le_add_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},
@@ -532,13 +516,11 @@ PTXGEN_DEVICE auto vset4_le_add(Others... others)
 /// @param b1 Which byte is the right side in lane 1.
 /// @param b0 Which byte is the right side in lane 0.
 /// @return The merged lanes, or their sum with `c`.
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-PTXGEN_DEVICE AType vset4_gt(
-  video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
-  n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
-  n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
+PTXGEN_DEVICE AType vset4_gt(video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
+    n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -560,8 +542,8 @@ PTXGEN_DEVICE AType vset4_gt(
   asm(PTXGEN_SPLICE("vset4%13.gt %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::vset4_gt_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},
@@ -592,13 +574,11 @@ PTXGEN_DEVICE auto vset4_gt(Others... others)
 /// @param b1 Which byte is the right side in lane 1.
 /// @param b0 Which byte is the right side in lane 0.
 /// @return The merged lanes, or their sum with `c`.
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-PTXGEN_DEVICE AType vset4_gt_add(
-  video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
-  n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
-  n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
+PTXGEN_DEVICE AType vset4_gt_add(video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
+    n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -620,8 +600,8 @@ PTXGEN_DEVICE AType vset4_gt_add(
   asm(PTXGEN_SPLICE("vset4%13.gt.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::vset4_gt_add_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},
@@ -652,13 +632,11 @@ PTXGEN_DEVICE auto vset4_gt_add(Others... others)
 /// @param b1 Which byte is the right side in lane 1.
 /// @param b0 Which byte is the right side in lane 0.
 /// @return The merged lanes, or their sum with `c`.
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-PTXGEN_DEVICE AType vset4_ge(
-  video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
-  n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
-  n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
+PTXGEN_DEVICE AType vset4_ge(video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
+    n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -680,8 +658,8 @@ PTXGEN_DEVICE AType vset4_ge(
   asm(PTXGEN_SPLICE("vset4%13.ge %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::vset4_ge_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},
@@ -712,13 +690,11 @@ PTXGEN_DEVICE auto vset4_ge(Others... others)
 /// @param b1 Which byte is the right side in lane 1.
 /// @param b0 Which byte is the right side in lane 0.
 /// @return The merged lanes, or their sum with `c`.
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-PTXGEN_DEVICE AType vset4_ge_add(
-  video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
-  n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
-  n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
+PTXGEN_DEVICE AType vset4_ge_add(video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
+    n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -740,8 +716,8 @@ PTXGEN_DEVICE AType vset4_ge_add(
   asm(PTXGEN_SPLICE("vset4%13.ge.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
     : "=r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::vset4_ge_add_written_out_1(video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},

@@ -73,11 +73,10 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, uint32_t b, Hints...) {
 /// @param b How many bits.
 /// @param bpart Which byte or half of `b`.
 /// @return The result, as a value of the type of `a`.
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vshl(
-  video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {},
+    Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -126,11 +125,10 @@ PTXGEN_DEVICE AType vshl(
 /// @param apart Which byte or half of `a`.
 /// @param b How many bits.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vshl(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -181,12 +179,10 @@ PTXGEN_DEVICE AType vshl(
 /// @param b How many bits.
 /// @param bpart Which byte or half of `b`.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vshl(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
-  n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -256,11 +252,10 @@ PTXGEN_DEVICE AType vshl(
 /// @param b How many bits.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vshl(
-  video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c, Hints...) {
+template <int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -287,8 +282,7 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(DpartImm, 0, 1), "vshl: dpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vshl%5%6%7 lower.h0, %1, %2, %3;\n\t"
@@ -328,12 +322,10 @@ PTXGEN_DEVICE AType vshl(
 /// @param bpart Which byte or half of `b`.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vshl(
-  video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, video_part_t<Bsel>,
-  n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b,
+    video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -371,8 +363,7 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vshl%6%7%8 lower.h0, %1, %2.b%3, %4;\n\t"
@@ -396,8 +387,7 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vshl%6%7%8 lower.h0, %1, %2.h%3, %4;\n\t"
@@ -437,12 +427,10 @@ PTXGEN_DEVICE AType vshl(
 /// @param b How many bits.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vshl(
-  video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
-  n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
+template <int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -480,8 +468,7 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vshl%6%7%8 lower.h0, %1.b%2, %3, %4;\n\t"
@@ -505,8 +492,7 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vshl%6%7%8 lower.h0, %1.h%2, %3, %4;\n\t"
@@ -548,12 +534,11 @@ PTXGEN_DEVICE AType vshl(
 /// @param bpart Which byte or half of `b`.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
-  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vshl(
-  video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
-  n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
+    dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -575,8 +560,8 @@ PTXGEN_DEVICE AType vshl(
     uint32_t d;
     asm(PTXGEN_SPLICE("vshl%7%8%9 %0.b%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
@@ -585,8 +570,8 @@ PTXGEN_DEVICE AType vshl(
     uint32_t d;
     asm(PTXGEN_SPLICE("vshl%7%8%9 %0.b%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
@@ -595,8 +580,8 @@ PTXGEN_DEVICE AType vshl(
     uint32_t d;
     asm(PTXGEN_SPLICE("vshl%7%8%9 %0.b%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
@@ -605,8 +590,8 @@ PTXGEN_DEVICE AType vshl(
     uint32_t d;
     asm(PTXGEN_SPLICE("vshl%7%8%9 %0.b%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vshl: dpart must be from 0 to 1");
@@ -614,8 +599,7 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vshl%7%8%9 lower.h0, %1.b%2, %3.b%4, %5;\n\t"
@@ -623,15 +607,15 @@ PTXGEN_DEVICE AType vshl(
       "bfi.b32 %0, lower, %5, position, 16;\n\t"
       "}", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
 #else
     uint32_t d;
     asm(PTXGEN_SPLICE("vshl%7%8%9 %0.h%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
 #endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b && Bsel == dot_video_part::h) {
@@ -640,8 +624,7 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vshl%7%8%9 lower.h0, %1.b%2, %3.h%4, %5;\n\t"
@@ -649,15 +632,15 @@ PTXGEN_DEVICE AType vshl(
       "bfi.b32 %0, lower, %5, position, 16;\n\t"
       "}", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
 #else
     uint32_t d;
     asm(PTXGEN_SPLICE("vshl%7%8%9 %0.h%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
 #endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::b) {
@@ -666,8 +649,7 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vshl%7%8%9 lower.h0, %1.h%2, %3.b%4, %5;\n\t"
@@ -675,15 +657,15 @@ PTXGEN_DEVICE AType vshl(
       "bfi.b32 %0, lower, %5, position, 16;\n\t"
       "}", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
 #else
     uint32_t d;
     asm(PTXGEN_SPLICE("vshl%7%8%9 %0.h%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
 #endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::h) {
@@ -692,8 +674,7 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vshl%7%8%9 lower.h0, %1.h%2, %3.h%4, %5;\n\t"
@@ -701,15 +682,15 @@ PTXGEN_DEVICE AType vshl(
       "bfi.b32 %0, lower, %5, position, 16;\n\t"
       "}", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
 #else
     uint32_t d;
     asm(PTXGEN_SPLICE("vshl%7%8%9 %0.h%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
 #endif
   } else {
@@ -773,11 +754,10 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
 /// @param bpart Which byte or half of `b`.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vshl(
-  video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -833,11 +813,10 @@ PTXGEN_DEVICE AType vshl(
 /// @param b How many bits.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vshl(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -894,12 +873,10 @@ PTXGEN_DEVICE AType vshl(
 /// @param bpart Which byte or half of `b`.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vshl(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
-  n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();

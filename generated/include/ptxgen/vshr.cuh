@@ -72,11 +72,10 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, uint32_t b, Hints...) {
 /// @param b How many bits.
 /// @param bpart Which byte or half of `b`.
 /// @return The result, as a value of the type of `a`.
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vshr(
-  video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {},
+    Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -124,11 +123,10 @@ PTXGEN_DEVICE AType vshr(
 /// @param apart Which byte or half of `a`.
 /// @param b How many bits.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vshr(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -178,12 +176,10 @@ PTXGEN_DEVICE AType vshr(
 /// @param b How many bits.
 /// @param bpart Which byte or half of `b`.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vshr(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
-  n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -252,11 +248,10 @@ PTXGEN_DEVICE AType vshr(
 /// @param b How many bits.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vshr(
-  video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c, Hints...) {
+template <int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -283,8 +278,7 @@ PTXGEN_DEVICE AType vshr(
     static_assert(detail::in_range(DpartImm, 0, 1), "vshr: dpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vshr%5%6%7 lower.h0, %1, %2, %3;\n\t"
@@ -324,12 +318,10 @@ PTXGEN_DEVICE AType vshr(
 /// @param bpart Which byte or half of `b`.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vshr(
-  video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, video_part_t<Bsel>,
-  n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b,
+    video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -367,8 +359,7 @@ PTXGEN_DEVICE AType vshr(
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vshr%6%7%8 lower.h0, %1, %2.b%3, %4;\n\t"
@@ -392,8 +383,7 @@ PTXGEN_DEVICE AType vshr(
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vshr%6%7%8 lower.h0, %1, %2.h%3, %4;\n\t"
@@ -433,12 +423,10 @@ PTXGEN_DEVICE AType vshr(
 /// @param b How many bits.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vshr(
-  video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
-  n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
+template <int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -476,8 +464,7 @@ PTXGEN_DEVICE AType vshr(
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vshr%6%7%8 lower.h0, %1.b%2, %3, %4;\n\t"
@@ -501,8 +488,7 @@ PTXGEN_DEVICE AType vshr(
     static_assert(detail::in_range(ApartImm, 0, 1), "vshr: apart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vshr%6%7%8 lower.h0, %1.h%2, %3, %4;\n\t"
@@ -544,12 +530,11 @@ PTXGEN_DEVICE AType vshr(
 /// @param bpart Which byte or half of `b`.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
-  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vshr(
-  video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
-  n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
+    dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -571,8 +556,8 @@ PTXGEN_DEVICE AType vshr(
     uint32_t d;
     asm(PTXGEN_SPLICE("vshr%7%8%9 %0.b%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vshr: dpart must be from 0 to 3");
@@ -581,8 +566,8 @@ PTXGEN_DEVICE AType vshr(
     uint32_t d;
     asm(PTXGEN_SPLICE("vshr%7%8%9 %0.b%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vshr: dpart must be from 0 to 3");
@@ -591,8 +576,8 @@ PTXGEN_DEVICE AType vshr(
     uint32_t d;
     asm(PTXGEN_SPLICE("vshr%7%8%9 %0.b%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vshr: dpart must be from 0 to 3");
@@ -601,8 +586,8 @@ PTXGEN_DEVICE AType vshr(
     uint32_t d;
     asm(PTXGEN_SPLICE("vshr%7%8%9 %0.b%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vshr: dpart must be from 0 to 1");
@@ -610,8 +595,7 @@ PTXGEN_DEVICE AType vshr(
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vshr%7%8%9 lower.h0, %1.b%2, %3.b%4, %5;\n\t"
@@ -619,15 +603,15 @@ PTXGEN_DEVICE AType vshr(
       "bfi.b32 %0, lower, %5, position, 16;\n\t"
       "}", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
 #else
     uint32_t d;
     asm(PTXGEN_SPLICE("vshr%7%8%9 %0.h%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
 #endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b && Bsel == dot_video_part::h) {
@@ -636,8 +620,7 @@ PTXGEN_DEVICE AType vshr(
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vshr%7%8%9 lower.h0, %1.b%2, %3.h%4, %5;\n\t"
@@ -645,15 +628,15 @@ PTXGEN_DEVICE AType vshr(
       "bfi.b32 %0, lower, %5, position, 16;\n\t"
       "}", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
 #else
     uint32_t d;
     asm(PTXGEN_SPLICE("vshr%7%8%9 %0.h%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
 #endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::b) {
@@ -662,8 +645,7 @@ PTXGEN_DEVICE AType vshr(
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vshr%7%8%9 lower.h0, %1.h%2, %3.b%4, %5;\n\t"
@@ -671,15 +653,15 @@ PTXGEN_DEVICE AType vshr(
       "bfi.b32 %0, lower, %5, position, 16;\n\t"
       "}", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
 #else
     uint32_t d;
     asm(PTXGEN_SPLICE("vshr%7%8%9 %0.h%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
 #endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::h) {
@@ -688,8 +670,7 @@ PTXGEN_DEVICE AType vshr(
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHR_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vshr%7%8%9 lower.h0, %1.h%2, %3.h%4, %5;\n\t"
@@ -697,15 +678,15 @@ PTXGEN_DEVICE AType vshr(
       "bfi.b32 %0, lower, %5, position, 16;\n\t"
       "}", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
 #else
     uint32_t d;
     asm(PTXGEN_SPLICE("vshr%7%8%9 %0.h%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
 #endif
   } else {
@@ -766,11 +747,10 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
 /// @param bpart Which byte or half of `b`.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vshr(
-  video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -823,11 +803,10 @@ PTXGEN_DEVICE AType vshr(
 /// @param b How many bits.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vshr(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -881,12 +860,10 @@ PTXGEN_DEVICE AType vshr(
 /// @param bpart Which byte or half of `b`.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vshr(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
-  n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();

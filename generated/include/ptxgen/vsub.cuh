@@ -68,11 +68,10 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, uint32_t b, Hints...) {
 /// @param b The second source.
 /// @param bpart Which byte or half of `b`.
 /// @return The result, as a value of the type of `a`.
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vsub(
-  video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {},
+    Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -120,11 +119,10 @@ PTXGEN_DEVICE AType vsub(
 /// @param apart Which byte or half of `a`.
 /// @param b The second source.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vsub(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -172,12 +170,10 @@ PTXGEN_DEVICE AType vsub(
 /// @param b The second source.
 /// @param bpart Which byte or half of `b`.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vsub(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
-  n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -247,11 +243,10 @@ PTXGEN_DEVICE AType vsub(
 /// @param b The second source.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vsub(
-  video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c, Hints...) {
+template <int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -276,8 +271,7 @@ PTXGEN_DEVICE AType vsub(
     static_assert(detail::in_range(DpartImm, 0, 1), "vsub: dpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vsub%5%6 lower.h0, %1, %2, %3;\n\t"
@@ -320,12 +314,10 @@ PTXGEN_DEVICE AType vsub(
 /// @param bpart Which byte or half of `b`.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vsub(
-  video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, video_part_t<Bsel>,
-  n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b,
+    video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -361,8 +353,7 @@ PTXGEN_DEVICE AType vsub(
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vsub%6%7 lower.h0, %1, %2.b%3, %4;\n\t"
@@ -386,8 +377,7 @@ PTXGEN_DEVICE AType vsub(
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vsub%6%7 lower.h0, %1, %2.h%3, %4;\n\t"
@@ -430,12 +420,10 @@ PTXGEN_DEVICE AType vsub(
 /// @param b The second source.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vsub(
-  video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
-  n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
+template <int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -471,8 +459,7 @@ PTXGEN_DEVICE AType vsub(
     static_assert(detail::in_range(ApartImm, 0, 3), "vsub: apart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vsub%6%7 lower.h0, %1.b%2, %3, %4;\n\t"
@@ -496,8 +483,7 @@ PTXGEN_DEVICE AType vsub(
     static_assert(detail::in_range(ApartImm, 0, 1), "vsub: apart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vsub%6%7 lower.h0, %1.h%2, %3, %4;\n\t"
@@ -542,12 +528,11 @@ PTXGEN_DEVICE AType vsub(
 /// @param bpart Which byte or half of `b`.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
-  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vsub(
-  video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
-  n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
+    dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -567,8 +552,8 @@ PTXGEN_DEVICE AType vsub(
     uint32_t d;
     asm(PTXGEN_SPLICE("vsub%7%8 %0.b%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vsub: dpart must be from 0 to 3");
@@ -577,8 +562,8 @@ PTXGEN_DEVICE AType vsub(
     uint32_t d;
     asm(PTXGEN_SPLICE("vsub%7%8 %0.b%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vsub: dpart must be from 0 to 3");
@@ -587,8 +572,8 @@ PTXGEN_DEVICE AType vsub(
     uint32_t d;
     asm(PTXGEN_SPLICE("vsub%7%8 %0.b%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vsub: dpart must be from 0 to 3");
@@ -597,8 +582,8 @@ PTXGEN_DEVICE AType vsub(
     uint32_t d;
     asm(PTXGEN_SPLICE("vsub%7%8 %0.b%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vsub: dpart must be from 0 to 1");
@@ -606,8 +591,7 @@ PTXGEN_DEVICE AType vsub(
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vsub%7%8 lower.h0, %1.b%2, %3.b%4, %5;\n\t"
@@ -615,15 +599,15 @@ PTXGEN_DEVICE AType vsub(
       "bfi.b32 %0, lower, %5, position, 16;\n\t"
       "}", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
 #else
     uint32_t d;
     asm(PTXGEN_SPLICE("vsub%7%8 %0.h%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
 #endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b && Bsel == dot_video_part::h) {
@@ -632,8 +616,7 @@ PTXGEN_DEVICE AType vsub(
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vsub%7%8 lower.h0, %1.b%2, %3.h%4, %5;\n\t"
@@ -641,15 +624,15 @@ PTXGEN_DEVICE AType vsub(
       "bfi.b32 %0, lower, %5, position, 16;\n\t"
       "}", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
 #else
     uint32_t d;
     asm(PTXGEN_SPLICE("vsub%7%8 %0.h%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
 #endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::b) {
@@ -658,8 +641,7 @@ PTXGEN_DEVICE AType vsub(
     static_assert(detail::in_range(BpartImm, 0, 3), "vsub: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vsub%7%8 lower.h0, %1.h%2, %3.b%4, %5;\n\t"
@@ -667,15 +649,15 @@ PTXGEN_DEVICE AType vsub(
       "bfi.b32 %0, lower, %5, position, 16;\n\t"
       "}", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
 #else
     uint32_t d;
     asm(PTXGEN_SPLICE("vsub%7%8 %0.h%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
 #endif
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::h) {
@@ -684,8 +666,7 @@ PTXGEN_DEVICE AType vsub(
     static_assert(detail::in_range(BpartImm, 0, 1), "vsub: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSUB_VIDEO_UPPER_HALF
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       "vsub%7%8 lower.h0, %1.h%2, %3.h%4, %5;\n\t"
@@ -693,15 +674,15 @@ PTXGEN_DEVICE AType vsub(
       "bfi.b32 %0, lower, %5, position, 16;\n\t"
       "}", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "n"(DpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
 #else
     uint32_t d;
     asm(PTXGEN_SPLICE("vsub%7%8 %0.h%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
 #endif
   } else {
@@ -769,11 +750,10 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
 /// @param bpart Which byte or half of `b`.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vsub(
-  video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -827,11 +807,10 @@ PTXGEN_DEVICE AType vsub(
 /// @param b The second source.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vsub(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -884,12 +863,10 @@ PTXGEN_DEVICE AType vsub(
 /// @param bpart Which byte or half of `b`.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vsub(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
-  n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
+    video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,

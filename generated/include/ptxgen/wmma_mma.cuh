@@ -176,8 +176,8 @@ namespace ptxgen {
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f16(
-  DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f16(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
+    const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -197,9 +197,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m16n16k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
@@ -215,8 +214,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f16(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f32(
-  DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f32(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
@@ -236,9 +235,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f32(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m16n16k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -254,8 +252,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f16(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f16(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
+    const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -273,9 +271,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f16(
       "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m16n16k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
@@ -291,8 +288,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f16(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f32(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f32(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
@@ -310,9 +307,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f32(
       "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m16n16k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -328,8 +324,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f16(
-  DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f16(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
+    const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -349,9 +345,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m8n32k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
@@ -367,8 +362,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f16(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f32(
-  DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f32(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
@@ -388,9 +383,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f32(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m8n32k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -406,8 +400,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f32(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f16(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f16(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
+    const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -425,9 +419,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f16(
       "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m8n32k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
@@ -443,8 +436,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f16(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f32(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f32(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
@@ -462,9 +455,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f32(
       "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m8n32k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -480,8 +472,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f32(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f16(
-  DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f16(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
+    const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -501,9 +493,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m32n8k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
@@ -519,8 +510,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f16(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f32(
-  DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f32(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
@@ -540,9 +531,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f32(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m32n8k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -558,8 +548,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f32(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f16(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f16(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
+    const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -577,9 +567,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f16(
       "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m32n8k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
@@ -595,8 +584,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f16(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f32(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f32(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
@@ -614,9 +603,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f32(
       "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m32n8k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -632,8 +620,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f32(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f16(
-  DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f16(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
+    const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -653,9 +641,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m16n16k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
@@ -671,8 +658,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f16(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f32(
-  DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f32(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
@@ -692,9 +679,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f32(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m16n16k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -710,8 +696,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f16(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f16(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
+    const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -729,9 +715,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f16(
       "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m16n16k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
@@ -747,8 +732,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f16(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f32(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f32(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
@@ -766,9 +751,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f32(
       "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m16n16k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -784,8 +768,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f16(
-  DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f16(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
+    const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -805,9 +789,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m8n32k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
@@ -823,8 +806,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f16(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f32(
-  DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f32(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
@@ -844,9 +827,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f32(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m8n32k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -862,8 +844,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f32(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f16(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f16(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
+    const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -881,9 +863,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f16(
       "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m8n32k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
@@ -899,8 +880,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f16(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f32(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f32(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
@@ -918,9 +899,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f32(
       "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m8n32k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -936,8 +916,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f32(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f16(
-  DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f16(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
+    const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -957,9 +937,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m32n8k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
@@ -975,8 +954,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f16(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f32(
-  DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f32(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
@@ -996,9 +975,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f32(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m32n8k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -1014,8 +992,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f32(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f16(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f16(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
+    const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -1033,9 +1011,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f16(
       "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m32n8k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
@@ -1051,8 +1028,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f16(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f32(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f32(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
@@ -1070,9 +1047,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f32(
       "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m32n8k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -1088,8 +1064,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f32(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f16(
-  DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f16(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
+    const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -1109,9 +1085,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m16n16k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
@@ -1127,8 +1102,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f16(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f32(
-  DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f32(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
@@ -1148,9 +1123,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f32(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m16n16k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -1166,8 +1140,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f16(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f16(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
+    const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -1185,9 +1159,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f16(
       "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m16n16k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
@@ -1203,8 +1176,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f16(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f32(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f32(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
@@ -1222,9 +1195,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f32(
       "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m16n16k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -1240,8 +1212,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f16(
-  DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f16(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
+    const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -1261,9 +1233,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m8n32k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
@@ -1279,8 +1250,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f16(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f32(
-  DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f32(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
@@ -1300,9 +1271,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f32(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m8n32k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -1318,8 +1288,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f32(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f16(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f16(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
+    const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -1337,9 +1307,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f16(
       "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m8n32k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
@@ -1355,8 +1324,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f16(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f32(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f32(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
@@ -1374,9 +1343,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f32(
       "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m8n32k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -1392,8 +1360,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f32(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f16(
-  DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f16(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
+    const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -1413,9 +1381,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m32n8k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
@@ -1431,8 +1398,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f16(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f32(
-  DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f32(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
@@ -1452,9 +1419,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f32(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m32n8k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -1470,8 +1436,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f32(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f16(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f16(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
+    const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -1489,9 +1455,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f16(
       "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m32n8k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
@@ -1507,8 +1472,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f16(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f32(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f32(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
@@ -1526,9 +1491,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f32(
       "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m32n8k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -1544,8 +1508,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f32(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f16(
-  DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f16(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
+    const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -1565,9 +1529,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m16n16k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
@@ -1583,8 +1546,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f16(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f32(
-  DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f32(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
@@ -1604,9 +1567,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f32(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m16n16k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -1622,8 +1584,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f16(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f16(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
+    const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -1641,9 +1603,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f16(
       "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m16n16k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
@@ -1659,8 +1620,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f16(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f32(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f32(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
@@ -1678,9 +1639,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f32(
       "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m16n16k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -1696,8 +1656,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f32(DType&& d, AType&& a, BTyp
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f16(
-  DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f16(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
+    const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -1717,9 +1677,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m8n32k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
@@ -1735,8 +1694,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f16(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f32(
-  DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f32(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
@@ -1756,9 +1715,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f32(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m8n32k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -1774,8 +1732,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f32(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f16(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f16(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
+    const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -1793,9 +1751,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f16(
       "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m8n32k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
@@ -1811,8 +1768,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f16(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f32(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f32(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
@@ -1830,9 +1787,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f32(
       "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m8n32k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -1848,8 +1804,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f32(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f16(
-  DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f16(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
+    const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -1869,9 +1825,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m32n8k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
@@ -1887,8 +1842,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f16(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f32(
-  DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f32(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
@@ -1908,9 +1863,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f32(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m32n8k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -1926,8 +1880,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f32(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f16(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f16(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
+    const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -1945,9 +1899,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f16(
       "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m32n8k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
@@ -1963,8 +1916,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f16(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f32(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f32(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
@@ -1982,9 +1935,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f32(
       "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m32n8k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -2000,8 +1952,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f32(DType&& d, AType&& a, BType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(
-  float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(float (&d)[8], const AType (&a)[4], const BType (&b)[4],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
@@ -2016,9 +1968,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(
       "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<4, true>(a),
       detail::input<4, true>(b), detail::input<8>(c));
@@ -2034,8 +1985,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(DType&& d, AType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(
-  float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(float (&d)[8], const AType (&a)[2], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
@@ -2047,13 +1998,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(
       "{%10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
-      "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
-      "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
+      "f"(c[6]), "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -2069,8 +2019,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(DType&& d, AType&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(float (&d)[8], const AType (&a)[8], const BType (&b)[2],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
@@ -2082,13 +2032,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(
       "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
-      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
-      "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
+      "f"(c[6]), "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
@@ -2104,8 +2053,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(DType&& d, AType&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(
-  float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(float (&d)[8], const AType (&a)[4], const BType (&b)[4],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
@@ -2120,9 +2069,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(
       "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<4, true>(a),
       detail::input<4, true>(b), detail::input<8>(c));
@@ -2138,8 +2086,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(DType&& d, AType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(
-  float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(float (&d)[8], const AType (&a)[2], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
@@ -2151,13 +2099,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(
       "{%10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
-      "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
-      "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
+      "f"(c[6]), "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -2173,8 +2120,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(DType&& d, AType&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(float (&d)[8], const AType (&a)[8], const BType (&b)[2],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
@@ -2186,13 +2133,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(
       "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
-      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
-      "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
+      "f"(c[6]), "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
@@ -2208,8 +2154,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(DType&& d, AType&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(
-  float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(float (&d)[8], const AType (&a)[4], const BType (&b)[4],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
@@ -2224,9 +2170,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(
       "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<4, true>(a),
       detail::input<4, true>(b), detail::input<8>(c));
@@ -2242,8 +2187,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(DType&& d, AType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(
-  float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(float (&d)[8], const AType (&a)[2], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
@@ -2255,13 +2200,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(
       "{%10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
-      "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
-      "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
+      "f"(c[6]), "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -2277,8 +2221,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(DType&& d, AType&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(float (&d)[8], const AType (&a)[8], const BType (&b)[2],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
@@ -2290,13 +2234,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(
       "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
-      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
-      "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
+      "f"(c[6]), "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
@@ -2312,8 +2255,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(DType&& d, AType&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(
-  float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(float (&d)[8], const AType (&a)[4], const BType (&b)[4],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
@@ -2328,9 +2271,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(
       "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<4, true>(a),
       detail::input<4, true>(b), detail::input<8>(c));
@@ -2346,8 +2288,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(DType&& d, AType
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(
-  float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(float (&d)[8], const AType (&a)[2], const BType (&b)[8],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
@@ -2359,13 +2301,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(
       "{%10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
-      "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
-      "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
+      "f"(c[6]), "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
@@ -2381,8 +2322,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(DType&& d, AType&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(
-  float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(float (&d)[8], const AType (&a)[8], const BType (&b)[2],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
@@ -2394,13 +2335,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(
       "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
-      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
-      "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
+      "f"(c[6]), "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<8, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
@@ -2416,8 +2356,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(DType&& d, AType&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(
-  float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(float (&d)[8], const AType (&a)[4], const BType (&b)[4],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "wmma.mma: a and b must be tf32, not another floating format");
@@ -2432,9 +2372,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(
       "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(detail::output<8>(d), detail::input<4, true>(a),
       detail::input<4, true>(b), detail::input<8>(c));
@@ -2450,8 +2389,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(DType&& d, AType&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(
-  float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(float (&d)[8], const AType (&a)[4], const BType (&b)[4],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "wmma.mma: a and b must be tf32, not another floating format");
@@ -2466,9 +2405,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(
       "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(detail::output<8>(d), detail::input<4, true>(a),
       detail::input<4, true>(b), detail::input<8>(c));
@@ -2484,8 +2422,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(DType&& d, AType&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(
-  float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(float (&d)[8], const AType (&a)[4], const BType (&b)[4],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "wmma.mma: a and b must be tf32, not another floating format");
@@ -2500,9 +2438,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(
       "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(detail::output<8>(d), detail::input<4, true>(a),
       detail::input<4, true>(b), detail::input<8>(c));
@@ -2518,8 +2455,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(DType&& d, AType&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(
-  float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(float (&d)[8], const AType (&a)[4], const BType (&b)[4],
+    const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "wmma.mma: a and b must be tf32, not another floating format");
@@ -2534,9 +2471,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(
       "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(detail::output<8>(d), detail::input<4, true>(a),
       detail::input<4, true>(b), detail::input<8>(c));
@@ -2552,8 +2488,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(DType&& d, AType&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(
-  double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(double (&d)[2], const double (&a)[1], const double (&b)[1],
+    const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N8K4_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.row.m8n8k4.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2561,9 +2497,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
@@ -2579,8 +2514,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(
-  double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rn.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N8K4_RN_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.row.m8n8k4.rn.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2588,9 +2523,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
@@ -2606,8 +2540,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(
-  double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rz.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N8K4_RZ_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.row.m8n8k4.rz.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2615,9 +2549,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
@@ -2633,8 +2566,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(
-  double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rm.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N8K4_RM_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.row.m8n8k4.rm.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2642,9 +2575,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
@@ -2660,8 +2592,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(
-  double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rp.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N8K4_RP_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.row.m8n8k4.rp.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2669,9 +2601,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
@@ -2687,8 +2618,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(
-  double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(double (&d)[2], const double (&a)[1], const double (&b)[1],
+    const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K4_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n8k4.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2696,9 +2627,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
@@ -2714,8 +2644,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(
-  double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rn.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K4_RN_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n8k4.rn.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2723,9 +2653,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
@@ -2741,8 +2670,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(
-  double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rz.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K4_RZ_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n8k4.rz.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2750,9 +2679,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
@@ -2768,8 +2696,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(
-  double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rm.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K4_RM_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n8k4.rm.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2777,9 +2705,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
@@ -2795,8 +2722,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(
-  double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rp.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K4_RP_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n8k4.rp.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2804,9 +2731,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
@@ -2822,8 +2748,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(
-  double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(double (&d)[2], const double (&a)[1], const double (&b)[1],
+    const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N8K4_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.row.m8n8k4.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2831,9 +2757,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
@@ -2849,8 +2774,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(
-  double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rn.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N8K4_RN_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.row.m8n8k4.rn.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2858,9 +2783,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
@@ -2876,8 +2800,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(
-  double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rz.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N8K4_RZ_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.row.m8n8k4.rz.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2885,9 +2809,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
@@ -2903,8 +2826,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(
-  double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rm.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N8K4_RM_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.row.m8n8k4.rm.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2912,9 +2835,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
@@ -2930,8 +2852,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(
-  double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rp.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N8K4_RP_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.row.m8n8k4.rp.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2939,9 +2861,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
@@ -2957,8 +2878,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(
-  double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(double (&d)[2], const double (&a)[1], const double (&b)[1],
+    const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N8K4_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.col.m8n8k4.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2966,9 +2887,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
@@ -2984,8 +2904,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(
-  double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rn.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N8K4_RN_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.col.m8n8k4.rn.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2993,9 +2913,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
@@ -3011,8 +2930,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(
-  double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rz.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N8K4_RZ_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.col.m8n8k4.rz.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -3020,9 +2939,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
@@ -3038,8 +2956,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(
-  double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rm.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N8K4_RM_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.col.m8n8k4.rm.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -3047,9 +2965,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
@@ -3065,8 +2982,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(
-  double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rp.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N8K4_RP_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.col.m8n8k4.rp.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -3074,9 +2991,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
@@ -3092,8 +3008,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(
-  int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2],
+    const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -3104,13 +3020,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(
   asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
@@ -3126,8 +3041,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(DType&& d, AType&& a
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(
-  int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(int32_t (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -3138,13 +3053,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(
   asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
@@ -3160,8 +3074,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(DType&& d,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(
-  int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2],
+    const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -3172,13 +3086,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(
   asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
@@ -3194,8 +3107,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(DType&& d, AType&& a
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(
-  int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(int32_t (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -3206,13 +3119,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(
   asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
@@ -3228,8 +3140,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(DType&& d,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(
-  int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4],
+    const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -3240,13 +3152,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(
   asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<1, true>(a),
       detail::input<4, true>(b), detail::input<8>(c));
@@ -3262,8 +3173,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(DType&& d, AType&& a,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(
-  int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(int32_t (&d)[8], const AType (&a)[1],
+    const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -3274,13 +3185,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(
   asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a),
       detail::input<4, true>(b), detail::input<8>(c));
@@ -3296,8 +3206,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(DType&& d, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(
-  int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4],
+    const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -3308,13 +3218,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(
   asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<1, true>(a),
       detail::input<4, true>(b), detail::input<8>(c));
@@ -3330,8 +3239,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(DType&& d, AType&& a,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(
-  int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(int32_t (&d)[8], const AType (&a)[1],
+    const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -3342,13 +3251,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(
   asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a),
       detail::input<4, true>(b), detail::input<8>(c));
@@ -3364,8 +3272,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(DType&& d, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(
-  int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1],
+    const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -3376,13 +3284,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(
   asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<4, true>(a),
       detail::input<1, true>(b), detail::input<8>(c));
@@ -3398,8 +3305,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(DType&& d, AType&& a,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(
-  int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(int32_t (&d)[8], const AType (&a)[4],
+    const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -3410,13 +3317,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(
   asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a),
       detail::input<1, true>(b), detail::input<8>(c));
@@ -3432,8 +3338,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(DType&& d, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(
-  int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1],
+    const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -3444,13 +3350,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(
   asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<4, true>(a),
       detail::input<1, true>(b), detail::input<8>(c));
@@ -3466,8 +3371,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(DType&& d, AType&& a,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(
-  int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(int32_t (&d)[8], const AType (&a)[4],
+    const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -3478,13 +3383,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(
   asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a),
       detail::input<1, true>(b), detail::input<8>(c));
@@ -3500,8 +3404,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(DType&& d, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(
-  int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2],
+    const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -3512,13 +3416,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(
   asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
@@ -3534,8 +3437,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(DType&& d, AType&& a
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(
-  int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(int32_t (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -3546,13 +3449,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(
   asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
@@ -3568,8 +3470,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(DType&& d,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(
-  int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2],
+    const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -3580,13 +3482,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(
   asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
@@ -3602,8 +3503,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(DType&& d, AType&& a
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(
-  int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(int32_t (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -3614,13 +3515,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(
   asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
@@ -3636,8 +3536,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(DType&& d,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(
-  int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4],
+    const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -3648,13 +3548,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(
   asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<1, true>(a),
       detail::input<4, true>(b), detail::input<8>(c));
@@ -3670,8 +3569,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(DType&& d, AType&& a,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(
-  int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(int32_t (&d)[8], const AType (&a)[1],
+    const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -3682,13 +3581,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(
   asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a),
       detail::input<4, true>(b), detail::input<8>(c));
@@ -3704,8 +3602,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(DType&& d, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(
-  int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4],
+    const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -3716,13 +3614,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(
   asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<1, true>(a),
       detail::input<4, true>(b), detail::input<8>(c));
@@ -3738,8 +3635,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(DType&& d, AType&& a,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(
-  int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(int32_t (&d)[8], const AType (&a)[1],
+    const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -3750,13 +3647,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(
   asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a),
       detail::input<4, true>(b), detail::input<8>(c));
@@ -3772,8 +3668,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(DType&& d, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(
-  int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1],
+    const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -3784,13 +3680,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(
   asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<4, true>(a),
       detail::input<1, true>(b), detail::input<8>(c));
@@ -3806,8 +3701,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(DType&& d, AType&& a,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(
-  int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(int32_t (&d)[8], const AType (&a)[4],
+    const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -3818,13 +3713,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(
   asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a),
       detail::input<1, true>(b), detail::input<8>(c));
@@ -3840,8 +3734,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(DType&& d, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(
-  int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1],
+    const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -3852,13 +3746,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(
   asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<4, true>(a),
       detail::input<1, true>(b), detail::input<8>(c));
@@ -3874,8 +3767,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(DType&& d, AType&& a,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(
-  int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(int32_t (&d)[8], const AType (&a)[4],
+    const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -3886,13 +3779,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(
   asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a),
       detail::input<1, true>(b), detail::input<8>(c));
@@ -3908,8 +3800,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(DType&& d, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(
-  int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2],
+    const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -3920,13 +3812,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(
   asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
@@ -3942,8 +3833,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(DType&& d, AType&& a
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(
-  int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(int32_t (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -3954,13 +3845,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(
   asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
@@ -3976,8 +3866,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(DType&& d,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(
-  int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2],
+    const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -3988,13 +3878,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(
   asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
@@ -4010,8 +3899,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(DType&& d, AType&& a
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(
-  int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(int32_t (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -4022,13 +3911,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(
   asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
@@ -4044,8 +3932,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(DType&& d,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(
-  int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4],
+    const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -4056,13 +3944,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(
   asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<1, true>(a),
       detail::input<4, true>(b), detail::input<8>(c));
@@ -4078,8 +3965,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(DType&& d, AType&& a,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(
-  int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(int32_t (&d)[8], const AType (&a)[1],
+    const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -4090,13 +3977,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(
   asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a),
       detail::input<4, true>(b), detail::input<8>(c));
@@ -4112,8 +3998,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(DType&& d, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(
-  int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4],
+    const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -4124,13 +4010,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(
   asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<1, true>(a),
       detail::input<4, true>(b), detail::input<8>(c));
@@ -4146,8 +4031,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(DType&& d, AType&& a,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(
-  int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(int32_t (&d)[8], const AType (&a)[1],
+    const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -4158,13 +4043,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(
   asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a),
       detail::input<4, true>(b), detail::input<8>(c));
@@ -4180,8 +4064,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(DType&& d, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(
-  int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1],
+    const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -4192,13 +4076,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(
   asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<4, true>(a),
       detail::input<1, true>(b), detail::input<8>(c));
@@ -4214,8 +4097,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(DType&& d, AType&& a,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(
-  int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(int32_t (&d)[8], const AType (&a)[4],
+    const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -4226,13 +4109,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(
   asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a),
       detail::input<1, true>(b), detail::input<8>(c));
@@ -4248,8 +4130,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(DType&& d, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(
-  int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1],
+    const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -4260,13 +4142,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(
   asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<4, true>(a),
       detail::input<1, true>(b), detail::input<8>(c));
@@ -4282,8 +4163,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(DType&& d, AType&& a,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(
-  int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(int32_t (&d)[8], const AType (&a)[4],
+    const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -4294,13 +4175,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(
   asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a),
       detail::input<1, true>(b), detail::input<8>(c));
@@ -4316,8 +4196,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(DType&& d, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(
-  int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2],
+    const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -4328,13 +4208,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(
   asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
@@ -4350,8 +4229,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(DType&& d, AType&& a
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(
-  int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(int32_t (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -4362,13 +4241,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(
   asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
@@ -4384,8 +4262,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(DType&& d,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(
-  int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2],
+    const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -4396,13 +4274,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(
   asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
@@ -4418,8 +4295,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(DType&& d, AType&& a
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(
-  int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(int32_t (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -4430,13 +4307,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(
   asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
@@ -4452,8 +4328,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(DType&& d,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(
-  int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4],
+    const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -4464,13 +4340,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(
   asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<1, true>(a),
       detail::input<4, true>(b), detail::input<8>(c));
@@ -4486,8 +4361,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(DType&& d, AType&& a,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(
-  int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(int32_t (&d)[8], const AType (&a)[1],
+    const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -4498,13 +4373,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(
   asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a),
       detail::input<4, true>(b), detail::input<8>(c));
@@ -4520,8 +4394,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(DType&& d, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(
-  int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4],
+    const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -4532,13 +4406,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(
   asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<1, true>(a),
       detail::input<4, true>(b), detail::input<8>(c));
@@ -4554,8 +4427,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(DType&& d, AType&& a,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(
-  int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(int32_t (&d)[8], const AType (&a)[1],
+    const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -4566,13 +4439,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(
   asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a),
       detail::input<4, true>(b), detail::input<8>(c));
@@ -4588,8 +4460,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(DType&& d, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(
-  int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1],
+    const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -4600,13 +4472,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(
   asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<4, true>(a),
       detail::input<1, true>(b), detail::input<8>(c));
@@ -4622,8 +4493,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(DType&& d, AType&& a,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(
-  int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(int32_t (&d)[8], const AType (&a)[4],
+    const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -4634,13 +4505,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(
   asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a),
       detail::input<1, true>(b), detail::input<8>(c));
@@ -4656,8 +4526,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(DType&& d, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(
-  int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1],
+    const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -4668,13 +4538,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(
   asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<4, true>(a),
       detail::input<1, true>(b), detail::input<8>(c));
@@ -4690,8 +4559,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(DType&& d, AType&& a,
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(
-  int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(int32_t (&d)[8], const AType (&a)[4],
+    const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -4702,13 +4571,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(
   asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a),
       detail::input<1, true>(b), detail::input<8>(c));
@@ -4724,8 +4592,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(DType&& d, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1],
+    const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "wmma.mma: a and b must be s4, not another floating format");
@@ -4738,9 +4606,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
@@ -4756,8 +4623,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(DType&& d, AType&& a, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "wmma.mma: a and b must be s4, not another floating format");
@@ -4770,9 +4637,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
@@ -4788,8 +4654,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(DType&& d, A
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1],
+    const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "wmma.mma: a and b must be u4, not another floating format");
@@ -4802,9 +4668,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
@@ -4820,8 +4685,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(DType&& d, AType&& a, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "wmma.mma: a and b must be u4, not another floating format");
@@ -4834,9 +4699,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
@@ -4852,8 +4716,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(DType&& d, A
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "wmma.mma: a and b must be b1, not another floating format");
@@ -4866,9 +4730,8 @@ PTXGEN_DEVICE void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
@@ -4884,8 +4747,8 @@ PTXGEN_DEVICE void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(DType&& d, A
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "wmma.mma: a and b must be b1, not another floating format");
@@ -4898,9 +4761,8 @@ PTXGEN_DEVICE void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));

@@ -80,22 +80,19 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3])
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -114,8 +111,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
-  space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
@@ -130,22 +127,22 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride)
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -154,8 +151,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
-  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(SpaceType space, AddrType addr, ValuesType&& values,
+    Others... others) {
   return ::ptxgen::wmma_store_d_row_m16n16k16_f16(space, addr, detail::input<4, true>(values), others...);
 }
 
@@ -196,8 +193,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
-  space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
@@ -213,8 +210,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
-  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
   return ::ptxgen::wmma_store_d_row_m16n16k16(space, addr, detail::input<8>(values), others...);
 }
 
@@ -242,22 +238,19 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3])
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -276,8 +269,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
-  space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
@@ -292,22 +285,22 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride)
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -316,8 +309,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
-  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(SpaceType space, AddrType addr, ValuesType&& values,
+    Others... others) {
   return ::ptxgen::wmma_store_d_row_m8n32k16_f16(space, addr, detail::input<4, true>(values), others...);
 }
 
@@ -358,8 +351,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
-  space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
@@ -375,8 +368,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
-  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
   return ::ptxgen::wmma_store_d_row_m8n32k16(space, addr, detail::input<8>(values), others...);
 }
 
@@ -404,22 +396,19 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3])
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -438,8 +427,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
-  space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
@@ -454,22 +443,22 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride)
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -478,8 +467,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
-  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(SpaceType space, AddrType addr, ValuesType&& values,
+    Others... others) {
   return ::ptxgen::wmma_store_d_row_m32n8k16_f16(space, addr, detail::input<4, true>(values), others...);
 }
 
@@ -520,8 +509,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
-  space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
@@ -537,8 +526,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
-  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
   return ::ptxgen::wmma_store_d_row_m32n8k16(space, addr, detail::input<8>(values), others...);
 }
 
@@ -566,22 +554,19 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3])
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -600,8 +585,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
-  space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
@@ -616,22 +601,22 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride)
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -640,8 +625,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
-  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(SpaceType space, AddrType addr, ValuesType&& values,
+    Others... others) {
   return ::ptxgen::wmma_store_d_col_m16n16k16_f16(space, addr, detail::input<4, true>(values), others...);
 }
 
@@ -682,8 +667,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
-  space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
@@ -699,8 +684,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
-  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
   return ::ptxgen::wmma_store_d_col_m16n16k16(space, addr, detail::input<8>(values), others...);
 }
 
@@ -728,22 +712,19 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3])
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -762,8 +743,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
-  space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
@@ -778,22 +759,22 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride)
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -802,8 +783,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
-  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(SpaceType space, AddrType addr, ValuesType&& values,
+    Others... others) {
   return ::ptxgen::wmma_store_d_col_m8n32k16_f16(space, addr, detail::input<4, true>(values), others...);
 }
 
@@ -844,8 +825,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
-  space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
@@ -861,8 +842,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
-  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
   return ::ptxgen::wmma_store_d_col_m8n32k16(space, addr, detail::input<8>(values), others...);
 }
 
@@ -890,22 +870,19 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3])
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -924,8 +901,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
-  space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
@@ -940,22 +917,22 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride)
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -964,8 +941,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
-  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(SpaceType space, AddrType addr, ValuesType&& values,
+    Others... others) {
   return ::ptxgen::wmma_store_d_col_m32n8k16_f16(space, addr, detail::input<4, true>(values), others...);
 }
 
@@ -1006,8 +983,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
-  space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
@@ -1023,8 +1000,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
-  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
   return ::ptxgen::wmma_store_d_col_m32n8k16(space, addr, detail::input<8>(values), others...);
 }
 
@@ -1046,20 +1022,20 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
-        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7])
+      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
-        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7])
+      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
-        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7])
+      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7])
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -1078,8 +1054,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
-  space_t<Space>, AddrPtr addr, const float (&values)[8], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const float (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f32");
@@ -1088,20 +1063,20 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
-        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
-        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
-        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
+      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -1110,8 +1085,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
-  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
   return ::ptxgen::wmma_store_d_row_m16n16k8(space, addr, detail::input<8>(values), others...);
 }
 
@@ -1241,8 +1215,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(space_t<Space>, AddrPtr addr, const 
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(
-  space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
@@ -1321,8 +1294,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(space_t<Space>, AddrPtr addr, const
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(
-  space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(space_t<Space>, AddrPtr addr, const int32_t (&values)[2],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
@@ -1350,8 +1323,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(
-  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
   return ::ptxgen::wmma_store_d_row_m8n8k128(space, addr, detail::input<2>(values), others...);
 }
 
@@ -1373,20 +1345,20 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(space_t<Space>, AddrPtr addr, const
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
-        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7])
+      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
-        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7])
+      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
-        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7])
+      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7])
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -1405,8 +1377,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(space_t<Space>, AddrPtr addr, const
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(
-  space_t<Space>, AddrPtr addr, const float (&values)[8], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(space_t<Space>, AddrPtr addr, const float (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f32");
@@ -1415,20 +1386,20 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
-        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
-        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
-        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
+      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -1437,8 +1408,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(
-  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
   return ::ptxgen::wmma_store_d_col_m16n16k8(space, addr, detail::input<8>(values), others...);
 }
 
@@ -1568,8 +1538,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(space_t<Space>, AddrPtr addr, const 
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(
-  space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
@@ -1648,8 +1617,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(space_t<Space>, AddrPtr addr, const
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(
-  space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(space_t<Space>, AddrPtr addr, const int32_t (&values)[2],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
@@ -1677,8 +1646,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(
-  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
   return ::ptxgen::wmma_store_d_col_m8n8k128(space, addr, detail::input<2>(values), others...);
 }
 

@@ -52,7 +52,7 @@ class Headers:
     def _laid_out(self, header: str, functions: Sequence[Function]) -> Variables:
         relative = header.removeprefix(f"{self._prefix}/")
         up = "../" * relative.count("/")
-        found, literal = layout.layout(functions, self._tables, self._macro, up), layout.literal(functions, self._macro)
+        found, literal = layout.layout(functions, self._tables, self._macro), layout.literal(functions, self._macro)
         twin = f"detail/literal/{relative}" if literal.written_out else ""
         return {"header": header, "functions": functions, "up": up, "twin": twin, **vars(found), **vars(literal)}
 
@@ -76,7 +76,6 @@ class Headers:
             (one,) = self.wrappers
             yield (
                 one
-                | vars(layout.layout(one["functions"], self._tables, self._macro, "../../"))
                 | {
                     "header": f"{self._prefix}/{entry}",
                     "supports": [name for name in one["supports"] if not name.startswith(("shared/", "hazards/"))],
@@ -112,7 +111,7 @@ class Headers:
                 "shared": shared,
                 "needed": needed,
                 "supports": layout.in_order(members[0].own_supports - {"refusal"} | {"splicing"}),
-                "definition": members[0].shared_definition(shared),
+                "helper": members[0].shared_helper(shared),
             }
 
     def generic(self) -> Iterator[Variables]:
@@ -124,7 +123,7 @@ class Headers:
         functions = self._lowered.functions
         return {
             "supports": layout.in_order({"has"}.union(*map(call_tests.supports, functions))),
-            "functions": [call_tests.declarations(function) for function in functions],
+            "tests": list(map(call_tests.of, functions)),
         }
 
 

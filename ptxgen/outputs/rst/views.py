@@ -184,8 +184,7 @@ def _joined(blocks: Sequence[list[str]]) -> list[str]:
 def _prototype(wrapper: Wrapper) -> list[str]:
     """The declaration, without the unnamed template parameters that only steer overload resolution."""
     found = wrapper.signature
-    named = [parameter for parameter in found.template if re.match(r"[\w:.]+ \w+( =|$)", parameter)]
-    named = [_for_readers(parameter) for parameter in named]
+    named = [_for_readers(str(parameter)) for parameter in found.template if parameter.name]
     result, *declarations = map(_for_readers, (found.return_type, *found.declarations))
     return [
         *(_call("template <", named, ">") if named else ()),

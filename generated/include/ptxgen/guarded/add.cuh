@@ -16,9 +16,8 @@
 
 namespace ptxgen::guarded {
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType add(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto d = detail::fallback<uint16_t, AType>(guard);
@@ -77,8 +76,7 @@ PTXGEN_DEVICE AType add(Guard guard, AGiven a, BGiven b) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable add(Guard guard, AGiven&&, BGiven&&);
 
 template <class AType, class BType, class Guard>
@@ -87,8 +85,7 @@ PTXGEN_DEVICE AType add_u16x2(Guard guard, AType a, BType b) {
   PTXGEN_NEEDS_SM90_PTX800("add.u16x2", "PTXGEN_HAS_ADD_U16X2", true);
 #if PTXGEN_WORK_AROUND_ADD_PACKED_ADD_CONSTANT
   auto d = detail::fallback<uint32_t, AType>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b32 lower;\n\t"
     ".reg .b32 upper;\n\t"
     ".reg .pred guard_;\n\t"
@@ -118,8 +115,7 @@ PTXGEN_DEVICE AType add_s16x2(Guard guard, AType a, BType b) {
   PTXGEN_NEEDS_SM90_PTX800("add.s16x2", "PTXGEN_HAS_ADD_S16X2", true);
 #if PTXGEN_WORK_AROUND_ADD_PACKED_ADD_CONSTANT
   auto d = detail::fallback<uint32_t, AType>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b32 lower;\n\t"
     ".reg .b32 upper;\n\t"
     ".reg .pred guard_;\n\t"
@@ -165,9 +161,8 @@ PTXGEN_DEVICE AType add_s8x4(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType add_sat(Guard guard, AGiven a, BGiven b) {
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.sat with u32", "PTXGEN_HAS_ADD_SAT_WITH_U32", detail::is<'u', 32, AType>);
   if constexpr (detail::is<'u', 32, AType, BType>) {
@@ -194,8 +189,7 @@ PTXGEN_DEVICE AType add_sat(Guard guard, AGiven a, BGiven b) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable add_sat(Guard guard, AGiven&&, BGiven&&);
 
 template <class AType, class BType, class Guard>
@@ -2020,11 +2014,11 @@ PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(
-  Others...) {
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("add", "PTXGEN_HAS_ADD_RZ_FTZ_F16X2_F32X2_F32X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("add", "PTXGEN_HAS_ADD_RZ_BF16X2_F32X2_F32X2", true); return {}; }
 #endif
 

@@ -26,8 +26,8 @@ PTXGEN_DEVICE void applypriority_L2_evict_normal(bool guard, const void* addr, n
 }
 
 template <int SizeImm = 128, dot_space Space>
-PTXGEN_DEVICE void applypriority_L2_evict_normal(
-  bool guard, space_t<Space>, const void* addr, n32_t<SizeImm> /*size*/ = {}) {
+PTXGEN_DEVICE void applypriority_L2_evict_normal(bool guard, space_t<Space>, const void* addr,
+    n32_t<SizeImm> /*size*/ = {}) {
   static_assert(Space == dot_space::global, "applypriority takes space_global here");
   static_assert(SizeImm == 128, "applypriority: size must be 128");
   PTXGEN_NEEDS_SM80_PTX740("applypriority.global.L2::evict_normal", "PTXGEN_HAS_APPLYPRIORITY_L2_EVICT_NORMAL", true);

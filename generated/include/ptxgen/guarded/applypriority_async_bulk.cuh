@@ -27,8 +27,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(bool guard, const vo
 }
 
 template <dot_space Space>
-PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(
-  bool guard, space_t<Space>, const void* addr, uint32_t size) {
+PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(bool guard, space_t<Space>, const void* addr,
+    uint32_t size) {
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
       "applypriority.async.bulk takes space_global or space_generic here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.bulk_group.L2::evict_normal",

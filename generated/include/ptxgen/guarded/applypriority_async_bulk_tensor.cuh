@@ -18,8 +18,8 @@ namespace ptxgen::guarded {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
-  bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(bool guard, space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL", true);
@@ -62,15 +62,15 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
 }
 
 template <class SpaceType, class MapType, class CoordsType, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(Guard guard, SpaceType space, MapType map,
+    CoordsType&& coords) {
   return ::ptxgen::guarded::applypriority_async_bulk_tensor_L2_evict_normal(guard, space, map,
       detail::input<0>(coords));
 }
 
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount]) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(bool guard, space_t<Space>, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (CoordsCount == 1) {
@@ -99,8 +99,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
         "applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal.override::global_address [%0, %1, "
         "{%2, %3, %4, %5}]; }"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::bit(guard))
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -118,9 +117,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
 }
 
 template <dot_space Space, class SizesType>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1],
-  const int32_t (&coords)[1]) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(bool guard, space_t<Space>, const void* map,
+    const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "applypriority.async.bulk.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true);
@@ -133,12 +131,11 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
     : "memory");
 }
 
-template <
-  dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
-  int CoordsCount>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
+template <dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
+    int CoordsCount>
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(bool guard, space_t<Space>, const void* map,
+    const void* base, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
+    StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "applypriority.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
@@ -162,8 +159,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
         "[%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}]; }"
       :
       : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "r"(strides_reg[0]),
-        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(detail::bit(guard))
+        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -196,31 +193,28 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords)
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal_override(Guard guard, SpaceType space, MapType map,
+    BaseType base, CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::guarded::applypriority_async_bulk_tensor_L2_evict_normal_override(guard, space, map, base,
       detail::input<0>(coords)))
-template <
-  class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
-  class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords)
+template <class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
+    class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal_override(Guard guard, SpaceType space, MapType map,
+    BaseType base, SizesType&& sizes, CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::guarded::applypriority_async_bulk_tensor_L2_evict_normal_override(guard, space, map, base,
       detail::input<1>(sizes), detail::input<1>(coords)))
-template <
-  class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
-  class CoordsType, class Guard, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
-  StridesHighType strides_high, CoordsType&& coords)
+template <class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
+    class CoordsType, class Guard, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal_override(Guard guard, SpaceType space, MapType map,
+    BaseType base, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::guarded::applypriority_async_bulk_tensor_L2_evict_normal_override(guard, space, map, base,
       detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords)))
 
 template <dot_space Space>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
-  bool guard, space_t<Space>, const void* map, const int32_t (&coords)[5]) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(bool guard, space_t<Space>,
+    const void* map, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL", true);
@@ -228,21 +222,20 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
       "applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal [%0, {%1, %2, %3, %4, %5}]; "
       "}"
     :
-    : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-      "r"(detail::bit(guard))
+    : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::bit(guard))
     : "memory");
 }
 
 template <class SpaceType, class MapType, class CoordsType, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(Guard guard, SpaceType space,
+    MapType map, CoordsType&& coords) {
   return ::ptxgen::guarded::applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(guard, space, map,
       detail::input<5>(coords));
 }
 
 template <dot_space Space>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(bool guard, space_t<Space>,
+    const void* map, const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL_OVERRIDE", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -254,18 +247,17 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_
     : "memory");
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(Guard guard, SpaceType space,
+    MapType map, BaseType base, CoordsType&& coords) {
   return ::ptxgen::guarded::applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(guard, space, map,
       base, detail::input<5>(coords));
 }
 
 template <dot_space Space, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
-  bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[OffsetsCount]) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(bool guard, space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL", true);
@@ -280,8 +272,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
         "applypriority.async.bulk.tensor.4d.global.bulk_group.im2col.L2::evict_normal [%0, {%1, %2, %3, %4}], {%5, "
         "%6}; }"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1]), "r"(detail::bit(guard))
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1]),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -299,19 +291,17 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
   }
 }
 
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class CoordsType, class OffsetsType, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(Guard guard, SpaceType space, MapType map,
+    CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::guarded::applypriority_async_bulk_tensor_im2col_L2_evict_normal(guard, space, map,
       detail::input<0>(coords), detail::input<0>(offsets));
 }
 
 template <dot_space Space, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[OffsetsCount]) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(bool guard, space_t<Space>,
+    const void* map, const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
@@ -319,8 +309,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_overri
         "applypriority.async.bulk.tensor.3d.global.bulk_group.im2col.L2::evict_normal.override::global_address [%0, "
         "%1, {%2, %3, %4}], {%5}; }"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]),
-        "r"(detail::bit(guard))
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -346,18 +335,17 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_overri
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(Guard guard, SpaceType space,
+    MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::guarded::applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(guard, space, map, base,
       detail::input<0>(coords), detail::input<0>(offsets));
 }
 
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
-  bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(bool guard, space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL", true);
@@ -374,8 +362,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
         "applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w.L2::evict_normal [%0, {%1, %2, %3, %4}], {%5, "
         "%6}; }"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1]), "r"(detail::bit(guard))
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1]),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -392,19 +380,17 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
   }
 }
 
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(Guard guard, SpaceType space, MapType map,
+    CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::guarded::applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(guard, space, map,
       detail::input<0>(coords), detail::input<2>(offsets));
 }
 
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[2]) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(bool guard, space_t<Space>,
+    const void* map, const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
@@ -438,18 +424,17 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_over
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
+    class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(Guard guard, SpaceType space,
+    MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::guarded::applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(guard, space, map, base,
       detail::input<0>(coords), detail::input<2>(offsets));
 }
 
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
-  bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(bool guard, space_t<Space>,
+    const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w::128.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL", true);
@@ -466,8 +451,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
         "applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w::128.L2::evict_normal [%0, {%1, %2, %3, %4}], "
         "{%5, %6}; }"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1]), "r"(detail::bit(guard))
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1]),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -484,19 +469,17 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
   }
 }
 
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(Guard guard, SpaceType space,
+    MapType map, CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::guarded::applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(guard, space, map,
       detail::input<0>(coords), detail::input<2>(offsets));
 }
 
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[2]) {
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(bool guard, space_t<Space>,
+    const void* map, const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
@@ -530,47 +513,52 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
+    class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(Guard guard, SpaceType space,
+    MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::guarded::applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(guard, space, map,
       base, detail::input<0>(coords), detail::input<2>(offsets));
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL", true); }
-template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {},
-  detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL", true); }
-template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL", true); }
-template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL", true); }
-template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL", true); }
-template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(detail::any, detail::any,
+    detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL", true); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, detail::any = {},
+    Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(detail::any,
+    detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL", true); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL", true); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL", true); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL", true); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor",
+      "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL_OVERRIDE", true); }
 #endif
 
 } // namespace ptxgen::guarded

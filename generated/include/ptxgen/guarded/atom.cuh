@@ -28,8 +28,8 @@
 namespace ptxgen::guarded {
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -57,8 +57,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.u32 %0, [%1], %2; "
         "}", 4, Sem, Scope, Space, Op)
       : "+r"(d)
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
@@ -67,8 +67,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.s32 %0, [%1], %2; "
         "}", 4, Sem, Scope, Space, Op)
       : "+r"(d)
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> &&
@@ -77,8 +77,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6.add.u64 %0, [%1], "
         "%2; }", 4, Sem, Scope, Space)
       : "+l"(d)
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> &&
@@ -86,8 +86,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       auto d = detail::fallback<float, detail::pointee<AddrPtr>>(guard);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 seen;\n\t"
         ".reg .b32 guess;\n\t"
         ".reg .b32 next;\n\t"
@@ -125,8 +124,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       auto d = detail::fallback<double, detail::pointee<AddrPtr>>(guard);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -164,8 +162,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -184,8 +181,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
         "skip:\n\t"
         "}", 4, Sem, Scope)
         : "+l"(d)
-        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
-          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     }
@@ -193,8 +190,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
       auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -213,8 +209,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
         "skip:\n\t"
         "}", 4, Sem, Scope)
         : "+l"(d)
-        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
-          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     }
@@ -223,8 +219,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.u64 %0, [%1], %2; "
         "}", 4, Sem, Scope, Space, Op)
       : "+l"(d)
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> &&
@@ -232,8 +228,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -252,8 +247,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
         "skip:\n\t"
         "}", 4, Sem, Scope)
         : "+l"(d)
-        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
-          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     }
@@ -261,8 +256,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
       auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -281,8 +275,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
         "skip:\n\t"
         "}", 4, Sem, Scope)
         : "+l"(d)
-        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
-          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     }
@@ -291,8 +285,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.s64 %0, [%1], %2; "
         "}", 4, Sem, Scope, Space, Op)
       : "+l"(d)
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
@@ -371,8 +365,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5.shared::cluster%6.u32 "
         "%0, [%1], %2; }", 4, Sem, Scope, Op)
       : "+r"(d)
-      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
@@ -381,8 +375,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5.shared::cluster%6.s32 "
         "%0, [%1], %2; }", 4, Sem, Scope, Op)
       : "+r"(d)
-      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
@@ -391,16 +385,15 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "atom%4%5.shared::cluster.add.u64 %0, [%1], %2; }", 4, Sem, Scope)
       : "+l"(d)
-      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     auto d = detail::fallback<float, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 seen;\n\t"
       ".reg .b32 guess;\n\t"
       ".reg .b32 next;\n\t"
@@ -437,8 +430,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
       Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     auto d = detail::fallback<double, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b64 seen;\n\t"
       ".reg .b64 guess;\n\t"
       ".reg .b64 next;\n\t"
@@ -476,8 +468,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
       auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -496,8 +487,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
         "skip:\n\t"
         "}", 4, Sem, Scope)
         : "+l"(d)
-        : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
-          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else
@@ -506,8 +497,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
       if constexpr (Op == dot_op::max) {
         auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-        asm volatile(
-          PTXGEN_SPLICE("{\n\t"
+        asm volatile(PTXGEN_SPLICE("{\n\t"
           ".reg .b64 seen;\n\t"
           ".reg .b64 guess;\n\t"
           ".reg .b64 next;\n\t"
@@ -526,8 +516,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
           "skip:\n\t"
           "}", 4, Sem, Scope)
           : "+l"(d)
-          : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
-            PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+          : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+            PTXGEN_TEXT(Scope)
           : "memory");
         return detail::to<detail::pointee<AddrPtr>>(d);
       } else
@@ -537,8 +527,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
         asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
             "atom%4%5.shared::cluster%6.u64 %0, [%1], %2; }", 4, Sem, Scope, Op)
           : "+l"(d)
-          : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-            PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+          : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+            PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
           : "memory");
         return detail::to<detail::pointee<AddrPtr>>(d);
       }
@@ -548,8 +538,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
       auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -568,8 +557,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
         "skip:\n\t"
         "}", 4, Sem, Scope)
         : "+l"(d)
-        : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
-          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else
@@ -578,8 +567,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
       if constexpr (Op == dot_op::max) {
         auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-        asm volatile(
-          PTXGEN_SPLICE("{\n\t"
+        asm volatile(PTXGEN_SPLICE("{\n\t"
           ".reg .b64 seen;\n\t"
           ".reg .b64 guess;\n\t"
           ".reg .b64 next;\n\t"
@@ -598,8 +586,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
           "skip:\n\t"
           "}", 4, Sem, Scope)
           : "+l"(d)
-          : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
-            PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+          : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+            PTXGEN_TEXT(Scope)
           : "memory");
         return detail::to<detail::pointee<AddrPtr>>(d);
       } else
@@ -609,8 +597,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
         asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
             "atom%4%5.shared::cluster%6.s64 %0, [%1], %2; }", 4, Sem, Scope, Op)
           : "+l"(d)
-          : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-            PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+          : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+            PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
           : "memory");
         return detail::to<detail::pointee<AddrPtr>>(d);
       }
@@ -622,8 +610,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.b32 %0, [%1], %2; "
         "}", 4, Sem, Scope, Space, Op)
       : "+r"(d)
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
@@ -632,8 +620,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
       auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -652,8 +639,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
         "skip:\n\t"
         "}", 4, Sem, Scope)
         : "+l"(d)
-        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
-          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     }
@@ -661,8 +648,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::or_op) if (detail::is_remote(addr)) {
       auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -681,8 +667,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
         "skip:\n\t"
         "}", 4, Sem, Scope)
         : "+l"(d)
-        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
-          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     }
@@ -690,8 +676,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::xor_op) if (detail::is_remote(addr)) {
       auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -710,8 +695,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
         "skip:\n\t"
         "}", 4, Sem, Scope)
         : "+l"(d)
-        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
-          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     }
@@ -720,16 +705,15 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.b64 %0, [%1], %2; "
         "}", 4, Sem, Scope, Space, Op)
       : "+l"(d)
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::exch) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 value_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -768,8 +752,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
       Op == dot_op::exch) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 value_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -790,8 +773,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5.shared::cluster%6.b32 "
         "%0, [%1], %2; }", 4, Sem, Scope, Op)
       : "+r"(d)
-      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
@@ -799,8 +782,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::and_op) {
       auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -819,8 +801,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
         "skip:\n\t"
         "}", 4, Sem, Scope)
         : "+l"(d)
-        : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
-          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
         : "memory");
       return detail::to<detail::pointee<AddrPtr>>(d);
     } else
@@ -829,8 +811,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
       if constexpr (Op == dot_op::or_op) {
         auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-        asm volatile(
-          PTXGEN_SPLICE("{\n\t"
+        asm volatile(PTXGEN_SPLICE("{\n\t"
           ".reg .b64 seen;\n\t"
           ".reg .b64 guess;\n\t"
           ".reg .b64 next;\n\t"
@@ -849,8 +830,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
           "skip:\n\t"
           "}", 4, Sem, Scope)
           : "+l"(d)
-          : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
-            PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+          : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+            PTXGEN_TEXT(Scope)
           : "memory");
         return detail::to<detail::pointee<AddrPtr>>(d);
       } else
@@ -859,8 +840,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
         if constexpr (Op == dot_op::xor_op) {
           auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-          asm volatile(
-            PTXGEN_SPLICE("{\n\t"
+          asm volatile(PTXGEN_SPLICE("{\n\t"
             ".reg .b64 seen;\n\t"
             ".reg .b64 guess;\n\t"
             ".reg .b64 next;\n\t"
@@ -901,8 +881,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
       Op == dot_op::exch) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 value_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -930,36 +909,31 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 
 template <class AddrPtr, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::guarded::atom(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::guarded::atom(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::guarded::atom(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value) {
+  return ::ptxgen::guarded::atom(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::guarded::atom(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::guarded::atom(guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> expected, detail::value_for<detail::pointee<AddrPtr>> value) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Guard>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -1015,8 +989,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 expected_;\n\t"
       ".reg .b128 value_;\n\t"
@@ -1064,8 +1037,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 expected_;\n\t"
       ".reg .b128 value_;\n\t"
@@ -1113,8 +1085,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 expected_;\n\t"
       ".reg .b128 value_;\n\t"
@@ -1143,42 +1114,33 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 }
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  Guard guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::atom(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, expected,
-    value);
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> expected, detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::atom(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, addr, expected, value);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class Guard, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::atom(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, expected, value);
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class Guard, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> expected, detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::atom(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, expected, value);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class Guard, class Kind1, Kind1 Tag1,
-  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
-  Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> expected, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::atom(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, expected, value);
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class Guard, class Kind1, Kind1 Tag1, class Kind2,
+    Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom(Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::atom(guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, expected, value);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  int DCount, int ValueCount>
-PTXGEN_DEVICE void atom(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
-  const float (&value)[ValueCount]) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    int DCount, int ValueCount>
+PTXGEN_DEVICE void atom(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount],
+    AddrPtr addr, const float (&value)[ValueCount]) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -1214,63 +1176,53 @@ PTXGEN_DEVICE void atom(
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, int ValueCount>
 PTXGEN_DEVICE void atom(bool guard, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::guarded::atom(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
+  return ::ptxgen::guarded::atom(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, d, addr, value);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::guarded::atom(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, d, addr, value);
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, int ValueCount, class Kind1,
+    Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom(bool guard, constant<Kind1, Tag1>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount]) {
+  return ::ptxgen::guarded::atom(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, d, addr, value);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1,
-  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
-  const float (&value)[ValueCount]) {
-  return ::ptxgen::guarded::atom(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, int ValueCount, class Kind1,
+    Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, float (&d)[DCount],
+    AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::guarded::atom(guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
 }
 
-template <
-  class OpType, class DType, class AddrType, class ValueType, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
+template <class OpType, class DType, class AddrType, class ValueType, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom(Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::atom(guard, op, detail::output<0>(d), addr,
       detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom(Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::atom(guard, space, op, detail::output<0>(d), addr,
       detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom(
-  Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom(Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::atom(guard, scope, space, op, detail::output<0>(d), addr,
       detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  class Guard, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
-  ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    class Guard, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom(Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::atom(guard, sem, scope, space, op, detail::output<0>(d), addr,
       detail::stored<detail::pointee<AddrType>>(value)))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
-  uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -1373,8 +1325,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Op == dot_op::exch) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 value_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1385,8 +1336,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
       "mov.b128 {%0, %1}, d_;\n\t"
       "}", 7, Sem, Scope, Space)
       : "+l"(d.r[0]), "+l"(d.r[1])
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
@@ -1401,38 +1352,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
 }
 
 template <class AddrPtr, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
-  Guard guard, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  return ::ptxgen::guarded::atom_L2_cache_hint(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value,
-    policy);
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(Guard guard, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value, uint64_t policy) {
+  return ::ptxgen::guarded::atom_L2_cache_hint(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
-  Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  return ::ptxgen::guarded::atom_L2_cache_hint(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value, uint64_t policy) {
+  return ::ptxgen::guarded::atom_L2_cache_hint(guard, detail::tag_of<dot_sem, Tag1>{},
+      detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
-  Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
-  uint64_t policy) {
-  return ::ptxgen::guarded::atom_L2_cache_hint(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>,
+    op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  return ::ptxgen::guarded::atom_L2_cache_hint(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount>
-PTXGEN_DEVICE void atom_L2_cache_hint(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
-  const float (&value)[ValueCount], uint64_t policy) {
+PTXGEN_DEVICE void atom_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -1468,72 +1413,58 @@ PTXGEN_DEVICE void atom_L2_cache_hint(
 }
 
 template <class AddrPtr, dot_op Op, int DCount, int ValueCount>
-PTXGEN_DEVICE void atom_L2_cache_hint(
-  bool guard, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::atom_L2_cache_hint(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value,
-    policy);
+PTXGEN_DEVICE void atom_L2_cache_hint(bool guard, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::atom_L2_cache_hint(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_L2_cache_hint(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
-  uint64_t policy) {
-  return ::ptxgen::guarded::atom_L2_cache_hint(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, d, addr, value, policy);
+template <class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_L2_cache_hint(bool guard, constant<Kind1, Tag1>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::atom_L2_cache_hint(guard, detail::tag_of<dot_sem, Tag1>{},
+      detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_L2_cache_hint(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
-  const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::atom_L2_cache_hint(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value, policy);
+template <class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_L2_cache_hint(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::atom_L2_cache_hint(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value,
+      policy);
 }
 
-template <
-  class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_L2_cache_hint(
-  Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_L2_cache_hint(Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::atom_L2_cache_hint(guard, op, detail::output<0>(d), addr, detail::input<0>(value),
       others...))
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_L2_cache_hint(
-  Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_L2_cache_hint(Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::atom_L2_cache_hint(guard, space, op, detail::output<0>(d), addr,
       detail::input<0>(value), others...))
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  class Guard, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_L2_cache_hint(
-  Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
-  Others... others)
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    class Guard, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_L2_cache_hint(Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d,
+    AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::atom_L2_cache_hint(guard, scope, space, op, detail::output<0>(d), addr,
       detail::input<0>(value), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  class... Others, class Guard, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_L2_cache_hint(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
-  ValueType&& value, Others... others)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    class... Others, class Guard, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_L2_cache_hint(Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d,
+    AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::atom_L2_cache_hint(guard, sem, scope, space, op, detail::output<0>(d), addr,
       detail::input<0>(value), others...))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
-PTXGEN_DEVICE Returned atom_noftz_f16(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned atom_noftz_f16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -1554,8 +1485,8 @@ PTXGEN_DEVICE Returned atom_noftz_f16(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6.add.noftz.f16 %0, "
         "[%1], %2; }", 4, Sem, Scope, Space)
       : "+h"(d)
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
@@ -1572,8 +1503,8 @@ PTXGEN_DEVICE Returned atom_noftz_f16(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "atom%4%5.shared::cluster.add.noftz.f16 %0, [%1], %2; }", 4, Sem, Scope)
       : "+h"(d)
-      : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<Returned>(d);
   } else {
@@ -1586,44 +1517,35 @@ PTXGEN_DEVICE Returned atom_noftz_f16(
 #endif
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
-  class Guard>
-PTXGEN_DEVICE Returned atom_noftz_f16(
-  Guard guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::atom_noftz_f16(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+    class Guard>
+PTXGEN_DEVICE Returned atom_noftz_f16(Guard guard, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::atom_noftz_f16(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
-  class Guard, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_f16(
-  Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::atom_noftz_f16(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+    class Guard, class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_f16(Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::atom_noftz_f16(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
-  class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_f16(
-  Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::atom_noftz_f16(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+    class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_f16(Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::atom_noftz_f16(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void atom_noftz_f16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void atom_noftz_f16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -1641,8 +1563,8 @@ PTXGEN_DEVICE void atom_noftz_f16(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom%6%7%8%9.noftz.v2.f16 {%0, "
         "%1}, [%2], {%3, %4}; }", 6, Sem, Scope, Space, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
-      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
@@ -1660,8 +1582,8 @@ PTXGEN_DEVICE void atom_noftz_f16(
     auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ atom%18%19%20%21.noftz.v8.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16}; }", 18, Sem, Scope, Space, Op)
-      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
-        "+h"(d_reg[6]), "+h"(d_reg[7])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]),
+        "+h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
@@ -1679,67 +1601,53 @@ PTXGEN_DEVICE void atom_noftz_f16(
 }
 
 template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
-PTXGEN_DEVICE void atom_noftz_f16(
-  bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::atom_noftz_f16(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
+PTXGEN_DEVICE void atom_noftz_f16(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::guarded::atom_noftz_f16(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_f16(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::atom_noftz_f16(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, d, addr, value);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_f16(bool guard, constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::guarded::atom_noftz_f16(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, d, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_f16(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::atom_noftz_f16(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_f16(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::guarded::atom_noftz_f16(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
 }
 
-template <
-  class OpType, class DType, class AddrType, class ValueType, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
+template <class OpType, class DType, class AddrType, class ValueType, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_f16(Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_f16(guard, op, detail::output<0>(d), addr, detail::input<0>(value)))
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_f16(
-  Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_f16(Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_f16(guard, space, op, detail::output<0>(d), addr, detail::input<0>(value)))
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_f16(
-  Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_f16(Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_f16(guard, scope, space, op, detail::output<0>(d), addr,
       detail::input<0>(value)))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  class Guard, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_f16(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
-  ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    class Guard, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_f16(Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d,
+    AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_f16(guard, sem, scope, space, op, detail::output<0>(d), addr,
       detail::input<0>(value)))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
-PTXGEN_DEVICE Returned atom_noftz_f16x2(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned atom_noftz_f16x2(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -1761,8 +1669,7 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       auto d = detail::fallback<uint32_t, Returned>(guard);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 seen;\n\t"
         ".reg .b32 guess;\n\t"
         ".reg .b32 next;\n\t"
@@ -1781,8 +1688,8 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(
         "skip:\n\t"
         "}", 4, Sem, Scope)
         : "+r"(d)
-        : "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
-          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
         : "memory");
       return detail::to<Returned>(d);
     }
@@ -1791,8 +1698,8 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6.add.noftz.f16x2 %0, "
         "[%1], %2; }", 4, Sem, Scope, Space)
       : "+r"(d)
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
@@ -1807,8 +1714,7 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(
   } else if constexpr (Space == dot_space::cluster) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 seen;\n\t"
       ".reg .b32 guess;\n\t"
       ".reg .b32 next;\n\t"
@@ -1827,8 +1733,8 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(
       "skip:\n\t"
       "}", 4, Sem, Scope)
       : "+r"(d)
-      : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<Returned>(d);
 #else
@@ -1836,8 +1742,8 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "atom%4%5.shared::cluster.add.noftz.f16x2 %0, [%1], %2; }", 4, Sem, Scope)
       : "+r"(d)
-      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<Returned>(d);
 #endif
@@ -1851,44 +1757,35 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(
 #endif
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
-  class Guard>
-PTXGEN_DEVICE Returned atom_noftz_f16x2(
-  Guard guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::atom_noftz_f16x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+    class Guard>
+PTXGEN_DEVICE Returned atom_noftz_f16x2(Guard guard, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::atom_noftz_f16x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
-  class Guard, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_f16x2(
-  Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::atom_noftz_f16x2(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+    class Guard, class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_f16x2(Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::atom_noftz_f16x2(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
-  class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_f16x2(
-  Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::atom_noftz_f16x2(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+    class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_f16x2(Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::atom_noftz_f16x2(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void atom_noftz_f16x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void atom_noftz_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -1906,8 +1803,8 @@ PTXGEN_DEVICE void atom_noftz_f16x2(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom%6%7%8%9.noftz.v2.f16x2 "
         "{%0, %1}, [%2], {%3, %4}; }", 6, Sem, Scope, Space, Op)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
@@ -1932,69 +1829,56 @@ PTXGEN_DEVICE void atom_noftz_f16x2(
 }
 
 template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
-PTXGEN_DEVICE void atom_noftz_f16x2(
-  bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::atom_noftz_f16x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
+PTXGEN_DEVICE void atom_noftz_f16x2(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::guarded::atom_noftz_f16x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_f16x2(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::atom_noftz_f16x2(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, d, addr, value);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_f16x2(bool guard, constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::guarded::atom_noftz_f16x2(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, d, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_f16x2(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::atom_noftz_f16x2(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_f16x2(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::guarded::atom_noftz_f16x2(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
 }
 
-template <
-  class OpType, class DType, class AddrType, class ValueType, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
+template <class OpType, class DType, class AddrType, class ValueType, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_f16x2(Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_f16x2(guard, op, detail::output<0, true>(d), addr,
       detail::input<0, true>(value)))
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_f16x2(
-  Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_f16x2(Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_f16x2(guard, space, op, detail::output<0, true>(d), addr,
       detail::input<0, true>(value)))
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_f16x2(
-  Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_f16x2(Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_f16x2(guard, scope, space, op, detail::output<0, true>(d), addr,
       detail::input<0, true>(value)))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  class Guard, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_f16x2(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
-  ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    class Guard, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_f16x2(Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d,
+    AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_f16x2(guard, sem, scope, space, op, detail::output<0, true>(d), addr,
       detail::input<0, true>(value)))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
-PTXGEN_DEVICE Returned atom_noftz_bf16(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned atom_noftz_bf16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -2011,8 +1895,8 @@ PTXGEN_DEVICE Returned atom_noftz_bf16(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6.add.noftz.bf16 %0, "
         "[%1], %2; }", 4, Sem, Scope, Space)
       : "+h"(d)
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
@@ -2029,8 +1913,8 @@ PTXGEN_DEVICE Returned atom_noftz_bf16(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "atom%4%5.shared::cluster.add.noftz.bf16 %0, [%1], %2; }", 4, Sem, Scope)
       : "+h"(d)
-      : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<Returned>(d);
   } else {
@@ -2043,44 +1927,35 @@ PTXGEN_DEVICE Returned atom_noftz_bf16(
 #endif
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
-  class Guard>
-PTXGEN_DEVICE Returned atom_noftz_bf16(
-  Guard guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::atom_noftz_bf16(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+    class Guard>
+PTXGEN_DEVICE Returned atom_noftz_bf16(Guard guard, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::atom_noftz_bf16(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
-  class Guard, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_bf16(
-  Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::atom_noftz_bf16(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+    class Guard, class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_bf16(Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::atom_noftz_bf16(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
-  class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_bf16(
-  Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::atom_noftz_bf16(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+    class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_bf16(Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::atom_noftz_bf16(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void atom_noftz_bf16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void atom_noftz_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -2098,8 +1973,8 @@ PTXGEN_DEVICE void atom_noftz_bf16(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom%6%7%8%9.noftz.v2.bf16 "
         "{%0, %1}, [%2], {%3, %4}; }", 6, Sem, Scope, Space, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
-      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
@@ -2118,8 +1993,8 @@ PTXGEN_DEVICE void atom_noftz_bf16(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
         "atom%18%19%20%21.noftz.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "[%8], {%9, %10, %11, %12, %13, %14, %15, %16}; }", 18, Sem, Scope, Space, Op)
-      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
-        "+h"(d_reg[6]), "+h"(d_reg[7])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]),
+        "+h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
@@ -2137,68 +2012,54 @@ PTXGEN_DEVICE void atom_noftz_bf16(
 }
 
 template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
-PTXGEN_DEVICE void atom_noftz_bf16(
-  bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::atom_noftz_bf16(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
+PTXGEN_DEVICE void atom_noftz_bf16(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::guarded::atom_noftz_bf16(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_bf16(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::atom_noftz_bf16(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, d, addr, value);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_bf16(bool guard, constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::guarded::atom_noftz_bf16(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, d, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_bf16(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::atom_noftz_bf16(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_bf16(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::guarded::atom_noftz_bf16(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
 }
 
-template <
-  class OpType, class DType, class AddrType, class ValueType, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
+template <class OpType, class DType, class AddrType, class ValueType, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_bf16(Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_bf16(guard, op, detail::output<0>(d), addr, detail::input<0>(value)))
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_bf16(
-  Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_bf16(Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_bf16(guard, space, op, detail::output<0>(d), addr,
       detail::input<0>(value)))
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_bf16(
-  Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_bf16(Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_bf16(guard, scope, space, op, detail::output<0>(d), addr,
       detail::input<0>(value)))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  class Guard, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_bf16(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
-  ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    class Guard, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_bf16(Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d,
+    AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_bf16(guard, sem, scope, space, op, detail::output<0>(d), addr,
       detail::input<0>(value)))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
-PTXGEN_DEVICE Returned atom_noftz_bf16x2(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned atom_noftz_bf16x2(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -2214,8 +2075,7 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       auto d = detail::fallback<uint32_t, Returned>(guard);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 seen;\n\t"
         ".reg .b32 guess;\n\t"
         ".reg .b32 next;\n\t"
@@ -2234,8 +2094,8 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(
         "skip:\n\t"
         "}", 4, Sem, Scope)
         : "+r"(d)
-        : "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
-          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
         : "memory");
       return detail::to<Returned>(d);
     }
@@ -2244,8 +2104,8 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6.add.noftz.bf16x2 "
         "%0, [%1], %2; }", 4, Sem, Scope, Space)
       : "+r"(d)
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
     return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
@@ -2260,8 +2120,7 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(
   } else if constexpr (Space == dot_space::cluster) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 seen;\n\t"
       ".reg .b32 guess;\n\t"
       ".reg .b32 next;\n\t"
@@ -2280,8 +2139,8 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(
       "skip:\n\t"
       "}", 4, Sem, Scope)
       : "+r"(d)
-      : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<Returned>(d);
 #else
@@ -2289,8 +2148,8 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "atom%4%5.shared::cluster.add.noftz.bf16x2 %0, [%1], %2; }", 4, Sem, Scope)
       : "+r"(d)
-      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<Returned>(d);
 #endif
@@ -2304,44 +2163,35 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(
 #endif
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
-  class Guard>
-PTXGEN_DEVICE Returned atom_noftz_bf16x2(
-  Guard guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::atom_noftz_bf16x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+    class Guard>
+PTXGEN_DEVICE Returned atom_noftz_bf16x2(Guard guard, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::atom_noftz_bf16x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
-  class Guard, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_bf16x2(
-  Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::atom_noftz_bf16x2(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+    class Guard, class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_bf16x2(Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::atom_noftz_bf16x2(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
-  class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_bf16x2(
-  Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::atom_noftz_bf16x2(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+    class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_bf16x2(Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::atom_noftz_bf16x2(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void atom_noftz_bf16x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void atom_noftz_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -2359,8 +2209,8 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom%6%7%8%9.noftz.v2.bf16x2 "
         "{%0, %1}, [%2], {%3, %4}; }", 6, Sem, Scope, Space, Op)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
@@ -2385,66 +2235,55 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(
 }
 
 template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
-PTXGEN_DEVICE void atom_noftz_bf16x2(
-  bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::atom_noftz_bf16x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
+PTXGEN_DEVICE void atom_noftz_bf16x2(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::guarded::atom_noftz_bf16x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_bf16x2(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::atom_noftz_bf16x2(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, d, addr, value);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_bf16x2(bool guard, constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::guarded::atom_noftz_bf16x2(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, d, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_bf16x2(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::atom_noftz_bf16x2(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_bf16x2(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::guarded::atom_noftz_bf16x2(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
 }
 
-template <
-  class OpType, class DType, class AddrType, class ValueType, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
+template <class OpType, class DType, class AddrType, class ValueType, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_bf16x2(Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_bf16x2(guard, op, detail::output<0, true>(d), addr,
       detail::input<0, true>(value)))
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_bf16x2(
-  Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_bf16x2(Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_bf16x2(guard, space, op, detail::output<0, true>(d), addr,
       detail::input<0, true>(value)))
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_bf16x2(
-  Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_bf16x2(Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_bf16x2(guard, scope, space, op, detail::output<0, true>(d), addr,
       detail::input<0, true>(value)))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  class Guard, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_bf16x2(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
-  ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    class Guard, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_bf16x2(Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d,
+    AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_bf16x2(guard, sem, scope, space, op, detail::output<0, true>(d), addr,
       detail::input<0, true>(value)))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
-PTXGEN_DEVICE float atom_noftz(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
+PTXGEN_DEVICE float atom_noftz(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    float value) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
@@ -2492,33 +2331,28 @@ PTXGEN_DEVICE float atom_noftz(
 
 template <class AddrPtr, dot_op Op, class Guard>
 PTXGEN_DEVICE float atom_noftz(Guard guard, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::guarded::atom_noftz(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::guarded::atom_noftz(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+template <class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE float atom_noftz(Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::guarded::atom_noftz(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value);
+  return ::ptxgen::guarded::atom_noftz(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE float atom_noftz(
-  Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::guarded::atom_noftz(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE float atom_noftz(Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    float value) {
+  return ::ptxgen::guarded::atom_noftz(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount>
-PTXGEN_DEVICE void atom_noftz(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
-  const float (&value)[ValueCount]) {
+PTXGEN_DEVICE void atom_noftz(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount],
+    AddrPtr addr, const float (&value)[ValueCount]) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
@@ -2554,65 +2388,53 @@ PTXGEN_DEVICE void atom_noftz(
 }
 
 template <class AddrPtr, dot_op Op, int DCount, int ValueCount>
-PTXGEN_DEVICE void atom_noftz(
-  bool guard, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::guarded::atom_noftz(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
+PTXGEN_DEVICE void atom_noftz(bool guard, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount]) {
+  return ::ptxgen::guarded::atom_noftz(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::guarded::atom_noftz(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, d, addr, value);
+template <class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz(bool guard, constant<Kind1, Tag1>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount]) {
+  return ::ptxgen::guarded::atom_noftz(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, d, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
-  const float (&value)[ValueCount]) {
-  return ::ptxgen::guarded::atom_noftz(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
+template <class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, float (&d)[DCount],
+    AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::guarded::atom_noftz(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value);
 }
 
-template <
-  class OpType, class DType, class AddrType, class ValueType, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
+template <class OpType, class DType, class AddrType, class ValueType, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz(Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz(guard, op, detail::output<0>(d), addr, detail::input<0>(value)))
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz(Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz(guard, space, op, detail::output<0>(d), addr, detail::input<0>(value)))
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz(
-  Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz(Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz(guard, scope, space, op, detail::output<0>(d), addr,
       detail::input<0>(value)))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  class Guard, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
-  ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    class Guard, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz(Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d,
+    AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz(guard, sem, scope, space, op, detail::output<0>(d), addr,
       detail::input<0>(value)))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -2639,46 +2461,36 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(
 #endif
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
-  class Guard>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(
-  Guard guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value,
-    policy);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+    class Guard>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(Guard guard, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
-  class Guard, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(
-  Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+    class Guard, class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(guard, detail::tag_of<dot_sem, Tag1>{},
+      detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
-  class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(
-  Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+    class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -2708,8 +2520,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
         Space, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
-        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(Op)
+        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8 && ValueCount == 8) {
@@ -2718,8 +2529,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
         "atom%19%20%21%22.noftz.L2::cache_hint.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "[%8], {%9, %10, %11, %12, %13, %14, %15, %16}, %17; }", 19, Sem, Scope, Space, Op)
-      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
-        "+h"(d_reg[6]), "+h"(d_reg[7])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]),
+        "+h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "l"(policy),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
@@ -2737,72 +2548,58 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
 }
 
 template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
-  bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value,
-    policy);
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, d, addr, value, policy);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(bool guard, constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(guard, detail::tag_of<dot_sem, Tag1>{},
+      detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value, policy);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value,
+      policy);
 }
 
-template <
-  class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(guard, op, detail::output<0>(d), addr,
       detail::input<0>(value), others...))
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(guard, space, op, detail::output<0>(d), addr,
       detail::input<0>(value), others...))
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  class Guard, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
-  Others... others)
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    class Guard, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d,
+    AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(guard, scope, space, op, detail::output<0>(d), addr,
       detail::input<0>(value), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  class... Others, class Guard, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
-  ValueType&& value, Others... others)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    class... Others, class Guard, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op,
+    DType&& d, AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(guard, sem, scope, space, op, detail::output<0>(d), addr,
       detail::input<0>(value), others...))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -2829,46 +2626,36 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(
 #endif
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
-  class Guard>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(
-  Guard guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value,
-    policy);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+    class Guard>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(Guard guard, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
-  class Guard, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(
-  Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+    class Guard, class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(guard, detail::tag_of<dot_sem, Tag1>{},
+      detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
-  class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(
-  Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+    class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>,
+    op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -2898,8 +2685,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
         Scope, Space, Op)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
-        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(Op)
+        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -2914,72 +2700,58 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
 }
 
 template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
-  bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value,
-    policy);
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, d, addr, value, policy);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(bool guard, constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(guard, detail::tag_of<dot_sem, Tag1>{},
+      detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value, policy);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value,
+      policy);
 }
 
-template <
-  class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(guard, op, detail::output<0, true>(d), addr,
       detail::input<0, true>(value), others...))
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(guard, space, op, detail::output<0, true>(d), addr,
       detail::input<0, true>(value), others...))
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  class Guard, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
-  Others... others)
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    class Guard, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d,
+    AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(guard, scope, space, op, detail::output<0, true>(d),
       addr, detail::input<0, true>(value), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  class... Others, class Guard, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
-  ValueType&& value, Others... others)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    class... Others, class Guard, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op,
+    DType&& d, AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(guard, sem, scope, space, op,
       detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -3004,46 +2776,36 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(
 #endif
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
-  class Guard>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(
-  Guard guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value,
-    policy);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+    class Guard>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(Guard guard, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
-  class Guard, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(
-  Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+    class Guard, class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(guard, detail::tag_of<dot_sem, Tag1>{},
+      detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
-  class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(
-  Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+    class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>,
+    op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -3073,8 +2835,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
         Space, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
-        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(Op)
+        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8 && ValueCount == 8) {
@@ -3083,8 +2844,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
         "atom%19%20%21%22.noftz.L2::cache_hint.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "[%8], {%9, %10, %11, %12, %13, %14, %15, %16}, %17; }", 19, Sem, Scope, Space, Op)
-      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
-        "+h"(d_reg[6]), "+h"(d_reg[7])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]),
+        "+h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "l"(policy),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
@@ -3102,72 +2863,58 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
 }
 
 template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
-  bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value,
-    policy);
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, d, addr, value, policy);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(bool guard, constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(guard, detail::tag_of<dot_sem, Tag1>{},
+      detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value, policy);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value,
+      policy);
 }
 
-template <
-  class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(guard, op, detail::output<0>(d), addr,
       detail::input<0>(value), others...))
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(guard, space, op, detail::output<0>(d), addr,
       detail::input<0>(value), others...))
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  class Guard, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
-  Others... others)
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    class Guard, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d,
+    AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(guard, scope, space, op, detail::output<0>(d), addr,
       detail::input<0>(value), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  class... Others, class Guard, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
-  ValueType&& value, Others... others)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    class... Others, class Guard, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op,
+    DType&& d, AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(guard, sem, scope, space, op, detail::output<0>(d),
       addr, detail::input<0>(value), others...))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -3192,46 +2939,36 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(
 #endif
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
-  class Guard>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(
-  Guard guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value,
-    policy);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+    class Guard>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(Guard guard, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
-  class Guard, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(
-  Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+    class Guard, class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(guard, detail::tag_of<dot_sem, Tag1>{},
+      detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
-  class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(
-  Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+    class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>,
+    op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -3261,8 +2998,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
         Scope, Space, Op)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
-        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(Op)
+        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -3277,69 +3013,57 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
 }
 
 template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
-  bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value,
-    policy);
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, d, addr, value, policy);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(bool guard, constant<Kind1, Tag1>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(guard, detail::tag_of<dot_sem, Tag1>{},
+      detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value, policy);
+template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    class Kind2, Kind2 Tag2, detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value,
+      policy);
 }
 
-template <
-  class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(guard, op, detail::output<0, true>(d), addr,
       detail::input<0, true>(value), others...))
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(guard, space, op, detail::output<0, true>(d), addr,
       detail::input<0, true>(value), others...))
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  class Guard, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
-  Others... others)
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    class Guard, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d,
+    AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(guard, scope, space, op, detail::output<0, true>(d),
       addr, detail::input<0, true>(value), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  class... Others, class Guard, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
-  ValueType&& value, Others... others)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    class... Others, class Guard, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(Guard guard, SemType sem, ScopeType scope, SpaceType space,
+    OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(guard, sem, scope, space, op,
       detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
-PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+PTXGEN_DEVICE float atom_noftz_L2_cache_hint(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, float value, uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -3360,35 +3084,30 @@ PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
 
 template <class AddrPtr, dot_op Op, class Guard>
 PTXGEN_DEVICE float atom_noftz_L2_cache_hint(Guard guard, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value,
-    policy);
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
-  Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE float atom_noftz_L2_cache_hint(Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, float value,
+    uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint(guard, detail::tag_of<dot_sem, Tag1>{},
+      detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
-  Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE float atom_noftz_L2_cache_hint(Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    AddrPtr addr, float value, uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
-  const float (&value)[ValueCount], uint64_t policy) {
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
@@ -3426,63 +3145,51 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
 }
 
 template <class AddrPtr, dot_op Op, int DCount, int ValueCount>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
-  bool guard, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value,
-    policy);
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint(bool guard, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
-  uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, d, addr, value, policy);
+template <class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint(bool guard, constant<Kind1, Tag1>, op_t<Op>, float (&d)[DCount],
+    AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint(guard, detail::tag_of<dot_sem, Tag1>{},
+      detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
-  const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::atom_noftz_L2_cache_hint(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value, policy);
+template <class AddrPtr, dot_op Op, int DCount, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::atom_noftz_L2_cache_hint(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, d, addr, value,
+      policy);
 }
 
-template <
-  class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(
-  Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint(guard, op, detail::output<0>(d), addr,
       detail::input<0>(value), others...))
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(
-  Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint(guard, space, op, detail::output<0>(d), addr,
       detail::input<0>(value), others...))
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  class Guard, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(
-  Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
-  Others... others)
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    class Guard, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d,
+    AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint(guard, scope, space, op, detail::output<0>(d), addr,
       detail::input<0>(value), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  class... Others, class Guard, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
-  ValueType&& value, Others... others)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    class... Others, class Guard, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op,
+    DType&& d, AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint(guard, sem, scope, space, op, detail::output<0>(d), addr,
       detail::input<0>(value), others...))
 

@@ -37,8 +37,7 @@ PTXGEN_DEVICE void bar_arrive(bool guard, uint32_t id, uint32_t threads) {
 template <class Guard>
 PTXGEN_DEVICE uint32_t bar_red_popc(Guard guard, uint32_t id, bool vote) {
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred vote_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 vote_, %2, 0;\n\t"
@@ -54,8 +53,7 @@ PTXGEN_DEVICE uint32_t bar_red_popc(Guard guard, uint32_t id, bool vote) {
 template <class Guard>
 PTXGEN_DEVICE uint32_t bar_red_popc(Guard guard, uint32_t id, uint32_t threads, bool vote) {
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred vote_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 vote_, %3, 0;\n\t"
@@ -71,8 +69,7 @@ PTXGEN_DEVICE uint32_t bar_red_popc(Guard guard, uint32_t id, uint32_t threads, 
 template <class Guard>
 PTXGEN_DEVICE bool bar_red_and(Guard guard, uint32_t id, bool vote) {
   auto d = detail::fallback<uint32_t, bool>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred vote_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -91,8 +88,7 @@ PTXGEN_DEVICE bool bar_red_and(Guard guard, uint32_t id, bool vote) {
 template <class Guard>
 PTXGEN_DEVICE bool bar_red_and(Guard guard, uint32_t id, uint32_t threads, bool vote) {
   auto d = detail::fallback<uint32_t, bool>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred vote_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -111,8 +107,7 @@ PTXGEN_DEVICE bool bar_red_and(Guard guard, uint32_t id, uint32_t threads, bool 
 template <class Guard>
 PTXGEN_DEVICE bool bar_red_or(Guard guard, uint32_t id, bool vote) {
   auto d = detail::fallback<uint32_t, bool>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred vote_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -131,8 +126,7 @@ PTXGEN_DEVICE bool bar_red_or(Guard guard, uint32_t id, bool vote) {
 template <class Guard>
 PTXGEN_DEVICE bool bar_red_or(Guard guard, uint32_t id, uint32_t threads, bool vote) {
   auto d = detail::fallback<uint32_t, bool>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred vote_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -153,8 +147,7 @@ PTXGEN_DEVICE bool bar_red(Guard guard, op_t<Op>, uint32_t id, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "bar takes op_and_op or op_or_op here");
   auto d = detail::fallback<uint32_t, bool>(guard);
   if constexpr (Op == dot_op::and_op)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred vote_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -168,8 +161,7 @@ PTXGEN_DEVICE bool bar_red(Guard guard, op_t<Op>, uint32_t id, bool vote) {
       : "r"(id), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred vote_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -190,8 +182,7 @@ PTXGEN_DEVICE bool bar_red(Guard guard, op_t<Op>, uint32_t id, uint32_t threads,
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "bar takes op_and_op or op_or_op here");
   auto d = detail::fallback<uint32_t, bool>(guard);
   if constexpr (Op == dot_op::and_op)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred vote_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -205,8 +196,7 @@ PTXGEN_DEVICE bool bar_red(Guard guard, op_t<Op>, uint32_t id, uint32_t threads,
       : "r"(id), "r"(threads), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred vote_;\n\t"
       ".reg .pred guard_;\n\t"

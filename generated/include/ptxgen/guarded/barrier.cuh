@@ -70,8 +70,7 @@ template <class Guard>
 PTXGEN_DEVICE uint32_t barrier_red_popc(Guard guard, uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.u32", "PTXGEN_HAS_BARRIER_RED_POPC", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred vote_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 vote_, %2, 0;\n\t"
@@ -88,8 +87,7 @@ template <class Guard>
 PTXGEN_DEVICE uint32_t barrier_red_popc(Guard guard, uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.u32", "PTXGEN_HAS_BARRIER_RED_POPC", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred vote_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 vote_, %3, 0;\n\t"
@@ -106,8 +104,7 @@ template <class Guard>
 PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(Guard guard, uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.aligned.u32", "PTXGEN_HAS_BARRIER_RED_POPC_ALIGNED", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred vote_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 vote_, %2, 0;\n\t"
@@ -124,8 +121,7 @@ template <class Guard>
 PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(Guard guard, uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.aligned.u32", "PTXGEN_HAS_BARRIER_RED_POPC_ALIGNED", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred vote_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 vote_, %3, 0;\n\t"
@@ -142,8 +138,7 @@ template <class Guard>
 PTXGEN_DEVICE bool barrier_red_and(Guard guard, uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.pred", "PTXGEN_HAS_BARRIER_RED_AND", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred vote_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -163,8 +158,7 @@ template <class Guard>
 PTXGEN_DEVICE bool barrier_red_and(Guard guard, uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.pred", "PTXGEN_HAS_BARRIER_RED_AND", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred vote_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -184,8 +178,7 @@ template <class Guard>
 PTXGEN_DEVICE bool barrier_red_and_aligned(Guard guard, uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.aligned.pred", "PTXGEN_HAS_BARRIER_RED_AND_ALIGNED", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred vote_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -205,8 +198,7 @@ template <class Guard>
 PTXGEN_DEVICE bool barrier_red_and_aligned(Guard guard, uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.aligned.pred", "PTXGEN_HAS_BARRIER_RED_AND_ALIGNED", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred vote_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -226,8 +218,7 @@ template <class Guard>
 PTXGEN_DEVICE bool barrier_red_or(Guard guard, uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.pred", "PTXGEN_HAS_BARRIER_RED_OR", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred vote_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -247,8 +238,7 @@ template <class Guard>
 PTXGEN_DEVICE bool barrier_red_or(Guard guard, uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.pred", "PTXGEN_HAS_BARRIER_RED_OR", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred vote_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -268,8 +258,7 @@ template <class Guard>
 PTXGEN_DEVICE bool barrier_red_or_aligned(Guard guard, uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.aligned.pred", "PTXGEN_HAS_BARRIER_RED_OR_ALIGNED", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred vote_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -289,8 +278,7 @@ template <class Guard>
 PTXGEN_DEVICE bool barrier_red_or_aligned(Guard guard, uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.aligned.pred", "PTXGEN_HAS_BARRIER_RED_OR_ALIGNED", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred vote_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -312,8 +300,7 @@ PTXGEN_DEVICE bool barrier_red(Guard guard, op_t<Op>, uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.pred", "PTXGEN_HAS_BARRIER_RED", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
   if constexpr (Op == dot_op::and_op)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred vote_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -327,8 +314,7 @@ PTXGEN_DEVICE bool barrier_red(Guard guard, op_t<Op>, uint32_t id, bool vote) {
       : "r"(id), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred vote_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -350,8 +336,7 @@ PTXGEN_DEVICE bool barrier_red(Guard guard, op_t<Op>, uint32_t id, uint32_t thre
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.pred", "PTXGEN_HAS_BARRIER_RED", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
   if constexpr (Op == dot_op::and_op)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred vote_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -365,8 +350,7 @@ PTXGEN_DEVICE bool barrier_red(Guard guard, op_t<Op>, uint32_t id, uint32_t thre
       : "r"(id), "r"(threads), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred vote_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -388,8 +372,7 @@ PTXGEN_DEVICE bool barrier_red_aligned(Guard guard, op_t<Op>, uint32_t id, bool 
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.aligned.pred", "PTXGEN_HAS_BARRIER_RED_ALIGNED", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
   if constexpr (Op == dot_op::and_op)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred vote_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -403,8 +386,7 @@ PTXGEN_DEVICE bool barrier_red_aligned(Guard guard, op_t<Op>, uint32_t id, bool 
       : "r"(id), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred vote_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -426,8 +408,7 @@ PTXGEN_DEVICE bool barrier_red_aligned(Guard guard, op_t<Op>, uint32_t id, uint3
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.aligned.pred", "PTXGEN_HAS_BARRIER_RED_ALIGNED", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
   if constexpr (Op == dot_op::and_op)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred vote_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -441,8 +422,7 @@ PTXGEN_DEVICE bool barrier_red_aligned(Guard guard, op_t<Op>, uint32_t id, uint3
       : "r"(id), "r"(threads), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred vote_;\n\t"
       ".reg .pred guard_;\n\t"

@@ -13,15 +13,13 @@
 
 namespace ptxgen::guarded {
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType bfi(Guard guard, AGiven a, BGiven b, uint32_t pos, uint32_t len) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
 #if PTXGEN_WORK_AROUND_BFI_LONG_FIELD_CONSTANT
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 room;\n\t"
       ".reg .b32 length;\n\t"
       ".reg .pred guard_;\n\t"
@@ -58,8 +56,7 @@ PTXGEN_DEVICE AType bfi(Guard guard, AGiven a, BGiven b, uint32_t pos, uint32_t 
   }
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable bfi(Guard guard, AGiven&&, BGiven&&, uint32_t pos, uint32_t len);
 
 } // namespace ptxgen::guarded

@@ -23,8 +23,7 @@ PTXGEN_DEVICE bool clusterlaunchcontrol_query_cancel_is_canceled(Guard guard, An
       "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_IS_CANCELED", true);
   auto canceled = detail::fallback<uint32_t, bool>(guard);
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred canceled_;\n\t"
     ".reg .b128 answer_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -40,16 +39,15 @@ PTXGEN_DEVICE bool clusterlaunchcontrol_query_cancel_is_canceled(Guard guard, An
 }
 
 template <class IndexesType, class AnswerType>
-PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(
-  bool guard, IndexesType (&indexes)[4], AnswerType answer) {
+PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(bool guard, IndexesType (&indexes)[4],
+    AnswerType answer) {
   static_assert(sizeof(IndexesType) == 4, "clusterlaunchcontrol.query_cancel: indexes must be any type of 4 bytes");
   static_assert(sizeof(AnswerType) == 16, "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
   PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128",
       "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID", true);
   auto [indexes_reg] = detail::each_to<uint32_t>(indexes);
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b128 answer_;\n\t"
     ".reg .pred guard_;\n\t"
     "mov.b128 answer_, {%4, %5};\n\t"
@@ -62,8 +60,8 @@ PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(
 }
 
 template <class IndexesType, class... Others, class Guard, detail::if_held<IndexesType&&> = 0>
-PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(
-  Guard guard, IndexesType&& indexes, Others... others) {
+PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(Guard guard, IndexesType&& indexes,
+    Others... others) {
   return ::ptxgen::guarded::clusterlaunchcontrol_query_cancel_get_first_ctaid(guard, detail::output<4, true>(indexes),
       others...);
 }
@@ -76,8 +74,7 @@ PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_x(Guard g
       "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID_X", true);
   auto index = detail::fallback<uint32_t, Result>(guard);
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b128 answer_;\n\t"
     ".reg .pred guard_;\n\t"
     "mov.b128 answer_, {%1, %2};\n\t"
@@ -97,8 +94,7 @@ PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_y(Guard g
       "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID_Y", true);
   auto index = detail::fallback<uint32_t, Result>(guard);
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b128 answer_;\n\t"
     ".reg .pred guard_;\n\t"
     "mov.b128 answer_, {%1, %2};\n\t"
@@ -118,8 +114,7 @@ PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_z(Guard g
       "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID_Z", true);
   auto index = detail::fallback<uint32_t, Result>(guard);
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b128 answer_;\n\t"
     ".reg .pred guard_;\n\t"
     "mov.b128 answer_, {%1, %2};\n\t"
@@ -133,17 +128,19 @@ PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_z(Guard g
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <class... Others> PTXGEN_DEVICE bool clusterlaunchcontrol_query_cancel_is_canceled(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_IS_CANCELED", true); return {}; }
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel",
+      "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_IS_CANCELED", true); return {}; }
 template <class... Others> PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID", true); }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_x(
-  Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel",
+      "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID", true); }
+template <class Result = uint32_t,
+    class... Others> PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_x(Others...) {
   ::ptxgen::guarded::clusterlaunchcontrol_query_cancel_get_first_ctaid(sizeof(Others)...); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_y(
-  Others...) {
+template <class Result = uint32_t,
+    class... Others> PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_y(Others...) {
   ::ptxgen::guarded::clusterlaunchcontrol_query_cancel_get_first_ctaid(sizeof(Others)...); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_z(
-  Others...) {
+template <class Result = uint32_t,
+    class... Others> PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_z(Others...) {
   ::ptxgen::guarded::clusterlaunchcontrol_query_cancel_get_first_ctaid(sizeof(Others)...); return {}; }
 #endif
 

@@ -88,8 +88,8 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(bool guard, AnswerP
 }
 
 template <class AnswerPtr, class BarrierPtr, dot_space Space>
-PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(
-  bool guard, space_t<Space>, AnswerPtr answer, BarrierPtr barrier) {
+PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(bool guard, space_t<Space>, AnswerPtr answer,
+    BarrierPtr barrier) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "clusterlaunchcontrol.try_cancel takes space_shared or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -121,7 +121,8 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <class... Others> PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("clusterlaunchcontrol.try_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL_MULTICAST", true); }
+  PTXGEN_NEEDS_BLACKWELL_PTX860("clusterlaunchcontrol.try_cancel",
+      "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL_MULTICAST", true); }
 #endif
 
 } // namespace ptxgen::guarded

@@ -39,8 +39,7 @@ PTXGEN_DEVICE void cp_async_ca(bool guard, DstPtr dst, const void* src, n32_t<Si
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.ca.shared.global%4 "
       "[%0], [%1], %2; }", 4, PrefetchSizeHint)
     :
-    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(PrefetchSizeHint)
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
   return detail::guarded_cp_async_ca_written_out_1(guard, dst, src, n32_t<SizeImm>{}, Hints{}...);
@@ -48,8 +47,8 @@ PTXGEN_DEVICE void cp_async_ca(bool guard, DstPtr dst, const void* src, n32_t<Si
 }
 
 template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_ca(
-  bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, Hints...) {
+PTXGEN_DEVICE void cp_async_ca(bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::copy_bytes_operand valid, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
       "cp.async takes at most one hint of each kind: prefetch_size");
@@ -71,8 +70,8 @@ PTXGEN_DEVICE void cp_async_ca(
 }
 
 template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_ca(
-  bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, Hints...) {
+PTXGEN_DEVICE void cp_async_ca(bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::zero_if_operand ignore, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
       "cp.async takes at most one hint of each kind: prefetch_size");
@@ -80,8 +79,7 @@ PTXGEN_DEVICE void cp_async_ca(
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
   PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 ignore_, %3, 0;\n\t"
@@ -102,8 +100,8 @@ PTXGEN_DEVICE auto cp_async_ca(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_ca<Explicit...>(guard, detail::plain(others)...))
 
 template <int SizeImm, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
-  bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::cache_policy_operand policy, Hints...) {
+PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
       "cp.async takes at most one hint of each kind: prefetch_size");
@@ -115,8 +113,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.ca.shared.global%4 "
       "[%0], [%1], %2; }", 4, PrefetchSizeHint)
     :
-    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(PrefetchSizeHint)
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
@@ -132,9 +129,8 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
 }
 
 template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
-  bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid,
-  detail::cache_policy_operand policy, Hints...) {
+PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::copy_bytes_operand valid, detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
       "cp.async takes at most one hint of each kind: prefetch_size");
@@ -153,8 +149,8 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
       "cp.async.ca.shared.global.L2::cache_hint%6 [%0], [%1], %2, %3, %4; }", 6, PrefetchSizeHint)
     :
-    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #endif
 #else
@@ -164,9 +160,8 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
 }
 
 template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
-  bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
-  detail::cache_policy_operand policy, Hints...) {
+PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::zero_if_operand ignore, detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
       "cp.async takes at most one hint of each kind: prefetch_size");
@@ -175,8 +170,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
   PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global.L2::cache_hint", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 ignore_, %3, 0;\n\t"
@@ -188,8 +182,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
       "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 ignore_, %3, 0;\n\t"
@@ -197,8 +190,8 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
     "@guard_ cp.async.ca.shared.global.L2::cache_hint%6 [%0], [%1], %2, ignore_, %4;\n\t"
     "}", 6, PrefetchSizeHint)
     :
-    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
-      "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy.bits),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #endif
 #else
@@ -211,10 +204,9 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto cp_async_ca_L2_cache_hint(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_ca_L2_cache_hint<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {}, Hints...) {
+template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void cp_async(bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src,
+    n32_t<SizeImm> /*size*/ = {}, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
@@ -232,28 +224,24 @@ PTXGEN_DEVICE void cp_async(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.ca.shared.global%4 "
         "[%0], [%1], %2; }", 4, PrefetchSizeHint)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(PrefetchSizeHint)
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.cg.shared.global%4 "
         "[%0], [%1], %2; }", 4, PrefetchSizeHint)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(PrefetchSizeHint)
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
     static_assert(detail::never<To>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
   }
 }
 
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
-  detail::copy_bytes_operand valid, Hints...) {
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void cp_async(bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src,
+    n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
@@ -287,12 +275,10 @@ PTXGEN_DEVICE void cp_async(
   }
 }
 
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
-  detail::zero_if_operand ignore, Hints...) {
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void cp_async(bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src,
+    n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
@@ -305,8 +291,7 @@ PTXGEN_DEVICE void cp_async(
   PTXGEN_NEEDS_SPLICING("cp.async");
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 ignore_, %3, 0;\n\t"
@@ -319,8 +304,7 @@ PTXGEN_DEVICE void cp_async(
       : "memory");
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 ignore_, %3, 0;\n\t"
@@ -340,11 +324,9 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto cp_async(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
-  detail::cache_policy_operand policy, Hints...) {
+template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void cp_async_L2_cache_hint(bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src,
+    n32_t<SizeImm> /*size*/, detail::cache_policy_operand policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
@@ -361,8 +343,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.ca.shared.global%4 "
         "[%0], [%1], %2; }", 4, PrefetchSizeHint)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(PrefetchSizeHint)
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
 #else
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
@@ -378,8 +359,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.cg.shared.global%4 "
         "[%0], [%1], %2; }", 4, PrefetchSizeHint)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(PrefetchSizeHint)
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
 #else
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
@@ -394,12 +374,10 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
   }
 }
 
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
-  detail::copy_bytes_operand valid, detail::cache_policy_operand policy, Hints...) {
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void cp_async_L2_cache_hint(bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src,
+    n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, detail::cache_policy_operand policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
@@ -423,8 +401,8 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.ca.shared.global.L2::cache_hint%6 [%0], [%1], %2, %3, %4; }", 6, PrefetchSizeHint)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
 #endif
   } else if constexpr (CopHint == dot_cop::cg) {
@@ -440,8 +418,8 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.cg.shared.global.L2::cache_hint%6 [%0], [%1], %2, %3, %4; }", 6, PrefetchSizeHint)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
 #endif
   } else {
@@ -449,12 +427,10 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
   }
 }
 
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
-  detail::zero_if_operand ignore, detail::cache_policy_operand policy, Hints...) {
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void cp_async_L2_cache_hint(bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src,
+    n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, detail::cache_policy_operand policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
@@ -468,8 +444,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 ignore_, %3, 0;\n\t"
@@ -481,8 +456,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
         "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
 #else
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 ignore_, %3, 0;\n\t"
@@ -490,15 +464,14 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
       "@guard_ cp.async.ca.shared.global.L2::cache_hint%6 [%0], [%1], %2, ignore_, %4;\n\t"
       "}", 6, PrefetchSizeHint)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
-        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
 #endif
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 ignore_, %3, 0;\n\t"
@@ -510,8 +483,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
         "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
 #else
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred ignore_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 ignore_, %3, 0;\n\t"
@@ -519,8 +491,8 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
       "@guard_ cp.async.cg.shared.global.L2::cache_hint%6 [%0], [%1], %2, ignore_, %4;\n\t"
       "}", 6, PrefetchSizeHint)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
-        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
 #endif
   } else {
@@ -546,18 +518,16 @@ PTXGEN_DEVICE void cp_async_cg(bool guard, DstPtr dst, const void* src, n32_t<Si
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.cg.shared.global%4 "
       "[%0], [%1], %2; }", 4, PrefetchSizeHint)
     :
-    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(PrefetchSizeHint)
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
   return detail::guarded_cp_async_cg_written_out_1(guard, dst, src, n32_t<SizeImm>{}, Hints{}...);
 #endif
 }
 
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_cg(
-  bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, Hints...) {
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void cp_async_cg(bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::copy_bytes_operand valid, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
       "cp.async takes at most one hint of each kind: prefetch_size");
@@ -578,10 +548,9 @@ PTXGEN_DEVICE void cp_async_cg(
 #endif
 }
 
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_cg(
-  bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, Hints...) {
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void cp_async_cg(bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::zero_if_operand ignore, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
       "cp.async takes at most one hint of each kind: prefetch_size");
@@ -589,8 +558,7 @@ PTXGEN_DEVICE void cp_async_cg(
   static_assert(SizeImm == 16, "cp.async: size must be 16");
   PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 ignore_, %3, 0;\n\t"
@@ -611,8 +579,8 @@ PTXGEN_DEVICE auto cp_async_cg(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_cg<Explicit...>(guard, detail::plain(others)...))
 
 template <int SizeImm = 16, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
-  bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::cache_policy_operand policy, Hints...) {
+PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
       "cp.async takes at most one hint of each kind: prefetch_size");
@@ -624,8 +592,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.cg.shared.global%4 "
       "[%0], [%1], %2; }", 4, PrefetchSizeHint)
     :
-    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(PrefetchSizeHint)
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
@@ -640,11 +607,9 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
 #endif
 }
 
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
-  bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid,
-  detail::cache_policy_operand policy, Hints...) {
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::copy_bytes_operand valid, detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
       "cp.async takes at most one hint of each kind: prefetch_size");
@@ -663,8 +628,8 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
       "cp.async.cg.shared.global.L2::cache_hint%6 [%0], [%1], %2, %3, %4; }", 6, PrefetchSizeHint)
     :
-    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy.bits), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #endif
 #else
@@ -673,11 +638,9 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
 #endif
 }
 
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
-  bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
-  detail::cache_policy_operand policy, Hints...) {
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::zero_if_operand ignore, detail::cache_policy_operand policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
       "cp.async takes at most one hint of each kind: prefetch_size");
@@ -686,8 +649,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
   PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global.L2::cache_hint", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 ignore_, %3, 0;\n\t"
@@ -699,8 +661,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
       "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #else
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred ignore_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 ignore_, %3, 0;\n\t"
@@ -708,8 +669,8 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
     "@guard_ cp.async.cg.shared.global.L2::cache_hint%6 [%0], [%1], %2, ignore_, %4;\n\t"
     "}", 6, PrefetchSizeHint)
     :
-    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
-      "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy.bits),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
 #endif
 #else

@@ -24,12 +24,10 @@
 
 namespace ptxgen::guarded {
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk(
-  bool guard, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src,
-  uint32_t size, BarrierPtr barrier) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
+    detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk(bool guard, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>,
+    DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk takes space_cluster or space_shared here");
@@ -44,8 +42,8 @@ PTXGEN_DEVICE void cp_async_bulk(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes%5 [%0], [%1], %2, [%3]; }", 5, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(detail::as_shared(barrier)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
@@ -53,8 +51,8 @@ PTXGEN_DEVICE void cp_async_bulk(
         "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes%5 [%0], [%1], %2, [%3]; }", 5,
         ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<To>,
@@ -67,12 +65,10 @@ PTXGEN_DEVICE void cp_async_bulk(
 #endif
 }
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
-  detail::multicast_mask_operand blocks) {
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk(bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
+    BarrierPtr barrier, detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -91,12 +87,10 @@ PTXGEN_DEVICE void cp_async_bulk(
     : "memory");
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk(
-  bool guard, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src,
-  uint32_t size, BarrierPtr barrier, detail::multicast_mask_operand blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
+    detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk(bool guard, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>,
+    DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -117,12 +111,10 @@ PTXGEN_DEVICE void cp_async_bulk(
     : "memory");
 }
 
-template <
-  class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size,
-  BarrierPtr barrier) {
+template <class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+    detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst,
+    SrcPtr src, uint32_t size, BarrierPtr barrier) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "cp.async.bulk takes sem_relaxed here");
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk takes space_cluster or space_shared here");
@@ -210,19 +202,16 @@ PTXGEN_DEVICE void cp_async_bulk(
 }
 
 template <class DstPtr, class SrcPtr, class BarrierPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier) {
-  return ::ptxgen::guarded::cp_async_bulk(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{}, dst, src, size,
-    barrier);
+PTXGEN_DEVICE void cp_async_bulk(bool guard, space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size,
+    BarrierPtr barrier) {
+  return ::ptxgen::guarded::cp_async_bulk(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{},
+      space_t<From>{}, dst, src, size, barrier);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>,
-  DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier) {
+template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+    dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
@@ -240,8 +229,8 @@ PTXGEN_DEVICE void cp_async_bulk(
         "cp.async.bulk.relaxed%5.shared::cta.global.mbarrier::complete_tx::bytes%6.b128 [%0], [%1], %2, [%3]; }", 5,
         Scope, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(detail::as_shared(barrier)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
@@ -249,8 +238,8 @@ PTXGEN_DEVICE void cp_async_bulk(
         "cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes%6.b128 [%0], [%1], %2, [%3]; }", 5,
         Scope, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<Sem>,
@@ -264,12 +253,10 @@ PTXGEN_DEVICE void cp_async_bulk(
 #endif
 }
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, detail::multicast_mask_operand blocks) {
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst,
+    const void* src, uint32_t size, BarrierPtr barrier, detail::multicast_mask_operand blocks) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -290,12 +277,11 @@ PTXGEN_DEVICE void cp_async_bulk(
     : "memory");
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>,
-  DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, detail::multicast_mask_operand blocks) {
+template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+    dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+    detail::multicast_mask_operand blocks) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -329,8 +315,8 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, space_t<To>, space_t<From>, void* d
 }
 
 template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) {
+PTXGEN_DEVICE void cp_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst,
+    SrcPtr src, uint32_t size) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
@@ -344,12 +330,10 @@ PTXGEN_DEVICE void cp_async_bulk(
     : "memory");
 }
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src,
+    uint32_t size, BarrierPtr barrier, detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -368,12 +352,11 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
     : "memory");
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src,
-  uint32_t size, BarrierPtr barrier, detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
+    detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+    detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -393,12 +376,11 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
     : "memory");
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>,
-  DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+    dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+    detail::cache_policy_operand policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "cp.async.bulk takes sem_relaxed here");
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk takes space_cluster or space_shared here");
@@ -465,38 +447,33 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 }
 
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
-  detail::cache_policy_operand policy) {
-  return ::ptxgen::guarded::cp_async_bulk_L2_cache_hint(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, src, size, barrier, policy);
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src,
+    uint32_t size, BarrierPtr barrier, detail::cache_policy_operand policy) {
+  return ::ptxgen::guarded::cp_async_bulk_L2_cache_hint(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<To>{}, space_t<From>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, src, size, barrier,
+      policy);
 }
 
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src,
-  uint32_t size, BarrierPtr barrier, detail::cache_policy_operand policy) {
-  return ::ptxgen::guarded::cp_async_bulk_L2_cache_hint(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{},
-    report_mechanism_t<ReportMechanism>{}, dst, src, size, barrier, policy);
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+    detail::cache_policy_operand policy) {
+  return ::ptxgen::guarded::cp_async_bulk_L2_cache_hint(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<To>{}, space_t<From>{}, report_mechanism_t<ReportMechanism>{}, dst, src, size, barrier, policy);
 }
 
 template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, detail::cache_policy_operand policy) {
-  return ::ptxgen::guarded::cp_async_bulk_L2_cache_hint(
-    guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<To>{}, space_t<From>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, src, size, barrier, policy);
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, detail::cache_policy_operand policy) {
+  return ::ptxgen::guarded::cp_async_bulk_L2_cache_hint(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<To>{},
+      space_t<From>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, src, size, barrier, policy);
 }
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, detail::multicast_mask_operand blocks,
+    detail::cache_policy_operand policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -517,13 +494,11 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
     : "memory");
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>,
-  DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, detail::multicast_mask_operand blocks,
-  detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+    dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+    detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -545,8 +520,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 }
 
 template <class SrcPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, space_t<To>, space_t<From>, void* dst, SrcPtr src,
+    uint32_t size, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint",
@@ -559,9 +534,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 }
 
 template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    void* dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
@@ -571,17 +545,15 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
       "cp.async.bulk.relaxed%5.global.shared::cta.bulk_group.L2::cache_hint.b128 [%0], [%1], %2, %3; }", 5, Scope)
     :
-    : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(Scope)
+    : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Scope)
     : "memory");
 }
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
-  uint32_t blocks) {
+PTXGEN_DEVICE void cp_async_bulk_multicast_32b(bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src,
+    uint32_t size, BarrierPtr barrier, uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -600,12 +572,11 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
     : "memory");
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
-  bool guard, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src,
-  uint32_t size, BarrierPtr barrier, uint32_t blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
+    detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_multicast_32b(bool guard, space_t<To>, space_t<From>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+    uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -625,12 +596,10 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
     : "memory");
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, uint32_t blocks) {
+template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+    detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_multicast_32b(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -651,12 +620,11 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
     : "memory");
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>,
-  DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks) {
+template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+    dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_multicast_32b(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+    uint32_t blocks) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -678,9 +646,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
 }
 
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
-  uint32_t blocks, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(bool guard, space_t<To>, space_t<From>, DstPtr dst,
+    const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -699,12 +666,11 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
     : "memory");
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src,
-  uint32_t size, BarrierPtr barrier, uint32_t blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
+    detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+    uint32_t blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -724,12 +690,11 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
     : "memory");
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, uint32_t blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+    detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>,
+    space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks,
+    detail::cache_policy_operand policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -750,13 +715,11 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
     : "memory");
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>,
-  DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks,
-  detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+    dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>,
+    space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+    uint32_t blocks, detail::cache_policy_operand policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -787,9 +750,8 @@ template <class... Others> PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cac
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 920)
 
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, uint32_t skip_first,
-  uint32_t skip_last, BarrierPtr barrier) {
+PTXGEN_DEVICE void cp_async_bulk_ignore_oob(bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src,
+    uint32_t size, uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier) {
   static_assert(To == dot_space::shared, "cp.async.bulk takes space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -807,9 +769,8 @@ PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
 }
 
 template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier) {
+PTXGEN_DEVICE void cp_async_bulk_ignore_oob(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    DstPtr dst, const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::shared, "cp.async.bulk takes space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -829,9 +790,9 @@ PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
 }
 
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, uint32_t skip_first,
-  uint32_t skip_last, BarrierPtr barrier, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(bool guard, space_t<To>, space_t<From>, DstPtr dst,
+    const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::shared, "cp.async.bulk takes space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -850,9 +811,9 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
 }
 
 template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>,
+    space_t<From>, DstPtr dst, const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last,
+    BarrierPtr barrier, detail::cache_policy_operand policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::shared, "cp.async.bulk takes space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -881,8 +842,8 @@ template <class... Others> PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
 
 template <class SrcPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_cp_mask(
-  bool guard, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) {
+PTXGEN_DEVICE void cp_async_bulk_cp_mask(bool guard, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
+    uint16_t byte_mask) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.global.shared::cta.bulk_group.cp_mask", "PTXGEN_HAS_CP_ASYNC_BULK_CP_MASK",
@@ -895,9 +856,8 @@ PTXGEN_DEVICE void cp_async_bulk_cp_mask(
 }
 
 template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_cp_mask(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
-  uint16_t byte_mask) {
+PTXGEN_DEVICE void cp_async_bulk_cp_mask(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst,
+    SrcPtr src, uint32_t size, uint16_t byte_mask) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
@@ -907,15 +867,13 @@ PTXGEN_DEVICE void cp_async_bulk_cp_mask(
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
       "cp.async.bulk.relaxed%5.global.shared::cta.bulk_group.cp_mask.b128 [%0], [%1], %2, %3; }", 5, Scope)
     :
-    : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "h"(byte_mask), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(Scope)
+    : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "h"(byte_mask), "r"(detail::bit(guard)), PTXGEN_TEXT(Scope)
     : "memory");
 }
 
 template <class SrcPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
-  bool guard, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy,
-  uint16_t byte_mask) {
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(bool guard, space_t<To>, space_t<From>, void* dst, SrcPtr src,
+    uint32_t size, detail::cache_policy_operand policy, uint16_t byte_mask) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.cp_mask",
@@ -923,15 +881,13 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
       "cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.cp_mask [%0], [%1], %2, %3, %4; }"
     :
-    : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), "h"(byte_mask),
-      "r"(detail::bit(guard))
+    : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), "h"(byte_mask), "r"(detail::bit(guard))
     : "memory");
 }
 
 template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
-  detail::cache_policy_operand policy, uint16_t byte_mask) {
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>,
+    space_t<From>, void* dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy, uint16_t byte_mask) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
@@ -942,8 +898,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
       "cp.async.bulk.relaxed%6.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128 [%0], [%1], %2, %3, %4; }", 6,
       Scope)
     :
-    : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), "h"(byte_mask),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(Scope)
+    : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), "h"(byte_mask), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(Scope)
     : "memory");
 }
 

@@ -24,8 +24,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_L2(bool guard, space_t<Space>, const v
 }
 
 template <class = void>
-PTXGEN_DEVICE void cp_async_bulk_prefetch(
-  bool guard, const void* src, uint32_t size, uint64_t policy = 0x10f0000000000000) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch(bool guard, const void* src, uint32_t size,
+    uint64_t policy = 0x10f0000000000000) {
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.L2.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH",
       true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "

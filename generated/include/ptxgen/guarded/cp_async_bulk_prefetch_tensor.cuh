@@ -18,8 +18,8 @@ namespace ptxgen::guarded {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(
-  bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(bool guard, space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST", true);
@@ -62,14 +62,14 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(
 }
 
 template <class SpaceType, class MapType, class CoordsType, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(Guard guard, SpaceType space, MapType map,
+    CoordsType&& coords) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_evict_last(guard, space, map, detail::input<0>(coords));
 }
 
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(bool guard, space_t<Space>, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE", true);
@@ -97,8 +97,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
         "cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4, "
         "%5}]; }"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::bit(guard))
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -116,9 +115,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
 }
 
 template <dot_space Space, class SizesType>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1],
-  const int32_t (&coords)[1]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(bool guard, space_t<Space>, const void* map,
+    const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE", true);
@@ -131,12 +129,11 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
     : "memory");
 }
 
-template <
-  dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
-  int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
+template <dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
+    int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(bool guard, space_t<Space>, const void* map,
+    const void* base, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
+    StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
@@ -160,8 +157,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
         "[%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}]; }"
       :
       : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "r"(strides_reg[0]),
-        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(detail::bit(guard))
+        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -194,52 +191,48 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords)
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override(Guard guard, SpaceType space, MapType map,
+    BaseType base, CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_evict_last_override(guard, space, map, base,
       detail::input<0>(coords)))
-template <
-  class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
-  class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords)
+template <class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
+    class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override(Guard guard, SpaceType space, MapType map,
+    BaseType base, SizesType&& sizes, CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_evict_last_override(guard, space, map, base,
       detail::input<1>(sizes), detail::input<1>(coords)))
-template <
-  class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
-  class CoordsType, class Guard, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
-  StridesHighType strides_high, CoordsType&& coords)
+template <class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
+    class CoordsType, class Guard, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override(Guard guard, SpaceType space, MapType map,
+    BaseType base, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_evict_last_override(guard, space, map, base,
       detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords)))
 
 template <dot_space Space>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(
-  bool guard, space_t<Space>, const void* map, const int32_t (&coords)[5]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(bool guard, space_t<Space>, const void* map,
+    const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last [%0, {%1, %2, %3, %4, %5}]; }"
     :
-    : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-      "r"(detail::bit(guard))
+    : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::bit(guard))
     : "memory");
 }
 
 template <class SpaceType, class MapType, class CoordsType, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(Guard guard, SpaceType space, MapType map,
+    CoordsType&& coords) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(guard, space, map,
       detail::input<5>(coords));
 }
 
 template <dot_space Space>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(bool guard, space_t<Space>,
+    const void* map, const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST_OVERRIDE", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -251,18 +244,17 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_over
     : "memory");
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(Guard guard, SpaceType space,
+    MapType map, BaseType base, CoordsType&& coords) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(guard, space, map, base,
       detail::input<5>(coords));
 }
 
 template <dot_space Space, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
-  bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[OffsetsCount]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(bool guard, space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST", true);
@@ -276,8 +268,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::evict_last [%0, {%1, %2, %3, %4}], {%5, %6}; }"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1]), "r"(detail::bit(guard))
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1]),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -294,19 +286,17 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
   }
 }
 
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class CoordsType, class OffsetsType, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(Guard guard, SpaceType space, MapType map,
+    CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(guard, space, map,
       detail::input<0>(coords), detail::input<0>(offsets));
 }
 
 template <dot_space Space, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[OffsetsCount]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(bool guard, space_t<Space>,
+    const void* map, const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last.override::global_address",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST_OVERRIDE", true);
@@ -315,8 +305,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
         "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.L2::evict_last.override::global_address [%0, %1, {%2, %3, "
         "%4}], {%5}; }"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]),
-        "r"(detail::bit(guard))
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -342,18 +331,17 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(Guard guard, SpaceType space,
+    MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(guard, space, map, base,
       detail::input<0>(coords), detail::input<0>(offsets));
 }
 
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
-  bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(bool guard, space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST", true);
@@ -368,8 +356,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.L2::evict_last [%0, {%1, %2, %3, %4}], {%5, %6}; }"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1]), "r"(detail::bit(guard))
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1]),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -385,19 +373,17 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
   }
 }
 
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(Guard guard, SpaceType space, MapType map,
+    CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(guard, space, map,
       detail::input<0>(coords), detail::input<2>(offsets));
 }
 
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[2]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(bool guard, space_t<Space>,
+    const void* map, const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
@@ -431,18 +417,17 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
+    class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(Guard guard, SpaceType space,
+    MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(guard, space, map, base,
       detail::input<0>(coords), detail::input<2>(offsets));
 }
 
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
-  bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(bool guard, space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST", true);
@@ -457,8 +442,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.L2::evict_last [%0, {%1, %2, %3, %4}], {%5, %6}; }"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1]), "r"(detail::bit(guard))
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1]),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -475,19 +460,17 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
   }
 }
 
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(Guard guard, SpaceType space, MapType map,
+    CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(guard, space, map,
       detail::input<0>(coords), detail::input<2>(offsets));
 }
 
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[2]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(bool guard, space_t<Space>,
+    const void* map, const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
@@ -521,18 +504,17 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_over
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
+    class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(Guard guard, SpaceType space,
+    MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(guard, space, map, base,
       detail::input<0>(coords), detail::input<2>(offsets));
 }
 
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(bool guard, space_t<Space>, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE", true);
@@ -558,8 +540,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.async.bulk.prefetch.tensor.4d.L2.global.tile.override::global_address [%0, %1, {%2, %3, %4, %5}]; }"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::bit(guard))
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -576,9 +557,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
 }
 
 template <dot_space Space, class SizesType>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1],
-  const int32_t (&coords)[1]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(bool guard, space_t<Space>, const void* map,
+    const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE", true);
@@ -591,12 +571,11 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
     : "memory");
 }
 
-template <
-  dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
-  int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
+template <dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
+    int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(bool guard, space_t<Space>, const void* map,
+    const void* base, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
+    StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
@@ -620,8 +599,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
         "{%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}]; }"
       :
       : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "r"(strides_reg[0]),
-        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(detail::bit(guard))
+        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -654,31 +633,28 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords)
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override(Guard guard, SpaceType space, MapType map, BaseType base,
+    CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_override(guard, space, map, base,
       detail::input<0>(coords)))
-template <
-  class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
-  class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords)
+template <class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
+    class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override(Guard guard, SpaceType space, MapType map, BaseType base,
+    SizesType&& sizes, CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_override(guard, space, map, base,
       detail::input<1>(sizes), detail::input<1>(coords)))
-template <
-  class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
-  class CoordsType, class Guard, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
-  StridesHighType strides_high, CoordsType&& coords)
+template <class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
+    class CoordsType, class Guard, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override(Guard guard, SpaceType space, MapType map, BaseType base,
+    SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_override(guard, space, map, base,
       detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords)))
 
 template <dot_space Space>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(bool guard, space_t<Space>, const void* map,
+    const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.override::global_address",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4_OVERRIDE", true);
@@ -691,18 +667,17 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(
     : "memory");
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(Guard guard, SpaceType space, MapType map,
+    BaseType base, CoordsType&& coords) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(guard, space, map, base,
       detail::input<5>(coords));
 }
 
 template <dot_space Space, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[OffsetsCount]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(bool guard, space_t<Space>, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.override::global_address",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_OVERRIDE", true);
@@ -710,8 +685,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.override::global_address [%0, %1, {%2, %3, %4}], {%5}; }"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]),
-        "r"(detail::bit(guard))
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -737,19 +711,17 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(Guard guard, SpaceType space, MapType map,
+    BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_im2col_override(guard, space, map, base,
       detail::input<0>(coords), detail::input<0>(offsets));
 }
 
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[2]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(bool guard, space_t<Space>, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.override::global_address",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_OVERRIDE", true);
@@ -784,19 +756,17 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
+    class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(Guard guard, SpaceType space, MapType map,
+    BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_im2col_w_override(guard, space, map, base,
       detail::input<0>(coords), detail::input<2>(offsets));
 }
 
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[2]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(bool guard, space_t<Space>, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.override::global_address",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128_OVERRIDE", true);
@@ -831,19 +801,17 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
+    class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(Guard guard, SpaceType space, MapType map,
+    BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(guard, space, map, base,
       detail::input<0>(coords), detail::input<2>(offsets));
 }
 
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  uint64_t policy = 0x10f0000000000000) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(bool guard, space_t<Space>, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE", true);
@@ -891,9 +859,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
 }
 
 template <dot_space Space, class SizesType>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1],
-  const int32_t (&coords)[1], uint64_t policy = 0x10f0000000000000) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(bool guard, space_t<Space>, const void* map, const void* base,
+    const SizesType (&sizes)[1], const int32_t (&coords)[1], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE", true);
@@ -906,13 +873,11 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
     : "memory");
 }
 
-template <
-  dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
-  int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-  uint64_t policy = 0x10f0000000000000) {
+template <dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
+    int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(bool guard, space_t<Space>, const void* map, const void* base,
+    const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
@@ -926,8 +891,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
         "[%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], %8; }"
       :
       : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "l"(policy),
-        "r"(detail::bit(guard))
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "l"(policy), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -937,8 +901,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
         "[%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], %11; }"
       :
       : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "r"(strides_reg[0]),
-        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "l"(policy), "r"(detail::bit(guard))
+        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "l"(policy), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -971,58 +935,51 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, Others... others)
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override(Guard guard, SpaceType space, MapType map, BaseType base,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_override(guard, space, map, base,
       detail::input<0>(coords), others...))
-template <
-  class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
-  class... Others, class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords,
-  Others... others)
+template <class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
+    class... Others, class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override(Guard guard, SpaceType space, MapType map, BaseType base,
+    SizesType&& sizes, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_override(guard, space, map, base,
       detail::input<1>(sizes), detail::input<1>(coords), others...))
-template <
-  class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
-  class CoordsType, class... Others, class Guard, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
-  StridesHighType strides_high, CoordsType&& coords, Others... others)
+template <class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
+    class CoordsType, class... Others, class Guard, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override(Guard guard, SpaceType space, MapType map, BaseType base,
+    SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_override(guard, space, map, base,
       detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords), others...))
 
 template <dot_space Space>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5],
-  uint64_t policy = 0x10f0000000000000) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(bool guard, space_t<Space>, const void* map,
+    const void* base, const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_OVERRIDE", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
       "cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint.override::global_address [%0, %1, {%2, "
       "%3, %4, %5, %6}], %7; }"
     :
-    : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-      "l"(policy), "r"(detail::bit(guard))
+    : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "l"(policy),
+      "r"(detail::bit(guard))
     : "memory");
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, Others... others) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(Guard guard, SpaceType space, MapType map,
+    BaseType base, CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_tile_gather4_override(guard, space, map, base,
       detail::input<5>(coords), others...);
 }
 
 template <dot_space Space, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[OffsetsCount], uint64_t policy = 0x10f0000000000000) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(bool guard, space_t<Space>, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount],
+    uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint.override::global_address",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_OVERRIDE", true);
@@ -1058,20 +1015,18 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets,
-  Others... others) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType, class... Others,
+    class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(Guard guard, SpaceType space, MapType map,
+    BaseType base, CoordsType&& coords, OffsetsType&& offsets, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_override(guard, space, map, base,
       detail::input<0>(coords), detail::input<0>(offsets), others...);
 }
 
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(bool guard, space_t<Space>, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
+    uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
@@ -1105,20 +1060,18 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
-  class... Others, class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets,
-  Others... others) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
+    class... Others, class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(Guard guard, SpaceType space, MapType map,
+    BaseType base, CoordsType&& coords, OffsetsType&& offsets, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w_override(guard, space, map, base,
       detail::input<0>(coords), detail::input<2>(offsets), others...);
 }
 
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(
-  bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(bool guard, space_t<Space>, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
+    uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
@@ -1152,85 +1105,99 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
-  class... Others, class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets,
-  Others... others) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
+    class... Others, class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(Guard guard, SpaceType space, MapType map,
+    BaseType base, CoordsType&& coords, OffsetsType&& offsets, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w_128_override(guard, space, map, base,
       detail::input<0>(coords), detail::input<2>(offsets), others...);
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {},
-  detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {},
-  detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {},
-  detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(detail::any, detail::any,
+    detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, detail::any = {},
+    Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(detail::any,
+    detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_OVERRIDE", true); }
 #endif
 
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(
-  bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(bool guard, space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2", true);
@@ -1273,15 +1240,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(
 }
 
 template <class SpaceType, class MapType, class CoordsType, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(Guard guard, SpaceType space, MapType map, CoordsType&& coords) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2(guard, space, map, detail::input<0>(coords));
 }
 
 template <dot_space Space, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(
-  bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[OffsetsCount]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(bool guard, space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.im2col",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL", true);
@@ -1295,8 +1260,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col [%0, {%1, %2, %3, %4}], {%5, %6}; }"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1]), "r"(detail::bit(guard))
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1]),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -1313,19 +1278,17 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(
   }
 }
 
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class CoordsType, class OffsetsType, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(Guard guard, SpaceType space, MapType map,
+    CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_im2col(guard, space, map, detail::input<0>(coords),
       detail::input<0>(offsets));
 }
 
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(
-  bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount],
-  uint64_t policy = 0x10f0000000000000) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(bool guard, space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR", true);
@@ -1351,8 +1314,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::cache_hint [%0, {%1, %2, %3, %4}], %5; }"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(policy),
-        "r"(detail::bit(guard))
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(policy), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -1368,17 +1330,17 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(
   }
 }
 
-template <
-  class SpaceType, class MapType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, Others... others) {
+template <class SpaceType, class MapType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(Guard guard, SpaceType space, MapType map, CoordsType&& coords,
+    Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor(guard, space, map, detail::input<0>(coords), others...);
 }
 
 template <dot_space Space, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
-  bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[OffsetsCount], uint64_t policy = 0x10f0000000000000) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(bool guard, space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount],
+    uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL", true);
@@ -1386,15 +1348,14 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3}], {%4}, %5; }"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "l"(policy),
-        "r"(detail::bit(guard))
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "l"(policy), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, %6}, %7; }"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1]), "l"(policy), "r"(detail::bit(guard))
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1]),
+        "l"(policy), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -1412,11 +1373,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
   }
 }
 
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets, Others... others) {
+template <class SpaceType, class MapType, class CoordsType, class OffsetsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(Guard guard, SpaceType space, MapType map, CoordsType&& coords,
+    OffsetsType&& offsets, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col(guard, space, map, detail::input<0>(coords),
       detail::input<0>(offsets), others...);
 }
@@ -1424,28 +1384,27 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
 template <dot_space Space>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(
-  bool guard, space_t<Space>, const void* map, const int32_t (&coords)[5]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(bool guard, space_t<Space>, const void* map,
+    const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4 [%0, {%1, %2, %3, %4, %5}]; }"
     :
-    : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-      "r"(detail::bit(guard))
+    : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::bit(guard))
     : "memory");
 }
 
 template <class SpaceType, class MapType, class CoordsType, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(Guard guard, SpaceType space, MapType map,
+    CoordsType&& coords) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_tile_gather4(guard, space, map, detail::input<5>(coords));
 }
 
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
-  bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(bool guard, space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W", true);
@@ -1460,8 +1419,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w [%0, {%1, %2, %3, %4}], {%5, %6}; }"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1]), "r"(detail::bit(guard))
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1]),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -1477,18 +1436,17 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
   }
 }
 
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(Guard guard, SpaceType space, MapType map,
+    CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_im2col_w(guard, space, map, detail::input<0>(coords),
       detail::input<2>(offsets));
 }
 
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
-  bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(bool guard, space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128", true);
@@ -1503,8 +1461,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
         "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128 [%0, {%1, %2, %3, %4}], {%5, %6}; }"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1]), "r"(detail::bit(guard))
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1]),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -1520,18 +1478,17 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
   }
 }
 
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(Guard guard, SpaceType space, MapType map,
+    CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_im2col_w_128(guard, space, map, detail::input<0>(coords),
       detail::input<2>(offsets));
 }
 
 template <dot_space Space>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(
-  bool guard, space_t<Space>, const void* map, const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(bool guard, space_t<Space>, const void* map,
+    const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4", true);
@@ -1543,18 +1500,17 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(
     : "memory");
 }
 
-template <
-  class SpaceType, class MapType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, Others... others) {
+template <class SpaceType, class MapType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(Guard guard, SpaceType space, MapType map,
+    CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_tile_gather4(guard, space, map, detail::input<5>(coords),
       others...);
 }
 
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
-  bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
-  uint64_t policy = 0x10f0000000000000) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(bool guard, space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W", true);
@@ -1569,8 +1525,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
         "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, %6}, %7; }"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1]), "l"(policy), "r"(detail::bit(guard))
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1]),
+        "l"(policy), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -1587,19 +1543,17 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
   }
 }
 
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class... Others, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets, Others... others) {
+template <class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class... Others,
+    class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(Guard guard, SpaceType space, MapType map,
+    CoordsType&& coords, OffsetsType&& offsets, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w(guard, space, map, detail::input<0>(coords),
       detail::input<2>(offsets), others...);
 }
 
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
-  bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
-  uint64_t policy = 0x10f0000000000000) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(bool guard, space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128", true);
@@ -1615,8 +1569,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
         "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, %6}, "
         "%7; }"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1]), "l"(policy), "r"(detail::bit(guard))
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1]),
+        "l"(policy), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -1633,34 +1587,39 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
   }
 }
 
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class... Others, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets, Others... others) {
+template <class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class... Others,
+    class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(Guard guard, SpaceType space, MapType map,
+    CoordsType&& coords, OffsetsType&& offsets, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w_128(guard, space, map, detail::input<0>(coords),
       detail::input<2>(offsets), others...);
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(detail::any, detail::any,
+    detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(detail::any, detail::any,
+    detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128",
+      true); }
 #endif
 
 } // namespace ptxgen::guarded

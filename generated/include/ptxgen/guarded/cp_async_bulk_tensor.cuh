@@ -29,12 +29,11 @@
 
 namespace ptxgen::guarded {
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -58,8 +57,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
         "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%5 [%0], [%1, {%2}], "
         "[%3]; }", 5, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -134,8 +133,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
         "%4}], [%5]; }", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -163,8 +161,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
         "%5}], [%6]; }", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -218,8 +215,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
         "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2}], "
         "[%3]; }"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "r"(detail::bit(guard))
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -386,29 +382,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
 }
 
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-  BarrierPtr barrier) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier);
+PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<dot_cta_group::none>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier);
 }
 
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{},
-    dst, map, coords, barrier);
+PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor(guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{},
+      report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -430,8 +421,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
         "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6%7 [%0], "
         "[%1, {%2}], [%3], %4; }", 6, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "h"(blocks.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -477,8 +468,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
         "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6 [%0], "
         "[%1, {%2}], [%3], %4; }", 6, CtaGroup)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "h"(blocks.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -525,31 +516,26 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
 #endif
 }
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-  BarrierPtr barrier, detail::multicast_mask_operand blocks) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, blocks);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<dot_cta_group::none>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier,
+      blocks);
 }
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{},
-    dst, map, coords, barrier, blocks);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor(guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{},
+      report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, blocks);
 }
 
 template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor(
-  bool guard, space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
+PTXGEN_DEVICE void cp_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, const void* map,
+    const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR",
@@ -570,8 +556,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group [%0, {%1, %2, %3}], [%4]; }"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
-        "r"(detail::bit(guard))
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -594,41 +579,34 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
   }
 }
 
-template <
-  class ToType, class FromType, class MapType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor(
-  Guard guard, ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class MapType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor(Guard guard, ToType to, FromType from, MapType map, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor(guard, to, from, map, detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor(
-  Guard guard, ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor(Guard guard, ToType to, FromType from, DstType dst, MapType map,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor(guard, to, from, dst, map, detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType, class... Others,
-  class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
-  Others... others)
+template <class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+    class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor(Guard guard, ToType to, FromType from, CtaGroupType cta_group, DstType dst,
+    MapType map, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor(guard, to, from, cta_group, dst, map, detail::input<0>(coords),
       others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor(Guard guard, ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor(guard, to, from, cta_group, report_mechanism, dst, map,
       detail::input<0>(coords), others...))
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -672,8 +650,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.L2::cache_hint [%0], "
         "[%1, {%2}], [%3], %4; }", 6, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -825,8 +803,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6.L2::cache_hint [%0], [%1, "
         "{%2}], [%3], %4; }", 6, CtaGroup)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
@@ -986,30 +964,26 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
 }
 
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-  BarrierPtr barrier, detail::cache_policy_operand policy) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_L2_cache_hint(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, policy);
+PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, space_t<From>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::cache_policy_operand policy) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_L2_cache_hint(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<dot_cta_group::none>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier,
+      policy);
 }
 
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::cache_policy_operand policy) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_L2_cache_hint(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{},
-    dst, map, coords, barrier, policy);
+PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+    detail::cache_policy_operand policy) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_L2_cache_hint(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, policy);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks,
-  detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -1031,9 +1005,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7%8.L2::cache_hint "
         "[%0], [%1, {%2}], [%3], %4, %5; }", 7, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -1042,8 +1015,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         "[%0], [%1, {%2, %3}], [%4], %5, %6; }", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
-        "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -1072,16 +1044,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7.L2::cache_hint "
         "[%0], [%1, {%2}], [%3], %4, %5; }", 7, CtaGroup)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -1115,8 +1087,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9; }", 11, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
     static_assert(detail::never<To>,
@@ -1130,33 +1102,29 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
 #endif
 }
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-  BarrierPtr barrier, detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_L2_cache_hint(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, blocks, policy);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, space_t<From>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks,
+    detail::cache_policy_operand policy) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_L2_cache_hint(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<dot_cta_group::none>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier,
+      blocks, policy);
 }
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks,
-  detail::cache_policy_operand policy) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_L2_cache_hint(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{},
-    dst, map, coords, barrier, blocks, policy);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+    detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_L2_cache_hint(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, blocks,
+      policy);
 }
 
 template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, space_t<From>, const void* map,
+    const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint",
@@ -1171,8 +1139,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.bulk.tensor.2d.global.shared::cta.tile.bulk_group.L2::cache_hint [%0, {%1, %2}], [%3], %4; }"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy.bits),
-        "r"(detail::bit(guard))
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 3) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -1203,44 +1170,36 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   }
 }
 
-template <
-  class ToType, class FromType, class MapType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
-  Guard guard, ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class MapType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(Guard guard, ToType to, FromType from, MapType map,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_L2_cache_hint(guard, to, from, map, detail::input<0>(coords),
       others...))
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
-  Guard guard, ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(Guard guard, ToType to, FromType from, DstType dst, MapType map,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_L2_cache_hint(guard, to, from, dst, map,
       detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType, class... Others,
-  class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
-  Others... others)
+template <class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+    class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(Guard guard, ToType to, FromType from, CtaGroupType cta_group,
+    DstType dst, MapType map, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_L2_cache_hint(guard, to, from, cta_group, dst, map,
       detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(Guard guard, ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_L2_cache_hint(guard, to, from, cta_group, report_mechanism, dst,
       map, detail::input<0>(coords), others...))
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount]) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -1478,32 +1437,27 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
 }
 
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-  BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount]) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets);
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount]) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<dot_cta_group::none>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier,
+      offsets);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
-  int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount]) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{},
-    dst, map, coords, barrier, offsets);
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
+    int OffsetsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+    const uint16_t (&offsets)[OffsetsCount]) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col(guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{},
+      report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -1537,8 +1491,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -1565,8 +1519,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
@@ -1589,63 +1543,53 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
 #endif
 }
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-  BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount, int OffsetsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+    detail::multicast_mask_operand blocks) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<dot_cta_group::none>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier,
+      offsets, blocks);
 }
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
-  detail::multicast_mask_operand blocks) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{},
-    dst, map, coords, barrier, offsets, blocks);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+    const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col(guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{},
+      report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks);
 }
 
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
-  class OffsetsType, class... Others, class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(
-  Guard guard, ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
-  OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
+    class OffsetsType, class... Others, class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(Guard guard, ToType to, FromType from, DstType dst, MapType map,
+    CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col(guard, to, from, dst, map, detail::input<0>(coords),
       barrier, detail::input<0>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
-  class BarrierType, class OffsetsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
-  BarrierType barrier, OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+    class BarrierType, class OffsetsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(Guard guard, ToType to, FromType from, CtaGroupType cta_group,
+    DstType dst, MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col(guard, to, from, cta_group, dst, map,
       detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class BarrierType, class OffsetsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(Guard guard, ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
+    OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col(guard, to, from, cta_group, report_mechanism, dst, map,
       detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+    detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -1703,8 +1647,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
@@ -1713,8 +1657,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster &&
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -1724,8 +1668,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
         "[%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
@@ -1804,8 +1748,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
           "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-          "r"(detail::bit(guard))
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -1813,8 +1756,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
           "{%2, %3, %4, %5}], [%6], {%7, %8}, %9; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-          "r"(detail::bit(guard))
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
@@ -1823,8 +1765,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard))
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster &&
       ReportMechanism == dot_report_mechanism::none) {
@@ -1834,8 +1775,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
         "[%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
@@ -1891,34 +1832,30 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
 }
 
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-  BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], detail::cache_policy_operand policy) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_L2_cache_hint(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, policy);
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t<To>, space_t<From>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+    detail::cache_policy_operand policy) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_L2_cache_hint(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<dot_cta_group::none>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier,
+      offsets, policy);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
-  int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
-  detail::cache_policy_operand policy) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_L2_cache_hint(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{},
-    dst, map, coords, barrier, offsets, policy);
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
+    int OffsetsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+    const uint16_t (&offsets)[OffsetsCount], detail::cache_policy_operand policy) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_L2_cache_hint(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets,
+      policy);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks,
-  detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+    detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -1943,8 +1880,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
         "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -1964,8 +1901,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
-        "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -1973,8 +1909,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
         "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8; }", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -2007,60 +1943,53 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
 #endif
 }
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-  BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks,
-  detail::cache_policy_operand policy) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_L2_cache_hint(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks, policy);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount, int OffsetsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t<To>, space_t<From>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+    detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_L2_cache_hint(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<dot_cta_group::none>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier,
+      offsets, blocks, policy);
 }
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_L2_cache_hint(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{},
-    dst, map, coords, barrier, offsets, blocks, policy);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+    const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks,
+    detail::cache_policy_operand policy) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_L2_cache_hint(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets,
+      blocks, policy);
 }
 
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
-  class OffsetsType, class... Others, class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(
-  Guard guard, ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
-  OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
+    class OffsetsType, class... Others, class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(Guard guard, ToType to, FromType from, DstType dst,
+    MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_L2_cache_hint(guard, to, from, dst, map,
       detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
-  class BarrierType, class OffsetsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
-  BarrierType barrier, OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+    class BarrierType, class OffsetsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_L2_cache_hint(guard, to, from, cta_group, dst, map,
       detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class BarrierType, class OffsetsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords,
+    BarrierType barrier, OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_L2_cache_hint(guard, to, from, cta_group,
       report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
 
 template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(
-  bool guard, space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(bool guard, space_t<To>, space_t<From>, const void* map,
+    const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group",
@@ -2069,8 +1998,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group [%0, {%1, %2, %3}], [%4]; }"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
-        "r"(detail::bit(guard))
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2093,19 +2021,17 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(
   }
 }
 
-template <
-  class ToType, class FromType, class MapType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(
-  Guard guard, ToType to, FromType from, MapType map, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class MapType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(Guard guard, ToType to, FromType from, MapType map,
+    CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs(guard, to, from, map, detail::input<0>(coords),
       others...);
 }
 
 template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint",
@@ -2141,23 +2067,20 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
   }
 }
 
-template <
-  class ToType, class FromType, class MapType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
-  Guard guard, ToType to, FromType from, MapType map, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class MapType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(Guard guard, ToType to, FromType from, MapType map,
+    CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(guard, to, from, map,
       detail::input<0>(coords), others...);
 }
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-  BarrierPtr barrier, detail::multicast_mask_operand blocks) {
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(bool guard, space_t<To>, space_t<From>, DstPtr dst,
+    const void* map, const int32_t (&coords)[5], BarrierPtr barrier, detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -2176,12 +2099,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
     : "memory");
 }
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[5], BarrierPtr barrier, detail::multicast_mask_operand blocks) {
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+    detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -2209,12 +2131,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
       : "memory");
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[5], BarrierPtr barrier) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -2309,29 +2229,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
 }
 
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-  BarrierPtr barrier) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier);
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(bool guard, space_t<To>, space_t<From>, DstPtr dst,
+    const void* map, const int32_t (&coords)[5], BarrierPtr barrier) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<dot_cta_group::none>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier);
 }
 
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[5], BarrierPtr barrier) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{},
-    dst, map, coords, barrier);
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, detail::multicast_mask_operand blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+    detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -2352,36 +2267,30 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
     : "memory");
 }
 
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4(
-  Guard guard, ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4(Guard guard, ToType to, FromType from, DstType dst, MapType map,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4(guard, to, from, dst, map, detail::input<5>(coords),
       others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType, class... Others,
-  class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
-  Others... others)
+template <class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+    class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4(Guard guard, ToType to, FromType from, CtaGroupType cta_group,
+    DstType dst, MapType map, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4(guard, to, from, cta_group, dst, map,
       detail::input<5>(coords), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4(Guard guard, ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4(guard, to, from, cta_group, report_mechanism, dst,
       map, detail::input<5>(coords), others...))
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-  BarrierPtr barrier, detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(bool guard, space_t<To>, space_t<From>, DstPtr dst,
+    const void* map, const int32_t (&coords)[5], BarrierPtr barrier, detail::multicast_mask_operand blocks,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -2396,18 +2305,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
       "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9; }"
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
-      "r"(detail::bit(guard))
+      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard))
     : "memory");
 }
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[5], BarrierPtr barrier, detail::multicast_mask_operand blocks,
-  detail::cache_policy_operand policy) {
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+    detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -2423,8 +2329,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9; }"
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
-        "r"(detail::bit(guard))
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   else
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -2432,17 +2337,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9; }"
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
-        "r"(detail::bit(guard))
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[5],
+    BarrierPtr barrier, detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -2542,30 +2445,26 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
 }
 
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-  BarrierPtr barrier, detail::cache_policy_operand policy) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, policy);
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(bool guard, space_t<To>, space_t<From>, DstPtr dst,
+    const void* map, const int32_t (&coords)[5], BarrierPtr barrier, detail::cache_policy_operand policy) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<dot_cta_group::none>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier,
+      policy);
 }
 
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[5], BarrierPtr barrier, detail::cache_policy_operand policy) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{},
-    dst, map, coords, barrier, policy);
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+    detail::cache_policy_operand policy) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, policy);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, detail::multicast_mask_operand blocks,
-  detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[5],
+    BarrierPtr barrier, detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -2581,41 +2480,36 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
       "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9; }", 11, CtaGroup, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
 
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  Guard guard, ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(Guard guard, ToType to, FromType from, DstType dst,
+    MapType map, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(guard, to, from, dst, map,
       detail::input<5>(coords), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType, class... Others,
-  class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
-  Others... others)
+template <class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+    class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(guard, to, from, cta_group, dst, map,
       detail::input<5>(coords), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(guard, to, from, cta_group,
       report_mechanism, dst, map, detail::input<5>(coords), others...))
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, const uint16_t (&offsets)[2]) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -2641,30 +2535,26 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
 }
 
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-  BarrierPtr barrier, const uint16_t (&offsets)[2]) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets);
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<dot_cta_group::none>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier,
+      offsets);
 }
 
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{},
-    dst, map, coords, barrier, offsets);
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+    const uint16_t (&offsets)[2]) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -2684,8 +2574,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
         "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -2694,8 +2584,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -2713,8 +2603,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
         "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -2722,8 +2612,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -2742,63 +2632,54 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
   }
 }
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-  BarrierPtr barrier, const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::multicast_mask_operand blocks) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<dot_cta_group::none>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier,
+      offsets, blocks);
 }
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{},
-    dst, map, coords, barrier, offsets, blocks);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::multicast_mask_operand blocks) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets,
+      blocks);
 }
 
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
-  class OffsetsType = uint16_t[2], class... Others, class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w(
-  Guard guard, ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
-  OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
+    class OffsetsType = uint16_t[2], class... Others, class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w(Guard guard, ToType to, FromType from, DstType dst, MapType map,
+    CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w(guard, to, from, dst, map, detail::input<0>(coords),
       barrier, detail::input<2>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
-  class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
-  BarrierType barrier, OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+    class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w(Guard guard, ToType to, FromType from, CtaGroupType cta_group,
+    DstType dst, MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w(guard, to, from, cta_group, dst, map,
       detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w(Guard guard, ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
+    OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w(guard, to, from, cta_group, report_mechanism, dst, map,
       detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -2828,31 +2709,29 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
 }
 
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-  BarrierPtr barrier, const uint16_t (&offsets)[2], detail::cache_policy_operand policy) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, policy);
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(bool guard, space_t<To>, space_t<From>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::cache_policy_operand policy) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_L2_cache_hint(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<dot_cta_group::none>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier,
+      offsets, policy);
 }
 
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::cache_policy_operand policy) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{},
-    dst, map, coords, barrier, offsets, policy);
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+    const uint16_t (&offsets)[2], detail::cache_policy_operand policy) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_L2_cache_hint(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets,
+      policy);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -2931,83 +2810,73 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   }
 }
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-  BarrierPtr barrier, const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks,
-  detail::cache_policy_operand policy) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks, policy);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(bool guard, space_t<To>, space_t<From>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_L2_cache_hint(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<dot_cta_group::none>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier,
+      offsets, blocks, policy);
 }
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{},
-    dst, map, coords, barrier, offsets, blocks, policy);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+    const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_L2_cache_hint(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets,
+      blocks, policy);
 }
 
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
-  class OffsetsType = uint16_t[2], class... Others, class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  Guard guard, ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
-  OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
+    class OffsetsType = uint16_t[2], class... Others, class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(Guard guard, ToType to, FromType from, DstType dst,
+    MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_L2_cache_hint(guard, to, from, dst, map,
       detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
-  class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
-  BarrierType barrier, OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+    class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_L2_cache_hint(guard, to, from, cta_group, dst, map,
       detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords,
+    BarrierType barrier, OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_L2_cache_hint(guard, to, from, cta_group,
       report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {},
-  Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {},
+    Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, const uint16_t (&offsets)[2]) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -3029,30 +2898,26 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
 }
 
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-  BarrierPtr barrier, const uint16_t (&offsets)[2]) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets);
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(bool guard, space_t<To>, space_t<From>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<dot_cta_group::none>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier,
+      offsets);
 }
 
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{},
-    dst, map, coords, barrier, offsets);
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+    const uint16_t (&offsets)[2]) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -3072,8 +2937,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
         "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -3082,8 +2947,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -3101,8 +2966,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
         "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -3110,8 +2975,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -3130,63 +2995,54 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
   }
 }
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-  BarrierPtr barrier, const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(bool guard, space_t<To>, space_t<From>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::multicast_mask_operand blocks) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<dot_cta_group::none>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier,
+      offsets, blocks);
 }
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{},
-    dst, map, coords, barrier, offsets, blocks);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::multicast_mask_operand blocks) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets,
+      blocks);
 }
 
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
-  class OffsetsType = uint16_t[2], class... Others, class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
-  Guard guard, ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
-  OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
+    class OffsetsType = uint16_t[2], class... Others, class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(Guard guard, ToType to, FromType from, DstType dst, MapType map,
+    CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128(guard, to, from, dst, map, detail::input<0>(coords),
       barrier, detail::input<2>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
-  class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
-  BarrierType barrier, OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+    class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(Guard guard, ToType to, FromType from, CtaGroupType cta_group,
+    DstType dst, MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128(guard, to, from, cta_group, dst, map,
       detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(Guard guard, ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
+    OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128(guard, to, from, cta_group, report_mechanism, dst,
       map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -3210,31 +3066,29 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
 }
 
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-  BarrierPtr barrier, const uint16_t (&offsets)[2], detail::cache_policy_operand policy) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, policy);
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(bool guard, space_t<To>, space_t<From>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::cache_policy_operand policy) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<dot_cta_group::none>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier,
+      offsets, policy);
 }
 
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::cache_policy_operand policy) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{},
-    dst, map, coords, barrier, offsets, policy);
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+    const uint16_t (&offsets)[2], detail::cache_policy_operand policy) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets,
+      policy);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -3313,60 +3167,52 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   }
 }
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-  BarrierPtr barrier, const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks,
-  detail::cache_policy_operand policy) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks, policy);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(bool guard, space_t<To>, space_t<From>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<dot_cta_group::none>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier,
+      offsets, blocks, policy);
 }
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
-  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-    guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{},
-    dst, map, coords, barrier, offsets, blocks, policy);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+    const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(guard, space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets,
+      blocks, policy);
 }
 
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
-  class OffsetsType = uint16_t[2], class... Others, class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  Guard guard, ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
-  OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
+    class OffsetsType = uint16_t[2], class... Others, class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(Guard guard, ToType to, FromType from, DstType dst,
+    MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(guard, to, from, dst, map,
       detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
-  class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
-  BarrierType barrier, OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+    class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(guard, to, from, cta_group, dst, map,
       detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords,
+    BarrierType barrier, OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(guard, to, from, cta_group,
       report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 
 template <class SrcPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(
-  bool guard, space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[5], SrcPtr src) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(bool guard, space_t<To>, space_t<From>, const void* map,
+    const int32_t (&coords)[5], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group",
@@ -3379,19 +3225,17 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(
     : "memory");
 }
 
-template <
-  class ToType, class FromType, class MapType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(
-  Guard guard, ToType to, FromType from, MapType map, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class MapType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(Guard guard, ToType to, FromType from, MapType map,
+    CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_tile_scatter4(guard, to, from, map, detail::input<5>(coords),
       others...);
 }
 
 template <class SrcPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[5], SrcPtr src,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    const void* map, const int32_t (&coords)[5], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint",
@@ -3405,40 +3249,39 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
     : "memory");
 }
 
-template <
-  class ToType, class FromType, class MapType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
-  Guard guard, ToType to, FromType from, MapType map, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class MapType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(Guard guard, ToType to, FromType from, MapType map,
+    CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(guard, to, from, map,
       detail::input<5>(coords), others...);
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {},
+    Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(detail::any, detail::any, detail::any,
+    detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_L2_CACHE_HINT",
+      true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -3497,8 +3340,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "[%0], [%1, %2, {%3, %4}], [%5]; }", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
@@ -3523,8 +3365,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "[%0], [%1, %2, {%3, %4, %5}], [%6]; }", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -3587,14 +3428,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   }
 }
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
-  detail::if_true<!detail::is_integer<DstPtr>> = 0, detail::if_true<!detail::is_integer<BarrierPtr>> = 0,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], BarrierPtr barrier) {
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
+    detail::if_true<!detail::is_integer<DstPtr>> = 0, detail::if_true<!detail::is_integer<BarrierPtr>> = 0,
+    detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base, const SizesType (&sizes)[1],
+    const int32_t (&coords)[1], BarrierPtr barrier) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -3631,8 +3471,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "[%0], [%1, %2, {%3}, {%4}], [%5]; }", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "r"(coords[0]),
-        "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<To>,
@@ -3641,14 +3480,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   }
 }
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  detail::multicast_mask_operand blocks) {
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+    detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -3700,8 +3537,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<To>,
@@ -3710,15 +3547,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   }
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, class SizesType, int SizesCount, class StridesType, int StridesCount,
-  class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-  BarrierPtr barrier) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, class SizesType, int SizesCount, class StridesType, int StridesCount,
+    class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -3739,9 +3574,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%11.override::global_address.override::global_dim_stride "
         "[%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9]; }", 11, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
@@ -3751,9 +3586,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%11.override::global_address.override::global_dim_stride "
         "[%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9]; }", 11, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -3763,10 +3598,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%11%12.override::global_address.override::global_dim_stride "
         "[%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9]; }", 11, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
@@ -3802,9 +3636,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%14%15.override::global_address.override::global_dim_stride "
         "[%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12]; }", 14, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)),
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]),
+        "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
@@ -3842,11 +3676,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "[%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15]; }", 17, CtaGroup,
         ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
@@ -3859,8 +3692,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
-        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
@@ -3874,8 +3707,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
-        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::cluster) {
@@ -3887,11 +3720,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18]; }", 20,
         CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
-        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]),
-        "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<To>,
@@ -3902,9 +3735,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
 }
 
 template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override(
-  bool guard, space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  SrcPtr src) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_t<From>, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.override::global_address",
@@ -3954,9 +3786,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
 }
 
 template <class SrcPtr, dot_space To, dot_space From, class SizesType>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override(
-  bool guard, space_t<To>, space_t<From>, const void* map, const void* base, const SizesType (&sizes)[1],
-  const int32_t (&coords)[1], SrcPtr src) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_t<From>, const void* map,
+    const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
@@ -3966,18 +3797,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       "cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim [%0, "
       "%1, {%2}, {%3}], [%4]; }"
     :
-    : "l"(map), "l"(base), "h"(sizes_reg[0]), "r"(coords[0]), "r"(detail::as_shared(src)),
-      "r"(detail::bit(guard))
+    : "l"(map), "l"(base), "h"(sizes_reg[0]), "r"(coords[0]), "r"(detail::as_shared(src)), "r"(detail::bit(guard))
     : "memory");
 }
 
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override(
-  bool guard, space_t<To>, space_t<From>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-  SrcPtr src) {
+template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, class SizesType, int SizesCount,
+    class StridesType, int StridesCount, class StridesHighType, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_override(bool guard, space_t<To>, space_t<From>, const void* map,
+    const void* base, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
+    StridesHighType strides_high, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
@@ -4003,8 +3831,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "[%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11]; }"
       :
       : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "r"(strides_reg[0]),
-        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(detail::as_shared(src)), "r"(detail::bit(guard))
+        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_shared(src)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -4038,65 +3866,54 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   }
 }
 
-template <
-  class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_override(
-  Guard guard, ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_override(Guard guard, ToType to, FromType from, MapType map, BaseType base,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override(guard, to, from, map, base, detail::input<0>(coords),
       others...))
-template <
-  class ToType, class FromType, class MapType, class BaseType, class SizesType = uint16_t[1],
-  class CoordsType = int32_t[1], class... Others, class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_override(
-  Guard guard, ToType to, FromType from, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords,
-  Others... others)
+template <class ToType, class FromType, class MapType, class BaseType, class SizesType = uint16_t[1],
+    class CoordsType = int32_t[1], class... Others, class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_override(Guard guard, ToType to, FromType from, MapType map, BaseType base,
+    SizesType&& sizes, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override(guard, to, from, map, base, detail::input<0>(sizes),
       detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_override(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_override(Guard guard, ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, BaseType base, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override(guard, to, from, cta_group, report_mechanism, dst, map,
       base, detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class MapType, class BaseType, class SizesType, class StridesType,
-  class StridesHighType, class CoordsType, class... Others, class Guard,
-  detail::if_held<SizesType&&, StridesType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_override(
-  Guard guard, ToType to, FromType from, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
-  StridesHighType strides_high, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class MapType, class BaseType, class SizesType, class StridesType,
+    class StridesHighType, class CoordsType, class... Others, class Guard,
+    detail::if_held<SizesType&&, StridesType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_override(Guard guard, ToType to, FromType from, MapType map, BaseType base,
+    SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override(guard, to, from, map, base, detail::input<0>(sizes),
       detail::input<0, true>(strides), strides_high, coords, others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class SizesType = uint16_t[1], class CoordsType, class... Others, class Guard,
-  detail::if_held<SizesType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_override(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class SizesType = uint16_t[1], class CoordsType, class... Others, class Guard,
+    detail::if_held<SizesType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_override(Guard guard, ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, BaseType base, SizesType&& sizes,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override(guard, to, from, cta_group, report_mechanism, dst, map,
       base, detail::input<0>(sizes), coords, others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class SizesType, class StridesType, class StridesHighType, class CoordsType, class... Others,
-  class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_override(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
-  CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class SizesType, class StridesType, class StridesHighType, class CoordsType, class... Others,
+    class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_override(Guard guard, ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, BaseType base, SizesType&& sizes,
+    StridesType&& strides, StridesHighType strides_high, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override(guard, to, from, cta_group, report_mechanism, dst, map,
       base, detail::input<0>(sizes), strides, strides_high, detail::input<0>(coords), others...))
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -4217,8 +4034,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -4226,8 +4043,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -4236,8 +4053,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<To>,
@@ -4246,15 +4063,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   }
 }
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
-  detail::if_true<!detail::is_integer<DstPtr>> = 0, detail::if_true<!detail::is_integer<BarrierPtr>> = 0,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], BarrierPtr barrier,
-  detail::cache_policy_operand policy) {
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
+    detail::if_true<!detail::is_integer<DstPtr>> = 0, detail::if_true<!detail::is_integer<BarrierPtr>> = 0,
+    detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const SizesType (&sizes)[1], const int32_t (&coords)[1], BarrierPtr barrier, detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -4301,14 +4116,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   }
 }
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+    detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -4325,8 +4139,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "[%0], [%1, %2, {%3}], [%4], %5, %6; }", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -4352,8 +4165,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -4371,15 +4184,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   }
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, class SizesType, int SizesCount, class StridesType, int StridesCount,
-  class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-  BarrierPtr barrier, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, class SizesType, int SizesCount, class StridesType, int StridesCount,
+    class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -4400,9 +4211,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint.override::global_address.override::global_dim_stride "
         "[%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10; }", 12, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier)),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
@@ -4412,9 +4223,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint.override::global_address.override::global_dim_stride "
         "[%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10; }", 12, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -4424,10 +4235,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%12%13.L2::cache_hint.override::global_address.override::global_dim_stride "
         "[%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10; }", 12, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
@@ -4439,8 +4249,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]),
-        "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(barrier)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
@@ -4452,8 +4262,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]),
-        "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -4463,10 +4273,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%15%16.L2::cache_hint.override::global_address.override::global_dim_stride "
         "[%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13; }", 15, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]),
+        "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
@@ -4503,8 +4313,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "[%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16; }", 18, CtaGroup,
         ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
@@ -4520,9 +4330,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
-        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
@@ -4535,9 +4345,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
-        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -4548,11 +4358,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19; }", 21,
         CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
-        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]),
-        "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)),
-        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<To>,
@@ -4563,9 +4373,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
 }
 
 template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  SrcPtr src, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space_t<To>, space_t<From>, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
@@ -4574,8 +4383,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address [%0, %1, "
         "{%2}], [%3], %4; }"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy.bits),
-        "r"(detail::bit(guard))
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 2) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -4617,9 +4425,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
 }
 
 template <class SrcPtr, dot_space To, dot_space From, class SizesType>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, const void* map, const void* base, const SizesType (&sizes)[1],
-  const int32_t (&coords)[1], SrcPtr src, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space_t<To>, space_t<From>, const void* map,
+    const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], SrcPtr src,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
@@ -4634,13 +4442,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     : "memory");
 }
 
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-  SrcPtr src, detail::cache_policy_operand policy) {
+template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, class SizesType, int SizesCount,
+    class StridesType, int StridesCount, class StridesHighType, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(bool guard, space_t<To>, space_t<From>, const void* map,
+    const void* base, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
+    StridesHighType strides_high, const int32_t (&coords)[CoordsCount], SrcPtr src,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
@@ -4666,8 +4473,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "[%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11], %12; }"
       :
       : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "r"(strides_reg[0]),
-        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard))
+        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -4678,8 +4485,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       :
       : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "h"(sizes_reg[3]),
         "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
-        "l"(policy.bits), "r"(detail::bit(guard))
+        "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy.bits),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -4701,65 +4508,56 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   }
 }
 
-template <
-  class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(Guard guard, ToType to, FromType from, MapType map,
+    BaseType base, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override_L2_cache_hint(guard, to, from, map, base,
       detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class MapType, class BaseType, class SizesType = uint16_t[1],
-  class CoordsType = int32_t[1], class... Others, class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords,
-  Others... others)
+template <class ToType, class FromType, class MapType, class BaseType, class SizesType = uint16_t[1],
+    class CoordsType = int32_t[1], class... Others, class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(Guard guard, ToType to, FromType from, MapType map,
+    BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override_L2_cache_hint(guard, to, from, map, base,
       detail::input<0>(sizes), detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, BaseType base,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override_L2_cache_hint(guard, to, from, cta_group,
       report_mechanism, dst, map, base, detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class MapType, class BaseType, class SizesType, class StridesType,
-  class StridesHighType, class CoordsType, class... Others, class Guard,
-  detail::if_held<SizesType&&, StridesType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
-  StridesHighType strides_high, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class MapType, class BaseType, class SizesType, class StridesType,
+    class StridesHighType, class CoordsType, class... Others, class Guard,
+    detail::if_held<SizesType&&, StridesType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(Guard guard, ToType to, FromType from, MapType map,
+    BaseType base, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override_L2_cache_hint(guard, to, from, map, base,
       detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, coords, others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class SizesType = uint16_t[1], class CoordsType, class... Others, class Guard,
-  detail::if_held<SizesType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class SizesType = uint16_t[1], class CoordsType, class... Others, class Guard,
+    detail::if_held<SizesType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, BaseType base,
+    SizesType&& sizes, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override_L2_cache_hint(guard, to, from, cta_group,
       report_mechanism, dst, map, base, detail::input<0>(sizes), coords, others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class SizesType, class StridesType, class StridesHighType, class CoordsType, class... Others,
-  class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
-  CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class SizesType, class StridesType, class StridesHighType, class CoordsType, class... Others,
+    class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, BaseType base,
+    SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override_L2_cache_hint(guard, to, from, cta_group,
       report_mechanism, dst, map, base, detail::input<0>(sizes), strides, strides_high, detail::input<0>(coords),
       others...))
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -4810,8 +4608,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(
         "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<To>,
@@ -4820,22 +4618,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(
   }
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(Guard guard, ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b(guard, to, from, cta_group, report_mechanism, dst, map,
       detail::input<0>(coords), others...);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -4878,8 +4673,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "r"(blocks), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "r"(blocks), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -4897,13 +4692,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
   }
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, class SizesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], BarrierPtr barrier,
-  uint32_t blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, class SizesType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const SizesType (&sizes)[1], const int32_t (&coords)[1], BarrierPtr barrier, uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
@@ -4926,15 +4719,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
     : "memory");
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, class SizesType, int SizesCount, class StridesType, int StridesCount,
-  class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-  BarrierPtr barrier, uint32_t blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, class SizesType, int SizesCount, class StridesType, int StridesCount,
+    class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
@@ -4955,10 +4746,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
         "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.override::global_address.override::global_dim_stride "
         "[%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10; }", 12, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "r"(blocks), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
+        "r"(blocks), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -4967,10 +4757,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
         "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%15%16.override::global_address.override::global_dim_stride "
         "[%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13; }", 15, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "r"(blocks),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]),
+        "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "r"(blocks), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -4980,8 +4770,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
         "[%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16; }", 18, CtaGroup,
         ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "r"(blocks), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
@@ -4994,11 +4784,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19; }", 21,
         CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
-        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]),
-        "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)),
-        "r"(blocks), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<To>,
@@ -5008,42 +4798,36 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
   }
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, BaseType base,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b_override(guard, to, from, cta_group,
       report_mechanism, dst, map, base, detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1], class... Others, class Guard,
-  detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1], class... Others, class Guard,
+    detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, BaseType base,
+    SizesType&& sizes, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b_override(guard, to, from, cta_group,
       report_mechanism, dst, map, base, detail::input<1>(sizes), detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class SizesType, class StridesType, class StridesHighType, class CoordsType, class... Others,
-  class Guard, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
-  CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class SizesType, class StridesType, class StridesHighType, class CoordsType, class... Others,
+    class Guard, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, BaseType base,
+    SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b_override(guard, to, from, cta_group,
       report_mechanism, dst, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
       detail::input<0>(coords), others...))
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks,
-  detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -5068,8 +4852,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
         "[%0], [%1, {%2, %3}], [%4], %5, %6; }", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
-        "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -5077,8 +4860,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
         "[%0], [%1, {%2, %3, %4}], [%5], %6, %7; }", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -5086,8 +4869,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
         "[%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -5105,23 +4888,20 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
   }
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords,
+    Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b_L2_cache_hint(guard, to, from, cta_group,
       report_mechanism, dst, map, detail::input<0>(coords), others...);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks,
-  detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -5138,8 +4918,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
         "[%0], [%1, %2, {%3}], [%4], %5, %6; }", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -5147,8 +4926,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
         "[%0], [%1, %2, {%3, %4}], [%5], %6, %7; }", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -5156,8 +4935,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
         "[%0], [%1, %2, {%3, %4, %5}], [%6], %7, %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -5184,13 +4963,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
   }
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, class SizesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], BarrierPtr barrier,
-  uint32_t blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, class SizesType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const SizesType (&sizes)[1], const int32_t (&coords)[1], BarrierPtr barrier, uint32_t blocks,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
@@ -5208,20 +4986,18 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
       "[%0], [%1, %2, {%3}, {%4}], [%5], %6, %7; }", 9, CtaGroup, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "r"(coords[0]),
-      "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, class SizesType, int SizesCount, class StridesType, int StridesCount,
-  class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-  BarrierPtr barrier, uint32_t blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, class SizesType, int SizesCount, class StridesType, int StridesCount,
+    class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
@@ -5242,10 +5018,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
         "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.L2::cache_hint.override::global_address.override::global_dim_stride "
         "[%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, %11; }", 13, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
+        "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -5254,10 +5029,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
         "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%16%17.L2::cache_hint.override::global_address.override::global_dim_stride "
         "[%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, %14; }", 16, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "r"(blocks),
-        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]),
+        "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -5267,11 +5042,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
         "[%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, %17; }", 19, CtaGroup,
         ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -5281,12 +5056,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, %20; }",
         22, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
-        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]),
-        "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)),
-        "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<To>,
@@ -5296,41 +5070,36 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
   }
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, BaseType base,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(guard, to, from, cta_group,
       report_mechanism, dst, map, base, detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1], class... Others, class Guard,
-  detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1], class... Others, class Guard,
+    detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, BaseType base,
+    SizesType&& sizes, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(guard, to, from, cta_group,
       report_mechanism, dst, map, base, detail::input<1>(sizes), detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class SizesType, class StridesType, class StridesHighType, class CoordsType, class... Others,
-  class Guard, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
-  CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class SizesType, class StridesType, class StridesHighType, class CoordsType, class... Others,
+    class Guard, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, BaseType base,
+    SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(guard, to, from, cta_group,
       report_mechanism, dst, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
       detail::input<0>(coords), others...))
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[5], BarrierPtr barrier) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -5375,13 +5144,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
   }
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier,
-  detail::multicast_mask_operand blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[5], BarrierPtr barrier, detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -5396,29 +5163,26 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
       "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%11%12.override::global_address "
       "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, CtaGroup, ReportMechanism)
     :
-    : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-      "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+    : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, BaseType base,
+    CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_override(guard, to, from, cta_group, report_mechanism,
       dst, map, base, detail::input<5>(coords), others...);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier,
-  detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[5], BarrierPtr barrier, detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -5434,8 +5198,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -5443,8 +5207,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -5453,8 +5217,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<To>,
@@ -5463,13 +5227,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
   }
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier,
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[5], BarrierPtr barrier, detail::multicast_mask_operand blocks,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -5484,28 +5247,26 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
       "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint.override::global_address "
       "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9, %10; }", 12, CtaGroup, ReportMechanism)
     :
-    : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-      "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+    : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, BaseType base,
+    CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(guard, to, from, cta_group,
       report_mechanism, dst, map, base, detail::input<5>(coords), others...);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[5],
+    BarrierPtr barrier, uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -5521,27 +5282,25 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(
       "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, CtaGroup, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords,
+    Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_multicast_32b(guard, to, from, cta_group,
       report_mechanism, dst, map, detail::input<5>(coords), others...);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -5556,29 +5315,26 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(
       "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.override::global_address "
       "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, CtaGroup, ReportMechanism)
     :
-    : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-      "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+    : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, BaseType base,
+    CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_multicast_32b_override(guard, to, from, cta_group,
       report_mechanism, dst, map, base, detail::input<5>(coords), others...);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks,
-  detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[5],
+    BarrierPtr barrier, uint32_t blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -5599,23 +5355,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint
     : "memory");
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords,
+    Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(guard, to, from, cta_group,
       report_mechanism, dst, map, detail::input<5>(coords), others...);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks,
-  detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(bool guard, space_t<To>,
+    space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -5630,29 +5384,26 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_c
       "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint.override::global_address "
       "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9, %10; }", 12, CtaGroup, ReportMechanism)
     :
-    : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-      "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+    : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(Guard guard, ToType to,
+    FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+    BaseType base, CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(guard, to, from,
       cta_group, report_mechanism, dst, map, base, detail::input<5>(coords), others...);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount]) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -5698,8 +5449,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
@@ -5708,8 +5459,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -5718,8 +5469,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
         "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
@@ -5758,13 +5509,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
   }
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+    detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -5800,8 +5550,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(offsets[2]), "h"(blocks.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "h"(offsets[2]), "h"(blocks.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<To>,
@@ -5810,24 +5559,22 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
   }
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class BarrierType, class OffsetsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class CoordsType, class BarrierType, class OffsetsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(Guard guard, ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, BaseType base, CoordsType&& coords,
+    BarrierType barrier, OffsetsType&& offsets, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_override(guard, to, from, cta_group, report_mechanism, dst, map,
       base, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+    detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -5925,8 +5672,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(offsets[2]), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "h"(offsets[2]), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<To>,
@@ -5935,14 +5681,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
   }
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks,
-  detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+    detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -5959,8 +5703,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
         "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
@@ -5988,24 +5732,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
   }
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class BarrierType, class OffsetsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class CoordsType, class BarrierType, class OffsetsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, BaseType base,
+    CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_override_L2_cache_hint(guard, to, from, cta_group,
       report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2]) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -6022,13 +5763,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
 #endif
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -6045,8 +5785,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
         "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -6073,24 +5813,22 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
   }
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(Guard guard, ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, BaseType base, CoordsType&& coords,
+    BarrierType barrier, OffsetsType&& offsets, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_override(guard, to, from, cta_group, report_mechanism, dst,
       map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -6108,13 +5846,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
 #endif
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -6150,8 +5887,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<To>,
@@ -6160,24 +5896,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
   }
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, BaseType base,
+    CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(guard, to, from, cta_group,
       report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2]) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -6194,13 +5927,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
 #endif
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -6217,8 +5949,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
         "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -6245,24 +5977,22 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
   }
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, BaseType base,
+    CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_override(guard, to, from, cta_group, report_mechanism,
       dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -6280,13 +6010,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
 #endif
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -6322,8 +6051,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<To>,
@@ -6332,24 +6060,22 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
   }
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, BaseType base,
+    CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(guard, to, from, cta_group,
       report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], uint32_t blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+    uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -6366,8 +6092,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(
         "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7; }", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "r"(blocks), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "r"(blocks), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -6394,24 +6120,22 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(
   }
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class BarrierType, class OffsetsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords,
+    BarrierType barrier, OffsetsType&& offsets, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_multicast_32b(guard, to, from, cta_group, report_mechanism, dst,
       map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], uint32_t blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+    uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -6428,8 +6152,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
         "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "r"(blocks), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "r"(blocks), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -6447,8 +6171,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(offsets[2]), "r"(blocks), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "h"(offsets[2]), "r"(blocks), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<To>,
@@ -6457,24 +6180,22 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
   }
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class BarrierType, class OffsetsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class CoordsType, class BarrierType, class OffsetsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, BaseType base,
+    CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_multicast_32b_override(guard, to, from, cta_group,
       report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], uint32_t blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint32_t blocks,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -6510,8 +6231,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
-        "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<To>,
@@ -6520,24 +6240,22 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
   }
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class BarrierType, class OffsetsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords,
+    BarrierType barrier, OffsetsType&& offsets, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(guard, to, from, cta_group,
       report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], uint32_t blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(bool guard, space_t<To>,
+    space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+    uint32_t blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -6583,24 +6301,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
   }
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class BarrierType, class OffsetsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class CoordsType, class BarrierType, class OffsetsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(Guard guard, ToType to,
+    FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+    BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(guard, to, from, cta_group,
       report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  uint32_t blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2], uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -6645,24 +6360,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(
   }
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords,
+    BarrierType barrier, OffsetsType&& offsets, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_multicast_32b(guard, to, from, cta_group, report_mechanism,
       dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], uint32_t blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2], uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -6697,8 +6409,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11; }", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(blocks), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<To>,
@@ -6707,24 +6419,22 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(
   }
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, BaseType base,
+    CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_multicast_32b_override(guard, to, from, cta_group,
       report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  uint32_t blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2], uint32_t blocks,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -6769,24 +6479,22 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
   }
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords,
+    BarrierType barrier, OffsetsType&& offsets, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(guard, to, from, cta_group,
       report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], uint32_t blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(bool guard, space_t<To>,
+    space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    uint32_t blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -6821,9 +6529,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11, %12; }", 14, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<To>,
@@ -6832,25 +6539,22 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
   }
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(Guard guard, ToType to,
+    FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+    BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(guard, to, from,
       cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets),
       others...);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  uint32_t blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2], uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -6895,24 +6599,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(
   }
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords,
+    BarrierType barrier, OffsetsType&& offsets, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_multicast_32b(guard, to, from, cta_group,
       report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], uint32_t blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2], uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -6947,8 +6648,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11; }", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(blocks), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<To>,
@@ -6957,24 +6658,22 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
   }
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, BaseType base,
+    CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(guard, to, from, cta_group,
       report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  uint32_t blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2], uint32_t blocks,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -7019,24 +6718,22 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
   }
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(Guard guard, ToType to, FromType from,
+    CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords,
+    BarrierType barrier, OffsetsType&& offsets, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(guard, to, from, cta_group,
       report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...);
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], uint32_t blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(bool guard, space_t<To>,
+    space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    uint32_t blocks, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -7071,9 +6768,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_c
         "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11, %12; }", 14, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<To>,
@@ -7082,21 +6778,20 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_c
   }
 }
 
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(Guard guard, ToType to,
+    FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+    BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(guard, to, from,
       cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets),
       others...);
 }
 
 template <class SrcPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(
-  bool guard, space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[5], SrcPtr src) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(bool guard, space_t<To>, space_t<From>, const void* map,
+    const void* base, const int32_t (&coords)[5], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE", true);
@@ -7109,19 +6804,17 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(
     : "memory");
 }
 
-template <
-  class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(
-  Guard guard, ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(Guard guard, ToType to, FromType from, MapType map,
+    BaseType base, CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_tile_scatter4_override(guard, to, from, map, base,
       detail::input<5>(coords), others...);
 }
 
 template <class SrcPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[5], SrcPtr src,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    const void* map, const void* base, const int32_t (&coords)[5], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE_L2_CACHE_HINT", true);
@@ -7134,19 +6827,17 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(
     : "memory");
 }
 
-template <
-  class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(Guard guard, ToType to, FromType from,
+    MapType map, BaseType base, CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(guard, to, from, map, base,
       detail::input<5>(coords), others...);
 }
 
 template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(
-  bool guard, space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  SrcPtr src) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(bool guard, space_t<To>, space_t<From>, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true);
@@ -7181,19 +6872,18 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(
   }
 }
 
-template <
-  class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(
-  Guard guard, ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(Guard guard, ToType to, FromType from, MapType map,
+    BaseType base, CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs_override(guard, to, from, map, base,
       detail::input<0>(coords), others...);
 }
 
 template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  SrcPtr src, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true);
@@ -7228,18 +6918,17 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
   }
 }
 
-template <
-  class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(Guard guard, ToType to, FromType from,
+    MapType map, BaseType base, CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(guard, to, from, map, base,
       detail::input<0>(coords), others...);
 }
 
 template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(
-  bool guard, space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(bool guard, space_t<To>, space_t<From>, const void* map,
+    const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group",
@@ -7248,8 +6937,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs::w.bulk_group [%0, {%1, %2, %3}], [%4]; }"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
-        "r"(detail::bit(guard))
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -7272,19 +6960,17 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(
   }
 }
 
-template <
-  class ToType, class FromType, class MapType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(
-  Guard guard, ToType to, FromType from, MapType map, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class MapType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(Guard guard, ToType to, FromType from, MapType map,
+    CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs_w(guard, to, from, map, detail::input<0>(coords),
       others...);
 }
 
 template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(
-  bool guard, space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  SrcPtr src) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(bool guard, space_t<To>, space_t<From>,
+    const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true);
@@ -7319,19 +7005,17 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(
   }
 }
 
-template <
-  class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(
-  Guard guard, ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(Guard guard, ToType to, FromType from, MapType map,
+    BaseType base, CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs_w_override(guard, to, from, map, base,
       detail::input<0>(coords), others...);
 }
 
 template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint",
@@ -7367,19 +7051,18 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
   }
 }
 
-template <
-  class ToType, class FromType, class MapType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
-  Guard guard, ToType to, FromType from, MapType map, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class MapType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(Guard guard, ToType to, FromType from,
+    MapType map, CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(guard, to, from, map,
       detail::input<0>(coords), others...);
 }
 
 template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  SrcPtr src, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true);
@@ -7414,156 +7097,166 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
   }
 }
 
-template <
-  class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(Guard guard, ToType to, FromType from,
+    MapType map, BaseType base, CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(guard, to, from, map, base,
       detail::input<0>(coords), others...);
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {},
-  detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_override(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, detail::any = {},
+    detail::any = {}, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {},
+    detail::any = {}, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_L2_CACHE_HINT",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE_L2_CACHE_HINT",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE_L2_CACHE_HINT",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true); }
 #endif
 
 } // namespace ptxgen::guarded

@@ -46,8 +46,7 @@ PTXGEN_DEVICE auto cp_async_bulk_wait_group_read(Guard guard, Others... others)
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950)
 
 template <int PendingImm = 0>
-PTXGEN_DEVICE void cp_async_bulk_wait_group_sync_restrict_proxy_async(
-  bool guard, n32_t<PendingImm> /*pending*/ = {}) {
+PTXGEN_DEVICE void cp_async_bulk_wait_group_sync_restrict_proxy_async(bool guard, n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647),
       "cp.async.bulk.wait_group: pending must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM90_PTX950("cp.async.bulk.wait_group.sync_restrict::proxy::async",
@@ -66,7 +65,8 @@ PTXGEN_DEVICE auto cp_async_bulk_wait_group_sync_restrict_proxy_async(Guard guar
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others> PTXGEN_DEVICE void cp_async_bulk_wait_group_sync_restrict_proxy_async(Others...) {
-  PTXGEN_NEEDS_SM90_PTX950("cp.async.bulk.wait_group", "PTXGEN_HAS_CP_ASYNC_BULK_WAIT_GROUP_SYNC_RESTRICT_PROXY_ASYNC", true); }
+  PTXGEN_NEEDS_SM90_PTX950("cp.async.bulk.wait_group", "PTXGEN_HAS_CP_ASYNC_BULK_WAIT_GROUP_SYNC_RESTRICT_PROXY_ASYNC",
+      true); }
 #endif
 
 } // namespace ptxgen::guarded

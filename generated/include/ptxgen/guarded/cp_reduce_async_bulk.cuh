@@ -22,9 +22,8 @@
 namespace ptxgen::guarded {
 
 template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void cp_reduce_async_bulk(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
-  uint32_t size) {
+PTXGEN_DEVICE void cp_reduce_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
+    DstPtr dst, SrcPtr src, uint32_t size) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "cp.reduce.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
@@ -47,101 +46,101 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group%6.u32 [%0], [%1], %2; }", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group%6.s32 [%0], [%1], %2; }", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group%6.u64 [%0], [%1], %2; }", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.add.noftz.f16 [%0], [%1], %2; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.add.noftz.bf16 [%0], [%1], %2; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.add.f32 [%0], [%1], %2; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.add.f64 [%0], [%1], %2; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group%6.s64 [%0], [%1], %2; }", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group%6.f16 [%0], [%1], %2; }", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group%6.bf16 [%0], [%1], %2; }", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.add.u64 [%0], [%1], %2; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group%6.b32 [%0], [%1], %2; }", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group%6.b64 [%0], [%1], %2; }", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Sem>,
@@ -157,19 +156,16 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
 }
 
 template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void cp_reduce_async_bulk(
-  bool guard, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
-  return ::ptxgen::guarded::cp_reduce_async_bulk(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{}, op_t<Op>{}, dst, src,
-    size);
+PTXGEN_DEVICE void cp_reduce_async_bulk(bool guard, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
+    uint32_t size) {
+  return ::ptxgen::guarded::cp_reduce_async_bulk(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<To>{}, space_t<From>{}, op_t<Op>{}, dst, src, size);
 }
 
-template <
-  class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  dot_op Op>
-PTXGEN_DEVICE void cp_reduce_async_bulk(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
-  uint32_t size, BarrierPtr barrier) {
+template <class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+    dot_op Op>
+PTXGEN_DEVICE void cp_reduce_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
+    DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "cp.reduce.async.bulk takes sem_relaxed here");
   static_assert(!detail::in<Scope, dot_scope::gpu, dot_scope::sys>,
       "cp.reduce.async.bulk takes scope_cta or scope_cluster here");
@@ -249,17 +245,15 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
 }
 
 template <class DstPtr, class SrcPtr, class BarrierPtr, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void cp_reduce_async_bulk(
-  bool guard, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier) {
-  return ::ptxgen::guarded::cp_reduce_async_bulk(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{}, op_t<Op>{}, dst, src,
-    size, barrier);
+PTXGEN_DEVICE void cp_reduce_async_bulk(bool guard, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
+    uint32_t size, BarrierPtr barrier) {
+  return ::ptxgen::guarded::cp_reduce_async_bulk(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<To>{}, space_t<From>{}, op_t<Op>{}, dst, src, size, barrier);
 }
 
 template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
-  uint32_t size, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>,
+    space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "cp.reduce.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
@@ -283,8 +277,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
         "cp.reduce.async.bulk%5%6.global.shared::cta.bulk_group.L2::cache_hint%7.u32 [%0], [%1], %2, %3; }", 5, Sem,
         Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
@@ -292,8 +286,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
         "cp.reduce.async.bulk%5%6.global.shared::cta.bulk_group.L2::cache_hint%7.s32 [%0], [%1], %2, %3; }", 5, Sem,
         Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
@@ -301,8 +295,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
         "cp.reduce.async.bulk%5%6.global.shared::cta.bulk_group.L2::cache_hint%7.u64 [%0], [%1], %2, %3; }", 5, Sem,
         Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half> && Op == dot_op::add) {
@@ -310,8 +304,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
         "cp.reduce.async.bulk%5%6.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f16 [%0], [%1], %2, %3; }", 5,
         Sem, Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && Op == dot_op::add) {
@@ -319,24 +313,24 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
         "cp.reduce.async.bulk%5%6.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.bf16 [%0], [%1], %2, %3; }", 5,
         Sem, Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.reduce.async.bulk%5%6.global.shared::cta.bulk_group.L2::cache_hint.add.f32 [%0], [%1], %2, %3; }", 5, Sem,
         Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.reduce.async.bulk%5%6.global.shared::cta.bulk_group.L2::cache_hint.add.f64 [%0], [%1], %2, %3; }", 5, Sem,
         Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::max, dot_op::min>) {
@@ -344,8 +338,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
         "cp.reduce.async.bulk%5%6.global.shared::cta.bulk_group.L2::cache_hint%7.s64 [%0], [%1], %2, %3; }", 5, Sem,
         Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::max, dot_op::min>) {
@@ -353,8 +347,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
         "cp.reduce.async.bulk%5%6.global.shared::cta.bulk_group.L2::cache_hint%7.f16 [%0], [%1], %2, %3; }", 5, Sem,
         Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::max, dot_op::min>) {
@@ -362,16 +356,16 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
         "cp.reduce.async.bulk%5%6.global.shared::cta.bulk_group.L2::cache_hint%7.bf16 [%0], [%1], %2, %3; }", 5, Sem,
         Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.reduce.async.bulk%5%6.global.shared::cta.bulk_group.L2::cache_hint.add.u64 [%0], [%1], %2, %3; }", 5, Sem,
         Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
@@ -379,8 +373,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
         "cp.reduce.async.bulk%5%6.global.shared::cta.bulk_group.L2::cache_hint%7.b32 [%0], [%1], %2, %3; }", 5, Sem,
         Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
@@ -388,8 +382,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
         "cp.reduce.async.bulk%5%6.global.shared::cta.bulk_group.L2::cache_hint%7.b64 [%0], [%1], %2, %3; }", 5, Sem,
         Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Sem>,
@@ -405,19 +399,17 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
 }
 
 template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
-  detail::cache_policy_operand policy) {
-  return ::ptxgen::guarded::cp_reduce_async_bulk_L2_cache_hint(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{}, op_t<Op>{}, dst, src,
-    size, policy);
+PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(bool guard, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst,
+    SrcPtr src, uint32_t size, detail::cache_policy_operand policy) {
+  return ::ptxgen::guarded::cp_reduce_async_bulk_L2_cache_hint(guard, sem_t<dot_sem::none>{},
+      scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{}, op_t<Op>{}, dst, src, size, policy);
 }
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 
 template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
-  bool guard, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(bool guard, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
+    uint32_t size) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
   static_assert(Op == dot_op::add, "cp.reduce.async.bulk takes op_add here");
@@ -434,9 +426,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
 }
 
 template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
-  uint32_t size) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
   static_assert(Sem == dot_sem::relaxed, "cp.reduce.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
@@ -450,15 +441,13 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "cp.reduce.async.bulk.relaxed%4.global.shared::cta.bulk_group.add.noftz.f32 [%0], [%1], %2; }", 4, Scope)
     :
-    : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Scope)
     : "memory");
 }
 
 template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
-  bool guard, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(bool guard, space_t<To>, space_t<From>, op_t<Op>,
+    DstPtr dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
   static_assert(Op == dot_op::add, "cp.reduce.async.bulk takes op_add here");
@@ -470,15 +459,13 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
       "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 [%0], [%1], %2, %3; }"
     :
-    : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits),
-      "r"(detail::bit(guard))
+    : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), "r"(detail::bit(guard))
     : "memory");
 }
 
 template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
-  uint32_t size, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>,
+    space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.reduce.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
@@ -493,8 +480,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
       "cp.reduce.async.bulk.relaxed%5.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 [%0], [%1], %2, %3; }",
       5, Scope)
     :
-    : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(Scope)
     : "memory");
 }
 

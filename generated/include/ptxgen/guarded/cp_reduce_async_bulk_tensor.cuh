@@ -22,9 +22,8 @@
 namespace ptxgen::guarded {
 
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(
-  bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount],
-  SrcPtr src) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map,
+    const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -43,15 +42,14 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.2d.global.shared::cta%5.tile.bulk_group [%0, {%1, %2}], [%3]; }", 5, Op)
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.tile.bulk_group [%0, {%1, %2, %3}], [%4]; }", 6, Op)
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -79,18 +77,16 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(
 #endif
 }
 
-template <
-  class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(
-  Guard guard, ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(Guard guard, ToType to, FromType from, OpType op, MapType map,
+    CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_reduce_async_bulk_tensor(guard, to, from, op, map, detail::input<0>(coords), others...);
 }
 
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount],
-  SrcPtr src, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(bool guard, space_t<To>, space_t<From>, op_t<Op>,
+    const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -150,19 +146,17 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(
 #endif
 }
 
-template <
-  class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(
-  Guard guard, ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(Guard guard, ToType to, FromType from, OpType op,
+    MapType map, CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_reduce_async_bulk_tensor_L2_cache_hint(guard, to, from, op, map,
       detail::input<0>(coords), others...);
 }
 
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(
-  bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount],
-  SrcPtr src) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(bool guard, space_t<To>, space_t<From>, op_t<Op>,
+    const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -176,8 +170,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(
         "cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs.bulk_group [%0, {%1, %2, %3}], [%4]; }", 6,
         Op)
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -206,19 +200,17 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(
 #endif
 }
 
-template <
-  class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(
-  Guard guard, ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(Guard guard, ToType to, FromType from, OpType op,
+    MapType map, CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs(guard, to, from, op, map,
       detail::input<0>(coords), others...);
 }
 
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount],
-  SrcPtr src, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -262,11 +254,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
 #endif
 }
 
-template <
-  class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
-  Guard guard, ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(Guard guard, ToType to, FromType from,
+    OpType op, MapType map, CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(guard, to, from, op, map,
       detail::input<0>(coords), others...);
 }
@@ -274,9 +265,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
-  bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base,
-  const int32_t (&coords)[CoordsCount], SrcPtr src) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>, space_t<From>, op_t<Op>,
+    const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -332,9 +322,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
 }
 
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
-  bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[1],
-  const int32_t (&coords)[1], SrcPtr src) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>, space_t<From>, op_t<Op>,
+    const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -348,18 +337,16 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
       "cp.reduce.async.bulk.tensor.1d.global.shared::cta%6.tile.override::global_address.override::global_dim.bulk_group "
       "[%0, %1, {%2}, {%3}], [%4]; }", 6, Op)
     :
-    : "l"(map), "l"(base), "h"(sizes_reg[0]), "r"(coords[0]), "r"(detail::as_shared(src)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+    : "l"(map), "l"(base), "h"(sizes_reg[0]), "r"(coords[0]), "r"(detail::as_shared(src)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(Op)
     : "memory");
 }
 
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType, int SizesCount, class StridesType,
-  int StridesCount, class StridesHighType, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
-  bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base,
-  const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coords)[CoordsCount], SrcPtr src) {
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType, int SizesCount, class StridesType,
+    int StridesCount, class StridesHighType, int CoordsCount>
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(bool guard, space_t<To>, space_t<From>, op_t<Op>,
+    const void* map, const void* base, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
+    StridesHighType strides_high, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -389,8 +376,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
         "[%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11]; }", 13, Op)
       :
       : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "r"(strides_reg[0]),
-        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(detail::as_shared(src)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_shared(src)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -424,36 +411,31 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
   }
 }
 
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
-  class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override(
-  Guard guard, ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords,
-  Others... others)
+template <class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
+    class Guard, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override(Guard guard, ToType to, FromType from, OpType op, MapType map,
+    BaseType base, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_override(guard, to, from, op, map, base,
       detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType = uint16_t[1],
-  class CoordsType = int32_t[1], class... Others, class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override(
-  Guard guard, ToType to, FromType from, OpType op, MapType map, BaseType base, SizesType&& sizes,
-  CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType = uint16_t[1],
+    class CoordsType = int32_t[1], class... Others, class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override(Guard guard, ToType to, FromType from, OpType op, MapType map,
+    BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_override(guard, to, from, op, map, base,
       detail::input<1>(sizes), detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType, class StridesType,
-  class StridesHighType, class CoordsType, class... Others, class Guard,
-  detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override(
-  Guard guard, ToType to, FromType from, OpType op, MapType map, BaseType base, SizesType&& sizes,
-  StridesType&& strides, StridesHighType strides_high, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType, class StridesType,
+    class StridesHighType, class CoordsType, class... Others, class Guard,
+    detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override(Guard guard, ToType to, FromType from, OpType op, MapType map,
+    BaseType base, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_override(guard, to, from, op, map, base,
       detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords), others...))
 
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base,
-  const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard, space_t<To>, space_t<From>, op_t<Op>,
+    const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -466,8 +448,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
         "cp.reduce.async.bulk.tensor.1d.global.shared::cta%6.tile.override::global_address.bulk_group.L2::cache_hint "
         "[%0, %1, {%2}], [%3], %4; }", 6, Op)
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -509,9 +491,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
 }
 
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[1],
-  const int32_t (&coords)[1], SrcPtr src, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard, space_t<To>, space_t<From>, op_t<Op>,
+    const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], SrcPtr src,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -530,13 +512,12 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
     : "memory");
 }
 
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType, int SizesCount, class StridesType,
-  int StridesCount, class StridesHighType, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base,
-  const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType, int SizesCount, class StridesType,
+    int StridesCount, class StridesHighType, int CoordsCount>
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(bool guard, space_t<To>, space_t<From>, op_t<Op>,
+    const void* map, const void* base, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
+    StridesHighType strides_high, const int32_t (&coords)[CoordsCount], SrcPtr src,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -566,8 +547,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
         "[%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11], %12; }", 14, Op)
       :
       : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "r"(strides_reg[0]),
-        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -578,8 +559,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
       :
       : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "h"(sizes_reg[3]),
         "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
-        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -601,36 +582,30 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   }
 }
 
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
-  class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords,
-  Others... others)
+template <class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
+    class Guard, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override_L2_cache_hint(Guard guard, ToType to, FromType from, OpType op,
+    MapType map, BaseType base, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_override_L2_cache_hint(guard, to, from, op, map, base,
       detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType = uint16_t[1],
-  class CoordsType = int32_t[1], class... Others, class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, OpType op, MapType map, BaseType base, SizesType&& sizes,
-  CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType = uint16_t[1],
+    class CoordsType = int32_t[1], class... Others, class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override_L2_cache_hint(Guard guard, ToType to, FromType from, OpType op,
+    MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_override_L2_cache_hint(guard, to, from, op, map, base,
       detail::input<1>(sizes), detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType, class StridesType,
-  class StridesHighType, class CoordsType, class... Others, class Guard,
-  detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, OpType op, MapType map, BaseType base, SizesType&& sizes,
-  StridesType&& strides, StridesHighType strides_high, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType, class StridesType,
+    class StridesHighType, class CoordsType, class... Others, class Guard,
+    detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override_L2_cache_hint(Guard guard, ToType to, FromType from, OpType op,
+    MapType map, BaseType base, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_override_L2_cache_hint(guard, to, from, op, map, base,
       detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords), others...))
 
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(
-  bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base,
-  const int32_t (&coords)[CoordsCount], SrcPtr src) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(bool guard, space_t<To>, space_t<From>, op_t<Op>,
+    const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -669,20 +644,18 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(
   }
 }
 
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
-  class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(
-  Guard guard, ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords,
-  Others... others) {
+template <class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
+    class Guard, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(Guard guard, ToType to, FromType from, OpType op,
+    MapType map, BaseType base, CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs_override(guard, to, from, op, map, base,
       detail::input<0>(coords), others...);
 }
 
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base,
-  const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(bool guard, space_t<To>,
+    space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -721,20 +694,17 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_
   }
 }
 
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
-  class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords,
-  Others... others) {
+template <class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
+    class Guard, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(Guard guard, ToType to,
+    FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(guard, to, from, op, map,
       base, detail::input<0>(coords), others...);
 }
 
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(
-  bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount],
-  SrcPtr src) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(bool guard, space_t<To>, space_t<From>, op_t<Op>,
+    const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -748,8 +718,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(
         "cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs::w.bulk_group [%0, {%1, %2, %3}], [%4]; }",
         6, Op)
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -774,19 +744,17 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(
   }
 }
 
-template <
-  class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(
-  Guard guard, ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(Guard guard, ToType to, FromType from, OpType op,
+    MapType map, CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs_w(guard, to, from, op, map,
       detail::input<0>(coords), others...);
 }
 
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount],
-  SrcPtr src, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(bool guard, space_t<To>, space_t<From>,
+    op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -825,19 +793,17 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
   }
 }
 
-template <
-  class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
-  Guard guard, ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(Guard guard, ToType to, FromType from,
+    OpType op, MapType map, CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(guard, to, from, op, map,
       detail::input<0>(coords), others...);
 }
 
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
-  bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base,
-  const int32_t (&coords)[CoordsCount], SrcPtr src) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(bool guard, space_t<To>, space_t<From>,
+    op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -876,20 +842,18 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
   }
 }
 
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
-  class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
-  Guard guard, ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords,
-  Others... others) {
+template <class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
+    class Guard, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(Guard guard, ToType to, FromType from,
+    OpType op, MapType map, BaseType base, CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(guard, to, from, op, map, base,
       detail::input<0>(coords), others...);
 }
 
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
-  bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base,
-  const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(bool guard, space_t<To>,
+    space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -928,43 +892,46 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cach
   }
 }
 
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
-  class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords,
-  Others... others) {
+template <class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
+    class Guard, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(Guard guard, ToType to,
+    FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(guard, to, from, op,
       map, base, detail::input<0>(coords), others...);
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {},
+    Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true); }
-template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W",
+      true); }
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true); }
 #endif
 
 } // namespace ptxgen::guarded

@@ -295,8 +295,8 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_uncha
 }
 
 template <class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
-  Guard guard, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(Guard guard, const void* addr, uint32_t primary_size,
+    uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST",
       true);
   auto policy = detail::fallback<uint64_t, uint64_t>(guard);
@@ -309,8 +309,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
 }
 
 template <dot_space Space, class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
-  Guard guard, space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(Guard guard, space_t<Space>, const void* addr,
+    uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST", true);
@@ -324,8 +324,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
 }
 
 template <class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
-  Guard guard, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(Guard guard, const void* addr,
+    uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST_L2_EVICT_FIRST", true);
   auto policy = detail::fallback<uint64_t, uint64_t>(guard);
@@ -338,8 +338,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
 }
 
 template <dot_space Space, class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
-  Guard guard, space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(Guard guard, space_t<Space>, const void* addr,
+    uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST_L2_EVICT_FIRST", true);
@@ -353,8 +353,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
 }
 
 template <class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
-  Guard guard, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(Guard guard, const void* addr,
+    uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
   auto policy = detail::fallback<uint64_t, uint64_t>(guard);
@@ -367,8 +367,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
 }
 
 template <dot_space Space, class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
-  Guard guard, space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(Guard guard, space_t<Space>,
+    const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
@@ -382,8 +382,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
 }
 
 template <class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
-  Guard guard, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(Guard guard, const void* addr, uint32_t primary_size,
+    uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL",
       true);
   auto policy = detail::fallback<uint64_t, uint64_t>(guard);
@@ -396,8 +396,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
 }
 
 template <dot_space Space, class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
-  Guard guard, space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(Guard guard, space_t<Space>, const void* addr,
+    uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL", true);
@@ -411,8 +411,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
 }
 
 template <class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
-  Guard guard, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(Guard guard, const void* addr,
+    uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
   auto policy = detail::fallback<uint64_t, uint64_t>(guard);
@@ -425,8 +425,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
 }
 
 template <dot_space Space, class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
-  Guard guard, space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(Guard guard, space_t<Space>, const void* addr,
+    uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
@@ -440,8 +440,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
 }
 
 template <class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
-  Guard guard, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(Guard guard, const void* addr,
+    uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
   auto policy = detail::fallback<uint64_t, uint64_t>(guard);
@@ -454,8 +454,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
 }
 
 template <dot_space Space, class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
-  Guard guard, space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(Guard guard, space_t<Space>,
+    const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
@@ -469,8 +469,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
 }
 
 template <class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
-  Guard guard, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(Guard guard, const void* addr, uint32_t primary_size,
+    uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST",
       true);
   auto policy = detail::fallback<uint64_t, uint64_t>(guard);
@@ -483,8 +483,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
 }
 
 template <dot_space Space, class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
-  Guard guard, space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(Guard guard, space_t<Space>, const void* addr,
+    uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST", true);
@@ -498,8 +498,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
 }
 
 template <class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
-  Guard guard, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(Guard guard, const void* addr,
+    uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
   auto policy = detail::fallback<uint64_t, uint64_t>(guard);
@@ -512,8 +512,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
 }
 
 template <dot_space Space, class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
-  Guard guard, space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(Guard guard, space_t<Space>, const void* addr,
+    uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
@@ -527,8 +527,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
 }
 
 template <class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
-  Guard guard, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(Guard guard, const void* addr,
+    uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
   auto policy = detail::fallback<uint64_t, uint64_t>(guard);
@@ -541,8 +541,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
 }
 
 template <dot_space Space, class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
-  Guard guard, space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(Guard guard, space_t<Space>,
+    const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
@@ -556,8 +556,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
 }
 
 template <class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
-  Guard guard, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(Guard guard, const void* addr, uint32_t primary_size,
+    uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED", true);
   auto policy = detail::fallback<uint64_t, uint64_t>(guard);
@@ -570,8 +570,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
 }
 
 template <dot_space Space, class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
-  Guard guard, space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(Guard guard, space_t<Space>, const void* addr,
+    uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED", true);
@@ -585,8 +585,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
 }
 
 template <class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
-  Guard guard, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(Guard guard, const void* addr,
+    uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
   auto policy = detail::fallback<uint64_t, uint64_t>(guard);
@@ -599,8 +599,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
 }
 
 template <dot_space Space, class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
-  Guard guard, space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(Guard guard, space_t<Space>,
+    const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
@@ -614,8 +614,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
 }
 
 template <class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
-  Guard guard, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(Guard guard, const void* addr,
+    uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
   auto policy = detail::fallback<uint64_t, uint64_t>(guard);
@@ -628,8 +628,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
 }
 
 template <dot_space Space, class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
-  Guard guard, space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(Guard guard, space_t<Space>,
+    const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
@@ -655,8 +655,8 @@ PTXGEN_DEVICE uint64_t createpolicy_cvt_L2(Guard guard, uint64_t property) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
 
 template <class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(
-  Guard guard, uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(Guard guard, uint32_t endpoint, uint64_t offset,
+    uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST", true);
   auto policy = detail::fallback<uint64_t, uint64_t>(guard);
@@ -669,8 +669,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(
 }
 
 template <class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(
-  Guard guard, uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(Guard guard, uint32_t endpoint,
+    uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST_L2_EVICT_FIRST", true);
   auto policy = detail::fallback<uint64_t, uint64_t>(guard);
@@ -683,8 +683,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(
 }
 
 template <class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged(
-  Guard guard, uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged(Guard guard, uint32_t endpoint,
+    uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
   auto policy = detail::fallback<uint64_t, uint64_t>(guard);
@@ -697,8 +697,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchange
 }
 
 template <class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(
-  Guard guard, uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(Guard guard, uint32_t endpoint, uint64_t offset,
+    uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL", true);
   auto policy = detail::fallback<uint64_t, uint64_t>(guard);
@@ -711,8 +711,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(
 }
 
 template <class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(
-  Guard guard, uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(Guard guard, uint32_t endpoint,
+    uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
   auto policy = detail::fallback<uint64_t, uint64_t>(guard);
@@ -725,8 +725,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(
 }
 
 template <class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged(
-  Guard guard, uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged(Guard guard, uint32_t endpoint,
+    uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
   auto policy = detail::fallback<uint64_t, uint64_t>(guard);
@@ -739,8 +739,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchan
 }
 
 template <class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(
-  Guard guard, uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(Guard guard, uint32_t endpoint, uint64_t offset,
+    uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST", true);
   auto policy = detail::fallback<uint64_t, uint64_t>(guard);
@@ -753,8 +753,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(
 }
 
 template <class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(
-  Guard guard, uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(Guard guard, uint32_t endpoint,
+    uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
   auto policy = detail::fallback<uint64_t, uint64_t>(guard);
@@ -767,8 +767,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(
 }
 
 template <class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged(
-  Guard guard, uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged(Guard guard, uint32_t endpoint,
+    uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
   auto policy = detail::fallback<uint64_t, uint64_t>(guard);
@@ -781,8 +781,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchang
 }
 
 template <class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(
-  Guard guard, uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(Guard guard, uint32_t endpoint, uint64_t offset,
+    uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED", true);
   auto policy = detail::fallback<uint64_t, uint64_t>(guard);
@@ -795,8 +795,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(
 }
 
 template <class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(
-  Guard guard, uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(Guard guard, uint32_t endpoint,
+    uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
   auto policy = detail::fallback<uint64_t, uint64_t>(guard);
@@ -809,8 +809,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_fir
 }
 
 template <class Guard>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(
-  Guard guard, uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(Guard guard, uint32_t endpoint,
+    uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
   auto policy = detail::fallback<uint64_t, uint64_t>(guard);
@@ -827,31 +827,26 @@ template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_e
   PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST", true); return {}; }
 template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(Others...) {
   ::ptxgen::guarded::createpolicy_range_fabric_L2_evict_last(sizeof(Others)...); return {}; }
-template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged(
-  Others...) {
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged(Others...) {
   ::ptxgen::guarded::createpolicy_range_fabric_L2_evict_last(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL", true); return {}; }
-template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(
-  Others...) {
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(Others...) {
   ::ptxgen::guarded::createpolicy_range_fabric_L2_evict_normal(sizeof(Others)...); return {}; }
-template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged(
-  Others...) {
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged(Others...) {
   ::ptxgen::guarded::createpolicy_range_fabric_L2_evict_normal(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST", true); return {}; }
 template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(Others...) {
   ::ptxgen::guarded::createpolicy_range_fabric_L2_evict_first(sizeof(Others)...); return {}; }
-template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged(
-  Others...) {
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged(Others...) {
   ::ptxgen::guarded::createpolicy_range_fabric_L2_evict_first(sizeof(Others)...); return {}; }
 template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED", true); return {}; }
-template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(
-  Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED",
+      true); return {}; }
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(Others...) {
   ::ptxgen::guarded::createpolicy_range_fabric_L2_evict_unchanged(sizeof(Others)...); return {}; }
-template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(
-  Others...) {
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(Others...) {
   ::ptxgen::guarded::createpolicy_range_fabric_L2_evict_unchanged(sizeof(Others)...); return {}; }
 #endif
 

@@ -19,8 +19,7 @@ namespace ptxgen::guarded {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_u8_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -38,8 +37,7 @@ PTXGEN_DEVICE uint8_t cvt_u8_u8(Guard guard, uint8_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_u8_u16(Guard guard, uint16_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -55,8 +53,7 @@ PTXGEN_DEVICE uint8_t cvt_u8_u16(Guard guard, uint16_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_u8_u32(Guard guard, uint32_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -72,8 +69,7 @@ PTXGEN_DEVICE uint8_t cvt_u8_u32(Guard guard, uint32_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_u8_u64(Guard guard, uint64_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -89,8 +85,7 @@ PTXGEN_DEVICE uint8_t cvt_u8_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_u8_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -108,8 +103,7 @@ PTXGEN_DEVICE uint8_t cvt_u8_s8(Guard guard, int8_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_u8_s16(Guard guard, int16_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -125,8 +119,7 @@ PTXGEN_DEVICE uint8_t cvt_u8_s16(Guard guard, int16_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_u8_s32(Guard guard, int32_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -142,8 +135,7 @@ PTXGEN_DEVICE uint8_t cvt_u8_s32(Guard guard, int32_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_u8_s64(Guard guard, int64_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -159,8 +151,7 @@ PTXGEN_DEVICE uint8_t cvt_u8_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint16_t cvt_u16_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<uint16_t, uint16_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -202,8 +193,7 @@ PTXGEN_DEVICE uint16_t cvt_u16_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint16_t cvt_u16_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<uint16_t, uint16_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -246,8 +236,7 @@ template <class Guard>
 PTXGEN_DEVICE uint32_t cvt_u32_u8(Guard guard, uint8_t a) {
 #if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -263,8 +252,7 @@ PTXGEN_DEVICE uint32_t cvt_u32_u8(Guard guard, uint8_t a) {
   return d;
 #else
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -281,8 +269,7 @@ template <class Guard>
 PTXGEN_DEVICE uint32_t cvt_u32_u16(Guard guard, uint16_t a) {
 #if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -325,8 +312,7 @@ template <class Guard>
 PTXGEN_DEVICE uint32_t cvt_u32_s8(Guard guard, int8_t a) {
 #if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -342,8 +328,7 @@ PTXGEN_DEVICE uint32_t cvt_u32_s8(Guard guard, int8_t a) {
   return d;
 #else
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -360,8 +345,7 @@ template <class Guard>
 PTXGEN_DEVICE uint32_t cvt_u32_s16(Guard guard, int16_t a) {
 #if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -403,8 +387,7 @@ PTXGEN_DEVICE uint32_t cvt_u32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint64_t cvt_u64_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<uint64_t, uint64_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -446,8 +429,7 @@ PTXGEN_DEVICE uint64_t cvt_u64_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint64_t cvt_u64_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<uint64_t, uint64_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -489,8 +471,7 @@ PTXGEN_DEVICE uint64_t cvt_u64_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_s8_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -508,8 +489,7 @@ PTXGEN_DEVICE int8_t cvt_s8_u8(Guard guard, uint8_t a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_s8_u16(Guard guard, uint16_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -525,8 +505,7 @@ PTXGEN_DEVICE int8_t cvt_s8_u16(Guard guard, uint16_t a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_s8_u32(Guard guard, uint32_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -542,8 +521,7 @@ PTXGEN_DEVICE int8_t cvt_s8_u32(Guard guard, uint32_t a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_s8_u64(Guard guard, uint64_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -559,8 +537,7 @@ PTXGEN_DEVICE int8_t cvt_s8_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_s8_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -578,8 +555,7 @@ PTXGEN_DEVICE int8_t cvt_s8_s8(Guard guard, int8_t a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_s8_s16(Guard guard, int16_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -595,8 +571,7 @@ PTXGEN_DEVICE int8_t cvt_s8_s16(Guard guard, int16_t a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_s8_s32(Guard guard, int32_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -612,8 +587,7 @@ PTXGEN_DEVICE int8_t cvt_s8_s32(Guard guard, int32_t a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_s8_s64(Guard guard, int64_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -629,8 +603,7 @@ PTXGEN_DEVICE int8_t cvt_s8_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE int16_t cvt_s16_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<uint16_t, int16_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -672,8 +645,7 @@ PTXGEN_DEVICE int16_t cvt_s16_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE int16_t cvt_s16_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<uint16_t, int16_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -716,8 +688,7 @@ template <class Guard>
 PTXGEN_DEVICE int32_t cvt_s32_u8(Guard guard, uint8_t a) {
 #if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -733,8 +704,7 @@ PTXGEN_DEVICE int32_t cvt_s32_u8(Guard guard, uint8_t a) {
   return detail::to<int32_t>(d);
 #else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -751,8 +721,7 @@ template <class Guard>
 PTXGEN_DEVICE int32_t cvt_s32_u16(Guard guard, uint16_t a) {
 #if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -795,8 +764,7 @@ template <class Guard>
 PTXGEN_DEVICE int32_t cvt_s32_s8(Guard guard, int8_t a) {
 #if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -812,8 +780,7 @@ PTXGEN_DEVICE int32_t cvt_s32_s8(Guard guard, int8_t a) {
   return detail::to<int32_t>(d);
 #else
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -830,8 +797,7 @@ template <class Guard>
 PTXGEN_DEVICE int32_t cvt_s32_s16(Guard guard, int16_t a) {
 #if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -873,8 +839,7 @@ PTXGEN_DEVICE int32_t cvt_s32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE int64_t cvt_s64_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<uint64_t, int64_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -916,8 +881,7 @@ PTXGEN_DEVICE int64_t cvt_s64_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE int64_t cvt_s64_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<uint64_t, int64_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -959,8 +923,7 @@ PTXGEN_DEVICE int64_t cvt_s64_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_u16(Guard guard, uint16_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -976,8 +939,7 @@ PTXGEN_DEVICE uint8_t cvt_sat_u8_u16(Guard guard, uint16_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_u32(Guard guard, uint32_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -993,8 +955,7 @@ PTXGEN_DEVICE uint8_t cvt_sat_u8_u32(Guard guard, uint32_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_u64(Guard guard, uint64_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -1010,8 +971,7 @@ PTXGEN_DEVICE uint8_t cvt_sat_u8_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1029,8 +989,7 @@ PTXGEN_DEVICE uint8_t cvt_sat_u8_s8(Guard guard, int8_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_s16(Guard guard, int16_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -1046,8 +1005,7 @@ PTXGEN_DEVICE uint8_t cvt_sat_u8_s16(Guard guard, int16_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_s32(Guard guard, int32_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -1063,8 +1021,7 @@ PTXGEN_DEVICE uint8_t cvt_sat_u8_s32(Guard guard, int32_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_s64(Guard guard, int64_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -1098,8 +1055,7 @@ PTXGEN_DEVICE uint16_t cvt_sat_u16_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint16_t cvt_sat_u16_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<uint16_t, uint16_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -1151,8 +1107,7 @@ template <class Guard>
 PTXGEN_DEVICE uint32_t cvt_sat_u32_s8(Guard guard, int8_t a) {
 #if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1168,8 +1123,7 @@ PTXGEN_DEVICE uint32_t cvt_sat_u32_s8(Guard guard, int8_t a) {
   return d;
 #else
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -1186,8 +1140,7 @@ template <class Guard>
 PTXGEN_DEVICE uint32_t cvt_sat_u32_s16(Guard guard, int16_t a) {
 #if PTXGEN_WORK_AROUND_CVT_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -1229,8 +1182,7 @@ PTXGEN_DEVICE uint32_t cvt_sat_u32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint64_t cvt_sat_u64_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<uint64_t, uint64_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -1272,8 +1224,7 @@ PTXGEN_DEVICE uint64_t cvt_sat_u64_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_sat_s8_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -1291,8 +1242,7 @@ PTXGEN_DEVICE int8_t cvt_sat_s8_u8(Guard guard, uint8_t a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_sat_s8_u16(Guard guard, uint16_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -1308,8 +1258,7 @@ PTXGEN_DEVICE int8_t cvt_sat_s8_u16(Guard guard, uint16_t a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_sat_s8_u32(Guard guard, uint32_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -1325,8 +1274,7 @@ PTXGEN_DEVICE int8_t cvt_sat_s8_u32(Guard guard, uint32_t a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_sat_s8_u64(Guard guard, uint64_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -1342,8 +1290,7 @@ PTXGEN_DEVICE int8_t cvt_sat_s8_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_sat_s8_s16(Guard guard, int16_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -1359,8 +1306,7 @@ PTXGEN_DEVICE int8_t cvt_sat_s8_s16(Guard guard, int16_t a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_sat_s8_s32(Guard guard, int32_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -1376,8 +1322,7 @@ PTXGEN_DEVICE int8_t cvt_sat_s8_s32(Guard guard, int32_t a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_sat_s8_s64(Guard guard, int64_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -1477,8 +1422,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u8(Guard guard, uint8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -1532,8 +1476,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s8(Guard guard, int8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -1588,8 +1531,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u8(Guard guard, uint8_t a) {
       "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u8", "PTXGEN_HAS_CVT_RN_BF16_U8", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -1647,8 +1589,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s8(Guard guard, int8_t a) {
       "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s8", "PTXGEN_HAS_CVT_RN_BF16_S8", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -1702,8 +1643,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rn_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -1745,8 +1685,7 @@ PTXGEN_DEVICE float cvt_rn_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rn_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -1788,8 +1727,7 @@ PTXGEN_DEVICE float cvt_rn_f32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rn_f64_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -1831,8 +1769,7 @@ PTXGEN_DEVICE double cvt_rn_f64_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rn_f64_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -1877,8 +1814,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u8(Guard guard, uint8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -1932,8 +1868,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s8(Guard guard, int8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -1984,8 +1919,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rn_sat_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -2027,8 +1961,7 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rn_sat_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -2070,8 +2003,7 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rn_sat_f64_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -2113,8 +2045,7 @@ PTXGEN_DEVICE double cvt_rn_sat_f64_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rn_sat_f64_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -2156,8 +2087,7 @@ PTXGEN_DEVICE double cvt_rn_sat_f64_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rn_ftz_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -2199,8 +2129,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rn_ftz_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -2242,8 +2171,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -2285,8 +2213,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -2331,8 +2258,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u8(Guard guard, uint8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -2386,8 +2312,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s8(Guard guard, int8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -2442,8 +2367,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u8(Guard guard, uint8_t a) {
       "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u8", "PTXGEN_HAS_CVT_RZ_BF16_U8", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -2501,8 +2425,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s8(Guard guard, int8_t a) {
       "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s8", "PTXGEN_HAS_CVT_RZ_BF16_S8", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -2556,8 +2479,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rz_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -2599,8 +2521,7 @@ PTXGEN_DEVICE float cvt_rz_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rz_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -2642,8 +2563,7 @@ PTXGEN_DEVICE float cvt_rz_f32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rz_f64_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -2685,8 +2605,7 @@ PTXGEN_DEVICE double cvt_rz_f64_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rz_f64_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -2731,8 +2650,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u8(Guard guard, uint8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -2786,8 +2704,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s8(Guard guard, int8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -2838,8 +2755,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rz_sat_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -2881,8 +2797,7 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rz_sat_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -2924,8 +2839,7 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rz_sat_f64_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -2967,8 +2881,7 @@ PTXGEN_DEVICE double cvt_rz_sat_f64_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rz_sat_f64_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -3010,8 +2923,7 @@ PTXGEN_DEVICE double cvt_rz_sat_f64_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rz_ftz_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -3053,8 +2965,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rz_ftz_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -3096,8 +3007,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -3139,8 +3049,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -3185,8 +3094,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u8(Guard guard, uint8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -3240,8 +3148,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s8(Guard guard, int8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -3296,8 +3203,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u8(Guard guard, uint8_t a) {
       "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u8", "PTXGEN_HAS_CVT_RM_BF16_U8", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -3355,8 +3261,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s8(Guard guard, int8_t a) {
       "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s8", "PTXGEN_HAS_CVT_RM_BF16_S8", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -3410,8 +3315,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rm_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -3453,8 +3357,7 @@ PTXGEN_DEVICE float cvt_rm_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rm_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -3496,8 +3399,7 @@ PTXGEN_DEVICE float cvt_rm_f32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rm_f64_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -3539,8 +3441,7 @@ PTXGEN_DEVICE double cvt_rm_f64_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rm_f64_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -3585,8 +3486,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u8(Guard guard, uint8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -3640,8 +3540,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s8(Guard guard, int8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -3692,8 +3591,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rm_sat_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -3735,8 +3633,7 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rm_sat_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -3778,8 +3675,7 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rm_sat_f64_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -3821,8 +3717,7 @@ PTXGEN_DEVICE double cvt_rm_sat_f64_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rm_sat_f64_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -3864,8 +3759,7 @@ PTXGEN_DEVICE double cvt_rm_sat_f64_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rm_ftz_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -3907,8 +3801,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rm_ftz_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -3950,8 +3843,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -3993,8 +3885,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -4039,8 +3930,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u8(Guard guard, uint8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -4094,8 +3984,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s8(Guard guard, int8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -4150,8 +4039,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u8(Guard guard, uint8_t a) {
       "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u8", "PTXGEN_HAS_CVT_RP_BF16_U8", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -4209,8 +4097,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s8(Guard guard, int8_t a) {
       "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s8", "PTXGEN_HAS_CVT_RP_BF16_S8", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -4264,8 +4151,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rp_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -4307,8 +4193,7 @@ PTXGEN_DEVICE float cvt_rp_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rp_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -4350,8 +4235,7 @@ PTXGEN_DEVICE float cvt_rp_f32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rp_f64_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -4393,8 +4277,7 @@ PTXGEN_DEVICE double cvt_rp_f64_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rp_f64_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -4439,8 +4322,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u8(Guard guard, uint8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -4494,8 +4376,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s8(Guard guard, int8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -4546,8 +4427,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rp_sat_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -4589,8 +4469,7 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rp_sat_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -4632,8 +4511,7 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rp_sat_f64_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -4675,8 +4553,7 @@ PTXGEN_DEVICE double cvt_rp_sat_f64_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rp_sat_f64_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -4718,8 +4595,7 @@ PTXGEN_DEVICE double cvt_rp_sat_f64_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rp_ftz_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -4761,8 +4637,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rp_ftz_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -4804,8 +4679,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -4847,8 +4721,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -4892,8 +4765,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -4912,8 +4784,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_bf16(Guard guard, AType a) {
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u8.bf16", "PTXGEN_HAS_CVT_RNI_U8_BF16", true);
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -4929,8 +4800,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_bf16(Guard guard, AType a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rni_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -4946,8 +4816,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rni_u8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -5088,8 +4957,7 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -5108,8 +4976,7 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_bf16(Guard guard, AType a) {
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s8.bf16", "PTXGEN_HAS_CVT_RNI_S8_BF16", true);
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -5125,8 +4992,7 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_bf16(Guard guard, AType a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rni_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -5142,8 +5008,7 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rni_s8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -5284,8 +5149,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -5301,8 +5165,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f16(Guard guard, AType a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -5318,8 +5181,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -5424,8 +5286,7 @@ PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -5441,8 +5302,7 @@ PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f16(Guard guard, AType a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -5458,8 +5318,7 @@ PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -5562,8 +5421,7 @@ PTXGEN_DEVICE int64_t cvt_rni_sat_s64_f64(Guard guard, double a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rni_ftz_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -5606,8 +5464,7 @@ PTXGEN_DEVICE uint64_t cvt_rni_ftz_u64_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rni_ftz_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -5650,8 +5507,7 @@ PTXGEN_DEVICE int64_t cvt_rni_ftz_s64_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rni_ftz_sat_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -5694,8 +5550,7 @@ PTXGEN_DEVICE uint64_t cvt_rni_ftz_sat_u64_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rni_ftz_sat_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -5740,8 +5595,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -5760,8 +5614,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_bf16(Guard guard, AType a) {
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u8.bf16", "PTXGEN_HAS_CVT_RZI_U8_BF16", true);
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -5777,8 +5630,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_bf16(Guard guard, AType a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rzi_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -5794,8 +5646,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rzi_u8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -5936,8 +5787,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -5956,8 +5806,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_bf16(Guard guard, AType a) {
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s8.bf16", "PTXGEN_HAS_CVT_RZI_S8_BF16", true);
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -5973,8 +5822,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_bf16(Guard guard, AType a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rzi_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -5990,8 +5838,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rzi_s8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -6132,8 +5979,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -6149,8 +5995,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f16(Guard guard, AType a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -6166,8 +6011,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -6272,8 +6116,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -6289,8 +6132,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f16(Guard guard, AType a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -6306,8 +6148,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -6410,8 +6251,7 @@ PTXGEN_DEVICE int64_t cvt_rzi_sat_s64_f64(Guard guard, double a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rzi_ftz_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -6454,8 +6294,7 @@ PTXGEN_DEVICE uint64_t cvt_rzi_ftz_u64_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rzi_ftz_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -6498,8 +6337,7 @@ PTXGEN_DEVICE int64_t cvt_rzi_ftz_s64_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rzi_ftz_sat_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -6542,8 +6380,7 @@ PTXGEN_DEVICE uint64_t cvt_rzi_ftz_sat_u64_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rzi_ftz_sat_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -6588,8 +6425,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -6608,8 +6444,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_bf16(Guard guard, AType a) {
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u8.bf16", "PTXGEN_HAS_CVT_RMI_U8_BF16", true);
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -6625,8 +6460,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_bf16(Guard guard, AType a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rmi_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -6642,8 +6476,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rmi_u8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -6784,8 +6617,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -6804,8 +6636,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_bf16(Guard guard, AType a) {
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s8.bf16", "PTXGEN_HAS_CVT_RMI_S8_BF16", true);
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -6821,8 +6652,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_bf16(Guard guard, AType a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rmi_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -6838,8 +6668,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rmi_s8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -6980,8 +6809,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -6997,8 +6825,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f16(Guard guard, AType a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -7014,8 +6841,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -7120,8 +6946,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -7137,8 +6962,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f16(Guard guard, AType a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -7154,8 +6978,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -7258,8 +7081,7 @@ PTXGEN_DEVICE int64_t cvt_rmi_sat_s64_f64(Guard guard, double a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rmi_ftz_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -7302,8 +7124,7 @@ PTXGEN_DEVICE uint64_t cvt_rmi_ftz_u64_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rmi_ftz_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -7346,8 +7167,7 @@ PTXGEN_DEVICE int64_t cvt_rmi_ftz_s64_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rmi_ftz_sat_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -7390,8 +7210,7 @@ PTXGEN_DEVICE uint64_t cvt_rmi_ftz_sat_u64_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rmi_ftz_sat_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -7436,8 +7255,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -7456,8 +7274,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_bf16(Guard guard, AType a) {
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u8.bf16", "PTXGEN_HAS_CVT_RPI_U8_BF16", true);
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -7473,8 +7290,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_bf16(Guard guard, AType a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rpi_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -7490,8 +7306,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rpi_u8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -7632,8 +7447,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -7652,8 +7466,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_bf16(Guard guard, AType a) {
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s8.bf16", "PTXGEN_HAS_CVT_RPI_S8_BF16", true);
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -7669,8 +7482,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_bf16(Guard guard, AType a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rpi_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -7686,8 +7498,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rpi_s8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -7828,8 +7639,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -7845,8 +7655,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f16(Guard guard, AType a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -7862,8 +7671,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -7968,8 +7776,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -7985,8 +7792,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f16(Guard guard, AType a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -8002,8 +7808,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -8106,8 +7911,7 @@ PTXGEN_DEVICE int64_t cvt_rpi_sat_s64_f64(Guard guard, double a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rpi_ftz_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -8150,8 +7954,7 @@ PTXGEN_DEVICE uint64_t cvt_rpi_ftz_u64_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rpi_ftz_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -8194,8 +7997,7 @@ PTXGEN_DEVICE int64_t cvt_rpi_ftz_s64_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rpi_ftz_sat_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -8238,8 +8040,7 @@ PTXGEN_DEVICE uint64_t cvt_rpi_ftz_sat_u64_f32(Guard guard, float a) {
 template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rpi_ftz_sat_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -9370,8 +9171,7 @@ PTXGEN_DEVICE Result cvt_rm_ftz_f16_f32(Guard guard, float a) {
       "cvt: the result must be f16, not another floating format");
 #if PTXGEN_WORK_AROUND_CVT_HALF_WITHOUT_FLUSH
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .f32 flushed;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -9421,8 +9221,7 @@ PTXGEN_DEVICE Result cvt_rm_ftz_sat_f16_f32(Guard guard, float a) {
       "cvt: the result must be f16, not another floating format");
 #if PTXGEN_WORK_AROUND_CVT_HALF_WITHOUT_FLUSH
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .f32 flushed;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -9581,8 +9380,7 @@ PTXGEN_DEVICE Result cvt_rp_ftz_f16_f32(Guard guard, float a) {
       "cvt: the result must be f16, not another floating format");
 #if PTXGEN_WORK_AROUND_CVT_HALF_WITHOUT_FLUSH
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .f32 flushed;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -9632,8 +9430,7 @@ PTXGEN_DEVICE Result cvt_rp_ftz_sat_f16_f32(Guard guard, float a) {
       "cvt: the result must be f16, not another floating format");
 #if PTXGEN_WORK_AROUND_CVT_HALF_WITHOUT_FLUSH
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .f32 flushed;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -10035,8 +9832,7 @@ PTXGEN_DEVICE Result cvt_rna_tf32_f32(Guard guard, float a) {
   PTXGEN_NEEDS_SM80_PTX700("cvt.rna.tf32.f32", "PTXGEN_HAS_CVT_RNA_TF32_F32", true);
 #if PTXGEN_WORK_AROUND_CVT_TF32_LOSES_NAN
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .f32 quiet;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -10065,8 +9861,7 @@ PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(Guard guard, float a) {
   PTXGEN_NEEDS_SM80_PTX810("cvt.rna.satfinite.tf32.f32", "PTXGEN_HAS_CVT_RNA_SATFINITE_TF32_F32", true);
 #if PTXGEN_WORK_AROUND_CVT_TF32_LOSES_NAN
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .f32 quiet;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -10858,8 +10653,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(Guard guard, fl
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -10882,8 +10676,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(Guard guard, fl
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -10906,8 +10699,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(Guard guard, fl
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -10930,8 +10722,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(Guard guard, fl
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -10954,8 +10745,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(Guard guard, fl
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -11029,8 +10819,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(Guard guard, float hi, floa
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -11044,8 +10833,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(Guard guard, float hi, floa
 }
 
 template <class Result = detail::e4m3x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -11055,8 +10843,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -11069,8 +10856,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
 }
 
 template <class Result = detail::e5m2x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -11080,8 +10866,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -11094,8 +10879,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
 }
 
 template <class Result = detail::e2m3x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -11105,8 +10889,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -11119,8 +10902,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
 }
 
 template <class Result = detail::e3m2x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -11130,8 +10912,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -11144,8 +10925,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
 }
 
 template <class Result = detail::e2m1x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -11155,8 +10935,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -11172,8 +10951,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
 }
 
 template <class Result = detail::e4m3x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(Guard guard, float hi, float lo,
+    ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -11183,8 +10962,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -11197,8 +10975,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
 }
 
 template <class Result = detail::e5m2x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(Guard guard, float hi, float lo,
+    ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -11208,8 +10986,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -11222,8 +10999,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
 }
 
 template <class Result = detail::e2m3x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(Guard guard, float hi, float lo,
+    ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -11233,8 +11010,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -11247,8 +11023,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
 }
 
 template <class Result = detail::e3m2x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(Guard guard, float hi, float lo,
+    ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -11258,8 +11034,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -11272,8 +11047,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
 }
 
 template <class Result = detail::e2m1x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(Guard guard, float hi, float lo,
+    ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -11283,8 +11058,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -11363,8 +11137,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(Guard guard, float hi,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F32",
       true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -11378,8 +11151,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(Guard guard, float hi,
 }
 
 template <class Result = detail::e4m3x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(Guard guard, float hi, float lo,
+    ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -11389,8 +11162,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -11403,8 +11175,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
 }
 
 template <class Result = detail::e5m2x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(Guard guard, float hi, float lo,
+    ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -11414,8 +11186,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -11428,8 +11199,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
 }
 
 template <class Result = detail::e2m3x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(Guard guard, float hi, float lo,
+    ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -11439,8 +11210,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -11453,8 +11223,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
 }
 
 template <class Result = detail::e3m2x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(Guard guard, float hi, float lo,
+    ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -11464,8 +11234,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -11478,8 +11247,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
 }
 
 template <class Result = detail::e2m1x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(Guard guard, float hi, float lo,
+    ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -11489,8 +11258,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -11564,8 +11332,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(Guard guard, float hi, float lo
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -11589,8 +11356,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(Guard guard, fl
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -11613,8 +11379,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(Guard guard, fl
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -11637,8 +11402,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(Guard guard, fl
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -11661,8 +11425,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(Guard guard, fl
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -11685,8 +11448,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(Guard guard, fl
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -11760,8 +11522,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(Guard guard, float hi, floa
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -11775,8 +11536,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(Guard guard, float hi, floa
 }
 
 template <class Result = detail::e4m3x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -11786,8 +11546,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -11800,8 +11559,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
 }
 
 template <class Result = detail::e5m2x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -11811,8 +11569,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -11825,8 +11582,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
 }
 
 template <class Result = detail::e2m3x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -11836,8 +11592,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -11850,8 +11605,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
 }
 
 template <class Result = detail::e3m2x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -11861,8 +11615,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -11875,8 +11628,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
 }
 
 template <class Result = detail::e2m1x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -11886,8 +11638,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -11961,8 +11712,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(Guard guard, float hi, flo
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -11976,8 +11726,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(Guard guard, float hi, flo
 }
 
 template <class Result = detail::e4m3x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(Guard guard, float hi, float lo,
+    ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -11987,8 +11737,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -12001,8 +11750,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
 }
 
 template <class Result = detail::e5m2x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(Guard guard, float hi, float lo,
+    ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -12012,8 +11761,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -12026,8 +11774,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
 }
 
 template <class Result = detail::e2m3x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(Guard guard, float hi, float lo,
+    ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -12037,8 +11785,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -12051,8 +11798,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
 }
 
 template <class Result = detail::e3m2x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(Guard guard, float hi, float lo,
+    ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -12062,8 +11809,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -12076,8 +11822,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
 }
 
 template <class Result = detail::e2m1x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(Guard guard, float hi, float lo,
+    ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -12087,8 +11833,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -12167,8 +11912,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(Guard guard, float hi,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F32",
       true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -12182,8 +11926,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(Guard guard, float hi,
 }
 
 template <class Result = detail::e4m3x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(Guard guard, float hi, float lo,
+    ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -12193,8 +11937,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -12207,8 +11950,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
 }
 
 template <class Result = detail::e5m2x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(Guard guard, float hi, float lo,
+    ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -12218,8 +11961,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -12232,8 +11974,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
 }
 
 template <class Result = detail::e2m3x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(Guard guard, float hi, float lo,
+    ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -12243,8 +11985,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -12257,8 +11998,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
 }
 
 template <class Result = detail::e3m2x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(Guard guard, float hi, float lo,
+    ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -12268,8 +12009,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -12282,8 +12022,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
 }
 
 template <class Result = detail::e2m1x2_result, class ScaleType, class Guard>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
-  Guard guard, float hi, float lo, ScaleType scale) {
+PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(Guard guard, float hi, float lo,
+    ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
@@ -12293,8 +12033,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -12322,8 +12061,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -12348,8 +12086,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -12374,8 +12111,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -12400,8 +12136,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -12426,8 +12161,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -12452,8 +12186,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -12478,8 +12211,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -12504,8 +12236,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -12530,8 +12261,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -12559,8 +12289,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -12708,8 +12437,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(Guard guard, AType a) {
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -12732,8 +12460,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(Guard guard, AType a) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_BF16X2",
       true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -12759,8 +12486,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guard gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -12785,8 +12511,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -12811,8 +12536,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guard gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -12837,8 +12561,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -12863,8 +12586,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guard gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -12889,8 +12611,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -12915,8 +12636,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guard gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -12941,8 +12661,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -12967,8 +12686,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guard gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -12996,8 +12714,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -13025,8 +12742,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -13051,8 +12767,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard g
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -13077,8 +12792,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -13103,8 +12817,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard g
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -13129,8 +12842,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -13155,8 +12867,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard g
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -13181,8 +12892,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -13207,8 +12917,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard g
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -13233,8 +12942,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -13262,8 +12970,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard g
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -13416,8 +13123,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(Guard guard, AType a
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -13440,8 +13146,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(Guard guard, AType 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -13467,8 +13172,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guar
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -13493,8 +13197,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -13519,8 +13222,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guar
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -13545,8 +13247,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -13571,8 +13272,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guar
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -13597,8 +13297,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -13623,8 +13322,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guar
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -13649,8 +13347,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -13675,8 +13372,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guar
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -13704,8 +13400,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -13849,8 +13544,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(Guard guard, AType a) {
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -13872,8 +13566,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(Guard guard, AType a) {
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -13899,8 +13592,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -13925,8 +13617,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -13951,8 +13642,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -13977,8 +13667,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -14003,8 +13692,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -14029,8 +13717,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -14055,8 +13742,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -14081,8 +13767,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -14107,8 +13792,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -14136,8 +13820,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -14285,8 +13968,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(Guard guard, AType a) {
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -14309,8 +13991,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(Guard guard, AType a) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_BF16X2",
       true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -14336,8 +14017,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guard gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -14362,8 +14042,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -14388,8 +14067,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guard gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -14414,8 +14092,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -14440,8 +14117,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guard gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -14466,8 +14142,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -14492,8 +14167,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guard gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -14518,8 +14192,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -14544,8 +14217,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guard gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -14573,8 +14245,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -14727,8 +14398,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(Guard guard, AType a) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F16X2",
       true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -14751,8 +14421,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(Guard guard, AType a) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_BF16X2",
       true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -14778,8 +14447,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -14804,8 +14472,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard g
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -14830,8 +14497,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -14856,8 +14522,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard g
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -14882,8 +14547,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -14908,8 +14572,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard g
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -14934,8 +14597,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -14960,8 +14622,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard g
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -14986,8 +14647,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -15015,8 +14675,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard g
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -15169,8 +14828,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(Guard guard, AType a
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -15193,8 +14851,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(Guard guard, AType 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -15220,8 +14877,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guar
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -15246,8 +14902,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -15272,8 +14927,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guar
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -15298,8 +14952,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -15324,8 +14977,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guar
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -15350,8 +15002,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -15376,8 +15027,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guar
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -15402,8 +15052,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -15428,8 +15077,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guar
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -15457,8 +15105,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -15579,8 +15226,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, f
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F32",
       true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -15616,8 +15262,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, f
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -15653,8 +15298,7 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, f
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F32",
       true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -15690,8 +15334,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, f
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -15772,8 +15415,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard, AType a, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -15798,8 +15440,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard, AType a,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -15854,8 +15495,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -15880,8 +15520,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -15936,8 +15575,7 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard, AType a, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -15962,8 +15600,7 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard, AType a,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -16018,8 +15655,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -16044,8 +15680,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -16122,844 +15757,876 @@ template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Resu
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_F16_F32", true); return {}; }
 template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(
-  Others...) {
+template <class Result = detail::f16_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16_F32", true); return {}; }
-template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(
-  Others...) {
+template <class Result = detail::bf16_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(
-  Others...) {
+template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16_F32", true); return {}; }
-template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(
-  Others...) {
+template <class Result = detail::bf16_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(
-  Others...) {
+template <class Result = detail::f16_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16_F32", true); return {}; }
-template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(
-  Others...) {
+template <class Result = detail::bf16_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16_F32", true); return {}; }
 template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_F16_F32", true); return {}; }
 template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(
-  Others...) {
+template <class Result = detail::f16_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16_F32", true); return {}; }
-template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(
-  Others...) {
+template <class Result = detail::bf16_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(
-  Others...) {
+template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_F16_F32", true); return {}; }
-template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(
-  Others...) {
+template <class Result = detail::bf16_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_BF16_F32", true); return {}; }
-template <class Result = detail::f16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(
-  Others...) {
+template <class Result = detail::f16_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16_F32", true); return {}; }
-template <class Result = detail::bf16_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(
-  Others...) {
+template <class Result = detail::bf16_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16_F32", true); return {}; }
 template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(
-  Others...) {
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(
-  Others...) {
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(
-  Others...) {
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(
-  Others...) {
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16X2_F32", true); return {}; }
 template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(
-  Others...) {
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(
-  Others...) {
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(
-  Others...) {
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_BF16X2_F32", true); return {}; }
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(
-  Others...) {
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16X2_F32", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16X2_F32", true); return {}; }
 template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(
-  Others...) {
+template <class Result = detail::tf32_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(
-  Others...) {
+template <class Result = detail::tf32_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(
-  Others...) {
+template <class Result = detail::tf32_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_TF32_F32", true); return {}; }
 template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(
-  Others...) {
+template <class Result = detail::tf32_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(
-  Others...) {
+template <class Result = detail::tf32_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(
-  Others...) {
+template <class Result = detail::tf32_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_TF32_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32",
+      true); return {}; }
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32",
+      true); return {}; }
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32",
+      true); return {}; }
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32",
+      true); return {}; }
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32",
+      true); return {}; }
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32",
+      true); return {}; }
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32",
+      true); return {}; }
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32",
+      true); return {}; }
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32",
+      true); return {}; }
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32",
+      true); return {}; }
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2",
+      true); return {}; }
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2",
+      true); return {}; }
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2",
+      true); return {}; }
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2",
+      true); return {}; }
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2",
+      true); return {}; }
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2",
+      true); return {}; }
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2",
+      true); return {}; }
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2",
+      true); return {}; }
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2",
+      true); return {}; }
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2",
+      true); return {}; }
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2",
+      true); return {}; }
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2",
+      true); return {}; }
 template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_F16X2_UE5M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_UE5M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_UE5M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true); return {}; }
 template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
 template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
 template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F32", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F16X2", true); return {}; }
-template <class Result = detail::ue5m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue5m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
 #endif
 
@@ -17018,17 +16685,17 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(Guard guard, float a) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(
-  Others...) {
+template <class Result = detail::tf32_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_TF32_F32", true); return {}; }
-template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(
-  Others...) {
+template <class Result = detail::tf32_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_TF32_F32", true); return {}; }
-template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(
-  Others...) {
+template <class Result = detail::tf32_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_TF32_F32", true); return {}; }
-template <class Result = detail::tf32_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(
-  Others...) {
+template <class Result = detail::tf32_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_TF32_F32", true); return {}; }
 #endif
 
@@ -17067,8 +16734,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(Guard guard, float hi, float lo
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -17117,8 +16783,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(Guard guard, float hi, flo
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.relu.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F32",
       true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -17170,8 +16835,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(Guard guard, AType a) {
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.f16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_F16X2_E2M1X2", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -17222,8 +16886,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(Guard guard, AType a) {
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.relu.f16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M1X2", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -17363,23 +17026,23 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(Guard guard, AType a) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F32", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F32", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F32", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F32", true); return {}; }
 template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E2M3X2", true); return {}; }
@@ -17387,39 +17050,38 @@ template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Re
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E3M2X2", true); return {}; }
 template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E2M1X2", true); return {}; }
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(
-  Others...) {
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M3X2", true); return {}; }
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(
-  Others...) {
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E3M2X2", true); return {}; }
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(
-  Others...) {
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M1X2", true); return {}; }
 template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_UE8M0X2_F32", true); return {}; }
-template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(
-  Others...) {
+template <class Result = detail::ue8m0x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_F32", true); return {}; }
 template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_UE8M0X2_F32", true); return {}; }
-template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(
-  Others...) {
+template <class Result = detail::ue8m0x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_F32", true); return {}; }
-template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue8m0x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_UE8M0X2_BF16X2", true); return {}; }
-template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue8m0x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_BF16X2", true); return {}; }
-template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue8m0x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_UE8M0X2_BF16X2", true); return {}; }
-template <class Result = detail::ue8m0x2_result, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(
-  Others...) {
+template <class Result = detail::ue8m0x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_BF16X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(
-  Others...) {
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_UE8M0X2", true); return {}; }
 #endif
 
@@ -17524,8 +17186,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(Guard guard, AType a) {
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -17547,8 +17208,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(Guard guard, AType a) {
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -17667,8 +17327,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(Guard guard, AType a) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F16X2",
       true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -17691,8 +17350,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(Guard guard, AType a) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_BF16X2",
       true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 d_, %0;\n\t"
@@ -17706,53 +17364,53 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(Guard guard, AType a) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_BF16X2", true); return {}; }
-template <class Result = detail::e4m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e4m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e5m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e5m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F16X2", true); return {}; }
-template <class Result = detail::e2m3x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m3x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_BF16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F16X2", true); return {}; }
-template <class Result = detail::e3m2x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(
-  Others...) {
+template <class Result = detail::e3m2x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_BF16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F16X2", true); return {}; }
-template <class Result = detail::e2m1x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(
-  Others...) {
+template <class Result = detail::e2m1x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_BF16X2", true); return {}; }
 #endif
 
@@ -17827,8 +17485,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(Guard guard, AType a) {
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_BF16X2_E2M1X2", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -17925,8 +17582,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard, AType a, 
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.scaled::n2::ue8m0.bf16x2.e2m1x2",
       "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -18007,8 +17663,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(Guard guard, AType a) {
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M1X2", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -18109,8 +17764,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard,
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -18191,8 +17845,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(Guard guard, AType a) {
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M1X2", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -18293,8 +17946,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard, ATyp
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m1x2",
       "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -18380,8 +18032,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(Guard guard, AType a) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M1X2",
       true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -18482,8 +18133,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard g
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2",
       "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
@@ -18496,126 +18146,126 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard g
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(
-  Others...) {
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M1X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(
-  Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(
-  Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(
-  Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(
-  Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(
-  Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2",
+      true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2",
+      true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2",
+      true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2",
+      true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2",
+      true); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
@@ -18953,55 +18603,71 @@ PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e2m1x4_f32(Guard guard, ValuesType&& va
 template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_f16x2_f32(Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_F16X2_F32", true); return {}; }
 template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_BF16X2_F32", true); return {}; }
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_F16X2_F32", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_BF16X2_F32", true); return {}; }
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_F16X2_F32", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_BF16X2_F32", true); return {}; }
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_F16X2_F32", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_BF16X2_F32", true); return {}; }
-template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E4M3X4_F32", true); return {}; }
-template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E5M2X4_F32", true); return {}; }
-template <class Result = detail::e2m3x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E2M3X4_F32", true); return {}; }
-template <class Result = detail::e3m2x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E3M2X4_F32", true); return {}; }
-template <class Result = detail::e2m1x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E2M1X4_F32", true); return {}; }
-template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E4M3X4_F32", true); return {}; }
-template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E5M2X4_F32", true); return {}; }
-template <class Result = detail::e2m3x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M3X4_F32", true); return {}; }
-template <class Result = detail::e3m2x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E3M2X4_F32", true); return {}; }
-template <class Result = detail::e2m1x4_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M1X4_F32", true); return {}; }
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_BF16X2_F32",
+      true); return {}; }
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_F16X2_F32",
+      true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_BF16X2_F32",
+      true); return {}; }
+template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_F16X2_F32",
+      true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_BF16X2_F32",
+      true); return {}; }
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_F16X2_F32",
+      true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_BF16X2_F32",
+      true); return {}; }
+template <class Result = detail::e4m3x4_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E4M3X4_F32",
+      true); return {}; }
+template <class Result = detail::e5m2x4_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E5M2X4_F32",
+      true); return {}; }
+template <class Result = detail::e2m3x4_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E2M3X4_F32",
+      true); return {}; }
+template <class Result = detail::e3m2x4_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E3M2X4_F32",
+      true); return {}; }
+template <class Result = detail::e2m1x4_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E2M1X4_F32",
+      true); return {}; }
+template <class Result = detail::e4m3x4_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E4M3X4_F32",
+      true); return {}; }
+template <class Result = detail::e5m2x4_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E5M2X4_F32",
+      true); return {}; }
+template <class Result = detail::e2m3x4_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M3X4_F32",
+      true); return {}; }
+template <class Result = detail::e3m2x4_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E3M2X4_F32",
+      true); return {}; }
+template <class Result = detail::e2m1x4_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M1X4_F32",
+      true); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 910) || (PTXGEN_SM_101A && PTXGEN_PTX >= 910) || (PTXGEN_SM_103A && PTXGEN_PTX >= 910) || PTXGEN_SM_107A || (PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910))
@@ -19046,8 +18712,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(Guard guard, float hi, flo
 }
 
 template <class Result = detail::s2f6x2_result, class ScalesType, class Guard>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
-  Guard guard, float hi, float lo, ScalesType scales) {
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(Guard guard, float hi, float lo,
+    ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
@@ -19253,54 +18919,69 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard g
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_F32", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_F32", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_BF16X2_S2F6X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(
-  Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_F32", true); return {}; }
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_F32", true); return {}; }
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_BF16X2", true); return {}; }
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_BF16X2", true); return {}; }
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
+template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_S2F6X2",
+      true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_S2F6X2",
+      true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_S2F6X2", true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_BF16X2_S2F6X2", true); return {}; }
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
@@ -19344,8 +19025,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(Guard guard, float hi, flo
 }
 
 template <class Result = detail::s2f6x2_result, class ScalesType, class Guard>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
-  Guard guard, float hi, float lo, ScalesType scales) {
+PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(Guard guard, float hi, float lo,
+    ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
@@ -19424,30 +19105,31 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard g
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(
-  Others...) {
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_F32", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(
-  Others...) {
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(
-  Others...) {
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_F32", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
-  Others...) {
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(
-  Others...) {
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(
-  Others...) {
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(
-  Others...) {
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_BF16X2", true); return {}; }
-template <class Result = detail::s2f6x2_result, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(
-  Others...) {
-  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
+template <class Result = detail::s2f6x2_result,
+    class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2",
+      true); return {}; }
 #endif
 
 } // namespace ptxgen::guarded

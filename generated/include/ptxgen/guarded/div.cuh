@@ -13,9 +13,8 @@
 
 namespace ptxgen::guarded {
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType div(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto d = detail::fallback<uint16_t, AType>(guard);
@@ -62,8 +61,7 @@ PTXGEN_DEVICE AType div(Guard guard, AGiven a, BGiven b) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable div(Guard guard, AGiven&&, BGiven&&);
 
 template <class Guard>
@@ -79,8 +77,7 @@ template <class Guard>
 PTXGEN_DEVICE float div_approx_ftz(Guard guard, float a, float b) {
 #if PTXGEN_WORK_AROUND_DIV_APPROXIMATE_DIVISION_CONSTANTS
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .f32 inverse;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %3, 0;\n\t"
@@ -114,8 +111,7 @@ template <class Guard>
 PTXGEN_DEVICE float div_full_ftz(Guard guard, float a, float b) {
 #if PTXGEN_WORK_AROUND_DIV_FULL_DIVISION_CONSTANTS
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .f32 flushed;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %3, 0;\n\t"

@@ -15,8 +15,7 @@ template <class Guard>
 PTXGEN_DEVICE bool elect_sync(Guard guard, uint32_t members) {
   PTXGEN_NEEDS_SM90_PTX800("elect.sync", "PTXGEN_HAS_ELECT_SYNC", true);
   auto elected = detail::fallback<uint32_t, bool>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred elected_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 elected_, %0, 0;\n\t"
@@ -33,8 +32,7 @@ template <class Guard>
 PTXGEN_DEVICE bool elect_sync(Guard guard, uint32_t& leader, uint32_t members) {
   PTXGEN_NEEDS_SM90_PTX800("elect.sync", "PTXGEN_HAS_ELECT_SYNC", true);
   auto elected = detail::fallback<uint32_t, bool>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred elected_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 elected_, %1, 0;\n\t"

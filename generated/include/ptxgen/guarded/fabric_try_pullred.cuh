@@ -20,9 +20,8 @@ namespace ptxgen::guarded {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 
 template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void fabric_try_pullred(
-  bool guard, op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
-  uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_pullred(bool guard, op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst,
+    uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_pullred takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_pullred takes sem_relaxed here");
@@ -149,9 +148,8 @@ template <class... Others> PTXGEN_DEVICE void fabric_try_pullred(Others...) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930) || (PTXGEN_SM_120F && PTXGEN_PTX >= 930))
 
 template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void fabric_try_pullred_e4m3(
-  bool guard, op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
-  uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_pullred_e4m3(bool guard, op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst,
+    uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "fabric.try_pullred takes op_max or op_min here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_pullred takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");
@@ -182,9 +180,8 @@ PTXGEN_DEVICE void fabric_try_pullred_e4m3(
 }
 
 template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void fabric_try_pullred_e5m2(
-  bool guard, op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
-  uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_pullred_e5m2(bool guard, op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst,
+    uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "fabric.try_pullred takes op_max or op_min here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_pullred takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");
@@ -215,9 +212,8 @@ PTXGEN_DEVICE void fabric_try_pullred_e5m2(
 }
 
 template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(
-  bool guard, op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
-  uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(bool guard, op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar) {
   static_assert(Op == dot_op::add, "fabric.try_pullred takes op_add here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_pullred takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");
@@ -239,9 +235,8 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(
 }
 
 template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(
-  bool guard, op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
-  uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(bool guard, op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar) {
   static_assert(Op == dot_op::add, "fabric.try_pullred takes op_add here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_pullred takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");
@@ -263,9 +258,8 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(
 }
 
 template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void fabric_try_pullred_acc_f32(
-  bool guard, op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
-  uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_pullred_acc_f32(bool guard, op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar) {
   static_assert(Op == dot_op::add, "fabric.try_pullred takes op_add here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_pullred takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");

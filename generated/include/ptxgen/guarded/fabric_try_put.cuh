@@ -19,9 +19,8 @@ namespace ptxgen::guarded {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_put(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
-  uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_put(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
+    uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -39,9 +38,8 @@ PTXGEN_DEVICE void fabric_try_put(
 }
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_put_cp_mask(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
-  uint32_t size, BarPtr bar, uint16_t mask) {
+PTXGEN_DEVICE void fabric_try_put_cp_mask(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
+    uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, uint16_t mask) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -53,15 +51,14 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask(
       "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 "
       "[%0, %1], [%2], %3, [%4], %5; }"
     :
-    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-      "h"(mask), "r"(detail::bit(guard))
+    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "h"(mask),
+      "r"(detail::bit(guard))
     : "memory");
 }
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_put_counted(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  SrcPtr src, uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_put_counted(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
+    uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -73,15 +70,14 @@ PTXGEN_DEVICE void fabric_try_put_counted(
       "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 "
       "[%0, %1, %2], [%3], %4, [%5]; }"
     :
-    : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-      "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+    : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+      "r"(detail::bit(guard))
     : "memory");
 }
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_put_multimem(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
-  uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_put_multimem(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
+    uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -99,9 +95,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem(
 }
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
-  uint32_t size, BarPtr bar, uint16_t mask) {
+PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, uint16_t mask) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -113,15 +108,14 @@ PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(
       "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 "
       "[%0, %1], [%2], %3, [%4], %5; }"
     :
-    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-      "h"(mask), "r"(detail::bit(guard))
+    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "h"(mask),
+      "r"(detail::bit(guard))
     : "memory");
 }
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_put_multimem_counted(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  SrcPtr src, uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_put_multimem_counted(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -133,8 +127,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted(
       "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 "
       "[%0, %1, %2], [%3], %4, [%5]; }"
     :
-    : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-      "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+    : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+      "r"(detail::bit(guard))
     : "memory");
 }
 
@@ -156,9 +150,8 @@ template <class... Others> PTXGEN_DEVICE void fabric_try_put_multimem_counted(Ot
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
-  uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -170,15 +163,15 @@ PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(
       "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 "
       "[%0, %1], [%2], %3, [%4], %5; }"
     :
-    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-      "l"(policy.bits), "r"(detail::bit(guard))
+    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+      "r"(detail::bit(guard))
     : "memory");
 }
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
-  uint32_t size, BarPtr bar, uint16_t mask, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, uint16_t mask,
+    detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -190,15 +183,15 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(
       "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 "
       "[%0, %1], [%2], %3, [%4], %5, %6; }"
     :
-    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-      "h"(mask), "l"(policy.bits), "r"(detail::bit(guard))
+    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "h"(mask),
+      "l"(policy.bits), "r"(detail::bit(guard))
     : "memory");
 }
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -210,15 +203,14 @@ PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(
       "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 "
       "[%0, %1, %2], [%3], %4, [%5], %6; }"
     :
-    : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-      "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+    : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+      "l"(policy.bits), "r"(detail::bit(guard))
     : "memory");
 }
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
-  uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -230,15 +222,15 @@ PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(
       "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 "
       "[%0, %1], [%2], %3, [%4], %5; }"
     :
-    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-      "l"(policy.bits), "r"(detail::bit(guard))
+    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+      "r"(detail::bit(guard))
     : "memory");
 }
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
-  uint32_t size, BarPtr bar, uint16_t mask, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, uint16_t mask,
+    detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -250,15 +242,15 @@ PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(
       "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 "
       "[%0, %1], [%2], %3, [%4], %5, %6; }"
     :
-    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-      "h"(mask), "l"(policy.bits), "r"(detail::bit(guard))
+    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "h"(mask),
+      "l"(policy.bits), "r"(detail::bit(guard))
     : "memory");
 }
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
@@ -270,8 +262,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(
       "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 "
       "[%0, %1, %2], [%3], %4, [%5], %6; }"
     :
-    : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-      "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+    : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+      "l"(policy.bits), "r"(detail::bit(guard))
     : "memory");
 }
 

@@ -21,9 +21,9 @@ namespace ptxgen::guarded {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_put_tensor(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
+    uint32_t endpoint, uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
+    BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -44,8 +44,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor(
         "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
         "[%0, %1, %2, {%3, %4}], [%5], %6, [%7]; }"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -70,8 +70,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor(
         "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10]; }"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -80,20 +80,18 @@ PTXGEN_DEVICE void fabric_try_put_tensor(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_put_tensor(
-  Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CoordinatesType&& coordinates, Others... others) {
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_put_tensor(Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map,
+    EndpointType endpoint, OffsetType offset, CoordinatesType&& coordinates, Others... others) {
   return ::ptxgen::guarded::fabric_try_put_tensor(guard, space, sem, scope, map, endpoint, offset,
       detail::input<0>(coordinates), others...);
 }
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_put_tensor_override(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_put_tensor_override(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1], const int32_t (&coordinates)[1],
+    SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -112,13 +110,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(
     : "memory");
 }
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_override(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+    class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_put_tensor_override(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[SizesCount],
+    const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -137,8 +134,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(
         "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11]; }"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -149,8 +146,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -186,31 +183,27 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others, class Guard,
-  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_override(
-  Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others, class Guard,
+    detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_override(Guard guard, SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes, CoordinatesType&& coordinates,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_override(guard, space, sem, scope, map, endpoint, offset,
       detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others, class Guard,
-  detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_override(
-  Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
-  Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others, class Guard,
+    detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_override(Guard guard, SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes, StridesType&& strides,
+    StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_override(guard, space, sem, scope, map, endpoint, offset,
       detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src,
+    uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -231,9 +224,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
         "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
         "[%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8; }"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-        "r"(detail::bit(guard))
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -241,8 +233,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
         "[%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9; }"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-        "r"(detail::bit(guard))
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -250,8 +241,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
         "[%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10; }"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits), "r"(detail::bit(guard))
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
@@ -259,8 +250,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
         "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11; }"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -269,21 +260,18 @@ PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
-  Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CoordinatesType&& coordinates, Others... others) {
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(Guard guard, SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, CoordinatesType&& coordinates, Others... others) {
   return ::ptxgen::guarded::fabric_try_put_tensor_L2_cache_hint(guard, space, sem, scope, map, endpoint, offset,
       detail::input<0>(coordinates), others...);
 }
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1], const int32_t (&coordinates)[1],
+    SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -302,14 +290,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
     : "memory");
 }
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+    class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[SizesCount],
+    const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -328,9 +315,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
         "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11], %12; }"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-        "r"(detail::bit(guard))
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -341,8 +327,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -354,8 +340,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits), "r"(detail::bit(guard))
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -379,31 +365,28 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others, class Guard,
-  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_override_L2_cache_hint(
-  Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others, class Guard,
+    detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_override_L2_cache_hint(Guard guard, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes,
+    CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_override_L2_cache_hint(guard, space, sem, scope, map, endpoint,
       offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others, class Guard,
-  detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_override_L2_cache_hint(
-  Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
-  Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others, class Guard,
+    detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_override_L2_cache_hint(Guard guard, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes, StridesType&& strides,
+    StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_override_L2_cache_hint(guard, space, sem, scope, map, endpoint,
       offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates),
       others...))
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_counted(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_put_tensor_counted(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -416,8 +399,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted(
         "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4}], [%5], %6, [%7]; }"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -442,8 +425,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted(
         "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10]; }"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
@@ -461,21 +444,19 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CounterType, class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_put_tensor_counted(
-  Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, CoordinatesType&& coordinates, Others... others) {
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CounterType, class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_put_tensor_counted(Guard guard, SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, CoordinatesType&& coordinates,
+    Others... others) {
   return ::ptxgen::guarded::fabric_try_put_tensor_counted(guard, space, sem, scope, map, endpoint, offset, counter,
       detail::input<0>(coordinates), others...);
 }
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
-  BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter, const SizesType (&sizes)[1],
+    const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -494,14 +475,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
     : "memory");
 }
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
-  StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
-  BarPtr bar) {
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+    class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter, const SizesType (&sizes)[SizesCount],
+    const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -519,9 +498,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
         "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12]; }"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -530,10 +509,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
         "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15]; }"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -542,8 +521,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
         "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18]; }"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "r"(detail::bit(guard))
@@ -556,11 +535,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
         "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
         "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21]; }"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
-        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -570,32 +549,29 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
-  class Guard, detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override(
-  Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others, class Guard,
+    detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override(Guard guard, SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, SizesType&& sizes,
+    CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_counted_override(guard, space, sem, scope, map, endpoint,
       offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
-  class... Others, class Guard, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override(
-  Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
-  CoordinatesType&& coordinates, Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
+    class... Others, class Guard, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override(Guard guard, SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, SizesType&& sizes,
+    StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_counted_override(guard, space, sem, scope, map, endpoint,
       offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
       detail::input<0>(coordinates), others...))
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -608,8 +584,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
         "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8; }"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -617,8 +593,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
         "[%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8], %9; }"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-        "r"(detail::bit(guard))
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -626,8 +601,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
         "[%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10; }"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits), "r"(detail::bit(guard))
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
@@ -635,8 +610,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
         "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11; }"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
@@ -654,21 +629,19 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CounterType, class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
-  Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, CoordinatesType&& coordinates, Others... others) {
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CounterType, class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(Guard guard, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CounterType counter,
+    CoordinatesType&& coordinates, Others... others) {
   return ::ptxgen::guarded::fabric_try_put_tensor_counted_L2_cache_hint(guard, space, sem, scope, map, endpoint, offset,
       counter, detail::input<0>(coordinates), others...);
 }
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
-  BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(bool guard, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter, const SizesType (&sizes)[1],
+    const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -683,19 +656,17 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
       "[%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9; }"
     :
     : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-      "r"(detail::bit(guard))
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
     : "memory");
 }
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
-  StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
-  BarPtr bar, detail::cache_policy_operand policy) {
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+    class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(bool guard, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+    const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -713,10 +684,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
         "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12], %13; }"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-        "r"(detail::bit(guard))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -725,10 +695,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
         "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15], %16; }"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -737,11 +707,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
         "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18], %19; }"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits), "r"(detail::bit(guard))
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -751,12 +721,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
         "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
         "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21], %22; }"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
-        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-        "r"(detail::bit(guard))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -766,31 +735,28 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
-  class Guard, detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override_L2_cache_hint(
-  Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others, class Guard,
+    detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override_L2_cache_hint(Guard guard, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, SizesType&& sizes,
+    CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_counted_override_L2_cache_hint(guard, space, sem, scope, map,
       endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
-  class... Others, class Guard, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override_L2_cache_hint(
-  Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
-  CoordinatesType&& coordinates, Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
+    class... Others, class Guard, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override_L2_cache_hint(Guard guard, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, SizesType&& sizes,
+    StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_counted_override_L2_cache_hint(guard, space, sem, scope, map,
       endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
       detail::input<0>(coordinates), others...))
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src,
+    uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -811,8 +777,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
         "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
         "[%0, %1, %2, {%3, %4}], [%5], %6, [%7]; }"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -837,8 +803,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
         "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10]; }"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -847,20 +813,18 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
-  Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CoordinatesType&& coordinates, Others... others) {
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem(Guard guard, SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, CoordinatesType&& coordinates, Others... others) {
   return ::ptxgen::guarded::fabric_try_put_tensor_multimem(guard, space, sem, scope, map, endpoint, offset,
       detail::input<0>(coordinates), others...);
 }
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1], const int32_t (&coordinates)[1],
+    SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -879,13 +843,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
     : "memory");
 }
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+    class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[SizesCount],
+    const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -904,8 +867,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
         "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11]; }"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -916,8 +879,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -953,32 +916,28 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others, class Guard,
-  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override(
-  Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others, class Guard,
+    detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override(Guard guard, SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes, CoordinatesType&& coordinates,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_override(guard, space, sem, scope, map, endpoint,
       offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others, class Guard,
-  detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override(
-  Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
-  Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others, class Guard,
+    detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override(Guard guard, SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes, StridesType&& strides,
+    StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_override(guard, space, sem, scope, map, endpoint,
       offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates),
       others...))
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src,
+    uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -999,9 +958,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
         "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
         "[%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8; }"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-        "r"(detail::bit(guard))
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -1009,8 +967,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
         "[%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9; }"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-        "r"(detail::bit(guard))
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -1018,8 +975,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
         "[%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10; }"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits), "r"(detail::bit(guard))
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
@@ -1027,8 +984,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
         "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11; }"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -1037,21 +994,19 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
-  Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CoordinatesType&& coordinates, Others... others) {
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(Guard guard, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CoordinatesType&& coordinates,
+    Others... others) {
   return ::ptxgen::guarded::fabric_try_put_tensor_multimem_L2_cache_hint(guard, space, sem, scope, map, endpoint,
       offset, detail::input<0>(coordinates), others...);
 }
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(bool guard, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1],
+    const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -1070,14 +1025,13 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
     : "memory");
 }
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+    class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(bool guard, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[SizesCount],
+    const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -1096,9 +1050,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
         "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11], %12; }"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-        "r"(detail::bit(guard))
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1109,8 +1062,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1122,8 +1075,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits), "r"(detail::bit(guard))
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1147,31 +1100,28 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others, class Guard,
-  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override_L2_cache_hint(
-  Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others, class Guard,
+    detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override_L2_cache_hint(Guard guard, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes,
+    CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_override_L2_cache_hint(guard, space, sem, scope, map,
       endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others, class Guard,
-  detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override_L2_cache_hint(
-  Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
-  Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others, class Guard,
+    detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override_L2_cache_hint(Guard guard, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes, StridesType&& strides,
+    StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_override_L2_cache_hint(guard, space, sem, scope, map,
       endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
       detail::input<0>(coordinates), others...))
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -1184,8 +1134,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
         "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4}], [%5], %6, [%7]; }"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -1210,8 +1160,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
         "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10]; }"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
@@ -1229,21 +1179,19 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CounterType, class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
-  Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, CoordinatesType&& coordinates, Others... others) {
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CounterType, class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(Guard guard, SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, CoordinatesType&& coordinates,
+    Others... others) {
   return ::ptxgen::guarded::fabric_try_put_tensor_multimem_counted(guard, space, sem, scope, map, endpoint, offset,
       counter, detail::input<0>(coordinates), others...);
 }
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
-  BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(bool guard, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter, const SizesType (&sizes)[1],
+    const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -1262,14 +1210,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
     : "memory");
 }
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
-  StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
-  BarPtr bar) {
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+    class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(bool guard, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+    const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -1287,9 +1233,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
         "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12]; }"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1298,10 +1244,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
         "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15]; }"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1310,8 +1256,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
         "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18]; }"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "r"(detail::bit(guard))
@@ -1324,11 +1270,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
         "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
         "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21]; }"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
-        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -1338,32 +1284,29 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
-  class Guard, detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override(
-  Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others, class Guard,
+    detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override(Guard guard, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, SizesType&& sizes,
+    CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_counted_override(guard, space, sem, scope, map,
       endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
-  class... Others, class Guard, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override(
-  Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
-  CoordinatesType&& coordinates, Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
+    class... Others, class Guard, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override(Guard guard, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, SizesType&& sizes,
+    StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_counted_override(guard, space, sem, scope, map,
       endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
       detail::input<0>(coordinates), others...))
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(bool guard, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -1376,8 +1319,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
         "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8; }"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -1385,8 +1328,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
         "[%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8], %9; }"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-        "r"(detail::bit(guard))
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -1394,8 +1336,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
         "[%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10; }"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits), "r"(detail::bit(guard))
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
@@ -1403,8 +1345,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
         "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11; }"
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
@@ -1422,21 +1364,19 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CounterType, class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
-  Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, CoordinatesType&& coordinates, Others... others) {
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CounterType, class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(Guard guard, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CounterType counter,
+    CoordinatesType&& coordinates, Others... others) {
   return ::ptxgen::guarded::fabric_try_put_tensor_multimem_counted_L2_cache_hint(guard, space, sem, scope, map,
       endpoint, offset, counter, detail::input<0>(coordinates), others...);
 }
 
 template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
-  BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(bool guard, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter, const SizesType (&sizes)[1],
+    const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -1451,19 +1391,17 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
       "[%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9; }"
     :
     : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-      "r"(detail::bit(guard))
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
     : "memory");
 }
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(
-  bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-  uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
-  StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
-  BarPtr bar, detail::cache_policy_operand policy) {
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+    class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(bool guard, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+    const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
@@ -1481,10 +1419,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
         "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12], %13; }"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-        "r"(detail::bit(guard))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1493,10 +1430,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
         "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15], %16; }"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1505,11 +1442,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
         "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
         "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18], %19; }"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits), "r"(detail::bit(guard))
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1519,12 +1456,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
         "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
         "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21], %22; }"
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
-        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-        "r"(detail::bit(guard))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -1534,88 +1470,92 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
   }
 }
 
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
-  class Guard, detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(
-  Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others, class Guard,
+    detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(Guard guard, SpaceType space,
+    SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CounterType counter,
+    SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(guard, space, sem,
       scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
-  class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
-  class... Others, class Guard, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(
-  Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
-  CoordinatesType&& coordinates, Others... others)
+template <class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+    class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
+    class... Others, class Guard, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(Guard guard, SpaceType space,
+    SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CounterType counter,
+    SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(guard, space, sem,
       scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
       detail::input<0>(coordinates), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor(detail::any, detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_override(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_counted(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT",
+      true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_counted(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE",
+      true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_L2_CACHE_HINT",
+      true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor",
+      "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE",
+      true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_L2_CACHE_HINT",
+      true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor",
+      "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED",
+      true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor",
+      "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor",
+      "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor",
+      "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true); }
 #endif
 
 } // namespace ptxgen::guarded

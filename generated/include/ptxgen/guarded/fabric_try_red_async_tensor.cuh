@@ -22,11 +22,10 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor(
-  bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
-  uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor(bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src,
+    uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -50,9 +49,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor(
         "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%9 "
         "[%0, %1, %2, {%3, %4}], [%5], %6, [%7]; }", 9, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -60,8 +58,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor(
         "[%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8]; }", 10, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -78,8 +75,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor(
         "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10]; }", 12, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Op>,
@@ -88,21 +85,18 @@ PTXGEN_DEVICE void fabric_try_red_tensor(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_red_tensor(
-  Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, CoordinatesType&& coordinates, Others... others) {
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_red_tensor(Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, CoordinatesType&& coordinates, Others... others) {
   return ::ptxgen::guarded::fabric_try_red_tensor(guard, op, space, sem, scope, map, endpoint, offset,
       detail::input<0>(coordinates), others...);
 }
 
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_red_tensor_override(
-  bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
-  uint64_t offset, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
-  BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_red_tensor_override(bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1], const int32_t (&coordinates)[1],
+    SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -124,14 +118,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(
     : "memory");
 }
 
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_override(
-  bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
-  uint64_t offset, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
-  StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
-  BarPtr bar) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+    int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_override(bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[SizesCount],
+    const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -153,9 +145,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(
         "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11]; }", 13, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Op)
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -166,8 +157,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -204,32 +195,27 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others, class Guard,
-  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_override(
-  Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others, class Guard,
+    detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_override(Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes, CoordinatesType&& coordinates,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_override(guard, op, space, sem, scope, map, endpoint, offset,
       detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
-  class... Others, class Guard, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_override(
-  Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
-  CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others,
+    class Guard, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_override(Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes, StridesType&& strides,
+    StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_override(guard, op, space, sem, scope, map, endpoint, offset,
       detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
-  bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
-  uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src,
+    uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -253,9 +239,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
         "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%10 "
         "[%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8; }", 10, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -263,8 +248,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
         "[%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9; }", 11, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -272,8 +257,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
         "[%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10; }", 12, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
@@ -281,8 +266,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
         "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11; }", 13, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Op>,
@@ -291,21 +276,19 @@ PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
-  Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, CoordinatesType&& coordinates, Others... others) {
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(Guard guard, OpType op, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CoordinatesType&& coordinates,
+    Others... others) {
   return ::ptxgen::guarded::fabric_try_red_tensor_L2_cache_hint(guard, op, space, sem, scope, map, endpoint, offset,
       detail::input<0>(coordinates), others...);
 }
 
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
-  bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
-  uint64_t offset, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
-  BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1],
+    const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -327,14 +310,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
     : "memory");
 }
 
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
-  bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
-  uint64_t offset, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
-  StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
-  BarPtr bar, detail::cache_policy_operand policy) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+    int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[SizesCount],
+    const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -356,9 +338,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
         "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11], %12; }", 14, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -369,8 +350,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -382,8 +363,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -407,33 +388,28 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others, class Guard,
-  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_override_L2_cache_hint(
-  Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others, class Guard,
+    detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_override_L2_cache_hint(Guard guard, OpType op, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes,
+    CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_override_L2_cache_hint(guard, op, space, sem, scope, map,
       endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
-  class... Others, class Guard, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_override_L2_cache_hint(
-  Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
-  CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others,
+    class Guard, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_override_L2_cache_hint(Guard guard, OpType op, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes, StridesType&& strides,
+    StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_override_L2_cache_hint(guard, op, space, sem, scope, map,
       endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
       detail::input<0>(coordinates), others...))
 
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_counted(
-  bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
-  uint64_t offset, uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
-  BarPtr bar) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_counted(bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -449,8 +425,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted(
         "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%9 "
         "[%0, %1, %2, %3, {%4}], [%5], %6, [%7]; }", 9, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -458,8 +434,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted(
         "[%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8]; }", 10, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -476,8 +451,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted(
         "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10]; }", 12, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
@@ -495,22 +470,20 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CounterType, class CoordinatesType, class... Others, class Guard,
-  detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_red_tensor_counted(
-  Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, CounterType counter, CoordinatesType&& coordinates, Others... others) {
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CounterType, class CoordinatesType, class... Others, class Guard,
+    detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_red_tensor_counted(Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, CoordinatesType&& coordinates,
+    Others... others) {
   return ::ptxgen::guarded::fabric_try_red_tensor_counted(guard, op, space, sem, scope, map, endpoint, offset, counter,
       detail::input<0>(coordinates), others...);
 }
 
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
-  bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
-  uint64_t offset, uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src,
-  uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter, const SizesType (&sizes)[1],
+    const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -528,19 +501,16 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
       "[%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8]; }", 10, Op)
     :
     : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(Op)
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
     : "memory");
 }
 
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
-  bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
-  uint64_t offset, uint64_t counter, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+    int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+    const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -561,10 +531,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
         "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%14 "
         "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12]; }", 14, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -573,10 +542,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
         "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%17 "
         "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15]; }", 17, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -585,8 +554,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
         "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%20 "
         "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18]; }", 20, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
@@ -599,12 +568,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
         "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
         "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21]; }", 23, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
-        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Op>,
@@ -614,34 +582,30 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1],
-  class... Others, class Guard, detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override(
-  Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1],
+    class... Others, class Guard, detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override(Guard guard, OpType op, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, SizesType&& sizes,
+    CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_counted_override(guard, op, space, sem, scope, map, endpoint,
       offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
-  class CoordinatesType, class... Others, class Guard,
-  detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override(
-  Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
-  CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
+    class CoordinatesType, class... Others, class Guard,
+    detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override(Guard guard, OpType op, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, SizesType&& sizes,
+    StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_counted_override(guard, op, space, sem, scope, map, endpoint,
       offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
       detail::input<0>(coordinates), others...))
 
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
-  bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
-  uint64_t offset, uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
-  BarPtr bar, detail::cache_policy_operand policy) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -657,8 +621,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
         "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%10 "
         "[%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8; }", 10, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -666,8 +630,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
         "[%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8], %9; }", 11, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -675,8 +639,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
         "[%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10; }", 12, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
@@ -684,8 +648,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
         "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11; }", 13, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
@@ -703,22 +667,21 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CounterType, class CoordinatesType, class... Others, class Guard,
-  detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
-  Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, CounterType counter, CoordinatesType&& coordinates, Others... others) {
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CounterType, class CoordinatesType, class... Others, class Guard,
+    detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(Guard guard, OpType op, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CounterType counter,
+    CoordinatesType&& coordinates, Others... others) {
   return ::ptxgen::guarded::fabric_try_red_tensor_counted_L2_cache_hint(guard, op, space, sem, scope, map, endpoint,
       offset, counter, detail::input<0>(coordinates), others...);
 }
 
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
-  bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
-  uint64_t offset, uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src,
-  uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(bool guard, op_t<Op>, space_t<Space>,
+    sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+    const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -736,20 +699,18 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
       "[%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9; }", 11, Op)
     :
     : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(Op)
     : "memory");
 }
 
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
-  bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
-  uint64_t offset, uint64_t counter, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+    int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(bool guard, op_t<Op>, space_t<Space>,
+    sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+    const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -770,10 +731,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
         "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%15 "
         "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12], %13; }", 15, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -782,10 +742,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
         "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%18 "
         "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15], %16; }", 18, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -795,11 +755,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
         "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18], %19; }", 21,
         Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -809,12 +769,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
         "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
         "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21], %22; }", 24, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
-        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Op>,
@@ -824,33 +783,30 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1],
-  class... Others, class Guard, detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override_L2_cache_hint(
-  Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1],
+    class... Others, class Guard, detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override_L2_cache_hint(Guard guard, OpType op, SpaceType space,
+    SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CounterType counter,
+    SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_counted_override_L2_cache_hint(guard, op, space, sem, scope,
       map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
-  class CoordinatesType, class... Others, class Guard,
-  detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override_L2_cache_hint(
-  Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
-  CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
+    class CoordinatesType, class... Others, class Guard,
+    detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override_L2_cache_hint(Guard guard, OpType op, SpaceType space,
+    SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CounterType counter,
+    SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_counted_override_L2_cache_hint(guard, op, space, sem, scope,
       map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
       detail::input<0>(coordinates), others...))
 
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
-  bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
-  uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem(bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    const void* map, uint32_t endpoint, uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src,
+    uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -874,9 +830,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
         "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%9 "
         "[%0, %1, %2, {%3, %4}], [%5], %6, [%7]; }", 9, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -884,8 +839,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
         "[%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8]; }", 10, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -902,8 +856,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
         "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10]; }", 12, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Op>,
@@ -912,21 +866,18 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
-  Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, CoordinatesType&& coordinates, Others... others) {
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem(Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope,
+    MapType map, EndpointType endpoint, OffsetType offset, CoordinatesType&& coordinates, Others... others) {
   return ::ptxgen::guarded::fabric_try_red_tensor_multimem(guard, op, space, sem, scope, map, endpoint, offset,
       detail::input<0>(coordinates), others...);
 }
 
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
-  bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
-  uint64_t offset, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
-  BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1],
+    const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -948,14 +899,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
     : "memory");
 }
 
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
-  bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
-  uint64_t offset, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
-  StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
-  BarPtr bar) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+    int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[SizesCount],
+    const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -977,9 +926,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
         "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11]; }", 13, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Op)
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -990,8 +938,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1028,33 +976,28 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others, class Guard,
-  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override(
-  Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others, class Guard,
+    detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override(Guard guard, OpType op, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes,
+    CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_override(guard, op, space, sem, scope, map, endpoint,
       offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
-  class... Others, class Guard, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override(
-  Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
-  CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others,
+    class Guard, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override(Guard guard, OpType op, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes, StridesType&& strides,
+    StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_override(guard, op, space, sem, scope, map, endpoint,
       offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates),
       others...))
 
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
-  bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
-  uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, const int32_t (&coordinates)[CoordinatesCount],
+    SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -1078,9 +1021,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
         "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%10 "
         "[%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8; }", 10, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -1088,8 +1030,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
         "[%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9; }", 11, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -1097,8 +1039,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
         "[%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10; }", 12, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
@@ -1106,8 +1048,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
         "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11; }", 13, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Op>,
@@ -1116,21 +1058,19 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
-  Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, CoordinatesType&& coordinates, Others... others) {
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(Guard guard, OpType op, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CoordinatesType&& coordinates,
+    Others... others) {
   return ::ptxgen::guarded::fabric_try_red_tensor_multimem_L2_cache_hint(guard, op, space, sem, scope, map, endpoint,
       offset, detail::input<0>(coordinates), others...);
 }
 
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
-  bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
-  uint64_t offset, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
-  BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(bool guard, op_t<Op>, space_t<Space>,
+    sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1],
+    const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -1152,14 +1092,13 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
     : "memory");
 }
 
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
-  bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
-  uint64_t offset, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
-  StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
-  BarPtr bar, detail::cache_policy_operand policy) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+    int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(bool guard, op_t<Op>, space_t<Space>,
+    sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
+    const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -1181,9 +1120,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
         "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11], %12; }", 14, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1194,8 +1132,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
       :
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1207,8 +1145,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
       : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
         "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1232,33 +1170,28 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others, class Guard,
-  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override_L2_cache_hint(
-  Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others, class Guard,
+    detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override_L2_cache_hint(Guard guard, OpType op, SpaceType space,
+    SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes,
+    CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_override_L2_cache_hint(guard, op, space, sem, scope,
       map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
-  class... Others, class Guard, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override_L2_cache_hint(
-  Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
-  CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others,
+    class Guard, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override_L2_cache_hint(Guard guard, OpType op, SpaceType space,
+    SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, SizesType&& sizes,
+    StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_override_L2_cache_hint(guard, op, space, sem, scope,
       map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
       detail::input<0>(coordinates), others...))
 
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
-  bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
-  uint64_t offset, uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
-  BarPtr bar) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -1274,8 +1207,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
         "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%9 "
         "[%0, %1, %2, %3, {%4}], [%5], %6, [%7]; }", 9, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -1283,8 +1216,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
         "[%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8]; }", 10, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -1301,8 +1233,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
         "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10]; }", 12, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
@@ -1320,22 +1252,20 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CounterType, class CoordinatesType, class... Others, class Guard,
-  detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
-  Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, CounterType counter, CoordinatesType&& coordinates, Others... others) {
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CounterType, class CoordinatesType, class... Others, class Guard,
+    detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(Guard guard, OpType op, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CounterType counter,
+    CoordinatesType&& coordinates, Others... others) {
   return ::ptxgen::guarded::fabric_try_red_tensor_multimem_counted(guard, op, space, sem, scope, map, endpoint, offset,
       counter, detail::input<0>(coordinates), others...);
 }
 
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
-  bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
-  uint64_t offset, uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src,
-  uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter, const SizesType (&sizes)[1],
+    const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -1353,19 +1283,16 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
       "[%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8]; }", 10, Op)
     :
     : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(Op)
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
     : "memory");
 }
 
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
-  bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
-  uint64_t offset, uint64_t counter, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+    int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+    const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -1386,10 +1313,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
         "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%14 "
         "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12]; }", 14, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1398,10 +1324,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
         "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%17 "
         "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15]; }", 17, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1410,8 +1336,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
         "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%20 "
         "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18]; }", 20, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
         "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
@@ -1424,12 +1350,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
         "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
         "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21]; }", 23, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
-        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Op>,
@@ -1439,34 +1364,30 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1],
-  class... Others, class Guard, detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override(
-  Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1],
+    class... Others, class Guard, detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override(Guard guard, OpType op, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, SizesType&& sizes,
+    CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_counted_override(guard, op, space, sem, scope, map,
       endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
-  class CoordinatesType, class... Others, class Guard,
-  detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override(
-  Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
-  CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
+    class CoordinatesType, class... Others, class Guard,
+    detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override(Guard guard, OpType op, SpaceType space, SemType sem,
+    ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CounterType counter, SizesType&& sizes,
+    StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_counted_override(guard, op, space, sem, scope, map,
       endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
       detail::input<0>(coordinates), others...))
 
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
-  bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
-  uint64_t offset, uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
-  BarPtr bar, detail::cache_policy_operand policy) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(bool guard, op_t<Op>, space_t<Space>,
+    sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -1482,8 +1403,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
         "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%10 "
         "[%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8; }", 10, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
@@ -1491,8 +1412,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
         "[%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8], %9; }", 11, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -1500,8 +1421,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
         "[%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10; }", 12, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
@@ -1509,8 +1430,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
         "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11; }", 13, Op)
       :
       : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
@@ -1528,22 +1449,21 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CounterType, class CoordinatesType, class... Others, class Guard,
-  detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
-  Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, CounterType counter, CoordinatesType&& coordinates, Others... others) {
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CounterType, class CoordinatesType, class... Others, class Guard,
+    detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(Guard guard, OpType op, SpaceType space,
+    SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset, CounterType counter,
+    CoordinatesType&& coordinates, Others... others) {
   return ::ptxgen::guarded::fabric_try_red_tensor_multimem_counted_L2_cache_hint(guard, op, space, sem, scope, map,
       endpoint, offset, counter, detail::input<0>(coordinates), others...);
 }
 
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(
-  bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
-  uint64_t offset, uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src,
-  uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(bool guard, op_t<Op>, space_t<Space>,
+    sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+    const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -1561,20 +1481,18 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
       "[%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9; }", 11, Op)
     :
     : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(Op)
     : "memory");
 }
 
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(
-  bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
-  uint64_t offset, uint64_t counter, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-  const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-  detail::cache_policy_operand policy) {
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+    int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(bool guard, op_t<Op>, space_t<Space>,
+    sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+    const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
@@ -1595,10 +1513,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
         "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%15 "
         "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12], %13; }", 15, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1607,10 +1524,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
         "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%18 "
         "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15], %16; }", 18, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1620,11 +1537,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
         "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18], %19; }", 21,
         Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1634,12 +1551,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
         "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
         "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21], %22; }", 24, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
-        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
-        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Op>,
@@ -1649,93 +1565,95 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   }
 }
 
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1],
-  class... Others, class Guard, detail::if_held<SizesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(
-  Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1],
+    class... Others, class Guard, detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(Guard guard, OpType op,
+    SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+    CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(guard, op, space, sem,
       scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
-template <
-  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
-  class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
-  class CoordinatesType, class... Others, class Guard,
-  detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(
-  Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
-  CoordinatesType&& coordinates, Others... others)
+template <class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+    class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
+    class CoordinatesType, class... Others, class Guard,
+    detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(Guard guard, OpType op,
+    SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+    CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
+    CoordinatesType&& coordinates, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(guard, op, space, sem,
       scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
       detail::input<0>(coordinates), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor(detail::any, detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_override(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_counted(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT",
+      true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_counted(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE",
+      true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_L2_CACHE_HINT",
+      true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor",
+      "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true); }
-template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE",
+      true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_L2_CACHE_HINT",
+      true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor",
+      "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED",
+      true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor",
+      "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor",
+      "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor",
+      "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true); }
 #endif
 
 } // namespace ptxgen::guarded

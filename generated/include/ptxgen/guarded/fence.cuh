@@ -148,8 +148,8 @@ PTXGEN_DEVICE void fence_proxy_tensormap_generic(bool guard, sem_t<Sem>, scope_t
 }
 
 template <int SizeImm = 128, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fence_proxy_tensormap_generic(
-  bool guard, sem_t<Sem>, scope_t<Scope>, const void* addr, n32_t<SizeImm> /*size*/ = {}) {
+PTXGEN_DEVICE void fence_proxy_tensormap_generic(bool guard, sem_t<Sem>, scope_t<Scope>, const void* addr,
+    n32_t<SizeImm> /*size*/ = {}) {
   static_assert(Sem == dot_sem::acquire, "fence takes sem_acquire here");
   static_assert(SizeImm == 128, "fence: size must be 128");
   PTXGEN_NEEDS_SM90_PTX830("fence.proxy.tensormap::generic.acquire", "PTXGEN_HAS_FENCE_PROXY_TENSORMAP_GENERIC", true);

@@ -31,8 +31,7 @@ PTXGEN_DEVICE AType fma_rn(Guard guard, AType a, BType b, CType c) {
     auto d = detail::fallback<double, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.f64 %0, %1, %2, %3; }"
       : "+d"(d)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)),
-        "r"(detail::bit(guard)));
+      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<sizeof(AType)>,
@@ -41,9 +40,8 @@ PTXGEN_DEVICE AType fma_rn(Guard guard, AType a, BType b, CType c) {
   }
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
@@ -74,9 +72,8 @@ PTXGEN_DEVICE float fma_rn_ftz(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_ftz_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
@@ -110,8 +107,7 @@ PTXGEN_DEVICE AType fma_rz(Guard guard, AType a, BType b, CType c) {
     auto d = detail::fallback<double, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rz.f64 %0, %1, %2, %3; }"
       : "+d"(d)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)),
-        "r"(detail::bit(guard)));
+      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<sizeof(AType)>,
@@ -120,9 +116,8 @@ PTXGEN_DEVICE AType fma_rz(Guard guard, AType a, BType b, CType c) {
   }
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rz_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
@@ -153,9 +148,8 @@ PTXGEN_DEVICE float fma_rz_ftz(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rz_ftz_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
@@ -189,8 +183,7 @@ PTXGEN_DEVICE AType fma_rm(Guard guard, AType a, BType b, CType c) {
     auto d = detail::fallback<double, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rm.f64 %0, %1, %2, %3; }"
       : "+d"(d)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)),
-        "r"(detail::bit(guard)));
+      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<sizeof(AType)>,
@@ -199,9 +192,8 @@ PTXGEN_DEVICE AType fma_rm(Guard guard, AType a, BType b, CType c) {
   }
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rm_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
@@ -232,9 +224,8 @@ PTXGEN_DEVICE float fma_rm_ftz(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rm_ftz_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
@@ -268,8 +259,7 @@ PTXGEN_DEVICE AType fma_rp(Guard guard, AType a, BType b, CType c) {
     auto d = detail::fallback<double, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rp.f64 %0, %1, %2, %3; }"
       : "+d"(d)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)),
-        "r"(detail::bit(guard)));
+      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<sizeof(AType)>,
@@ -278,9 +268,8 @@ PTXGEN_DEVICE AType fma_rp(Guard guard, AType a, BType b, CType c) {
   }
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rp_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
@@ -311,9 +300,8 @@ PTXGEN_DEVICE float fma_rp_ftz(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rp_ftz_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
@@ -335,9 +323,8 @@ PTXGEN_DEVICE float fma_rp_ftz_sat(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_f16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -352,9 +339,8 @@ PTXGEN_DEVICE Returned fma_rn_f16(Guard guard, AType a, BType b, CType c) {
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_f16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -369,9 +355,8 @@ PTXGEN_DEVICE Returned fma_rn_f16x2(Guard guard, AType a, BType b, CType c) {
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_bf16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -386,9 +371,8 @@ PTXGEN_DEVICE Returned fma_rn_bf16(Guard guard, AType a, BType b, CType c) {
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_bf16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -403,9 +387,8 @@ PTXGEN_DEVICE Returned fma_rn_bf16x2(Guard guard, AType a, BType b, CType c) {
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_relu_f16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -420,9 +403,8 @@ PTXGEN_DEVICE Returned fma_rn_relu_f16(Guard guard, AType a, BType b, CType c) {
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_relu_f16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -437,9 +419,8 @@ PTXGEN_DEVICE Returned fma_rn_relu_f16x2(Guard guard, AType a, BType b, CType c)
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_relu_bf16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -454,9 +435,8 @@ PTXGEN_DEVICE Returned fma_rn_relu_bf16(Guard guard, AType a, BType b, CType c) 
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_relu_bf16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -471,9 +451,8 @@ PTXGEN_DEVICE Returned fma_rn_relu_bf16x2(Guard guard, AType a, BType b, CType c
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_sat_f16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -488,9 +467,8 @@ PTXGEN_DEVICE Returned fma_rn_sat_f16(Guard guard, AType a, BType b, CType c) {
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_sat_f16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -505,9 +483,8 @@ PTXGEN_DEVICE Returned fma_rn_sat_f16x2(Guard guard, AType a, BType b, CType c) 
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_ftz_f16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -522,9 +499,8 @@ PTXGEN_DEVICE Returned fma_rn_ftz_f16(Guard guard, AType a, BType b, CType c) {
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_ftz_f16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -539,9 +515,8 @@ PTXGEN_DEVICE Returned fma_rn_ftz_f16x2(Guard guard, AType a, BType b, CType c) 
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_ftz_relu_f16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -556,9 +531,8 @@ PTXGEN_DEVICE Returned fma_rn_ftz_relu_f16(Guard guard, AType a, BType b, CType 
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_ftz_relu_f16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -573,9 +547,8 @@ PTXGEN_DEVICE Returned fma_rn_ftz_relu_f16x2(Guard guard, AType a, BType b, CTyp
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_ftz_sat_f16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -590,9 +563,8 @@ PTXGEN_DEVICE Returned fma_rn_ftz_sat_f16(Guard guard, AType a, BType b, CType c
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_ftz_sat_f16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -607,9 +579,8 @@ PTXGEN_DEVICE Returned fma_rn_ftz_sat_f16x2(Guard guard, AType a, BType b, CType
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_oob_f16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -624,9 +595,8 @@ PTXGEN_DEVICE Returned fma_rn_oob_f16(Guard guard, AType a, BType b, CType c) {
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_oob_f16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -641,9 +611,8 @@ PTXGEN_DEVICE Returned fma_rn_oob_f16x2(Guard guard, AType a, BType b, CType c) 
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_oob_bf16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -658,9 +627,8 @@ PTXGEN_DEVICE Returned fma_rn_oob_bf16(Guard guard, AType a, BType b, CType c) {
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_oob_bf16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -675,9 +643,8 @@ PTXGEN_DEVICE Returned fma_rn_oob_bf16x2(Guard guard, AType a, BType b, CType c)
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_oob_relu_f16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -692,9 +659,8 @@ PTXGEN_DEVICE Returned fma_rn_oob_relu_f16(Guard guard, AType a, BType b, CType 
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_oob_relu_f16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -709,9 +675,8 @@ PTXGEN_DEVICE Returned fma_rn_oob_relu_f16x2(Guard guard, AType a, BType b, CTyp
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_oob_relu_bf16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -726,9 +691,8 @@ PTXGEN_DEVICE Returned fma_rn_oob_relu_bf16(Guard guard, AType a, BType b, CType
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_oob_relu_bf16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -743,9 +707,8 @@ PTXGEN_DEVICE Returned fma_rn_oob_relu_bf16x2(Guard guard, AType a, BType b, CTy
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_f32x2_f16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
@@ -759,9 +722,8 @@ PTXGEN_DEVICE Returned fma_rn_f32x2_f16x2_f32x2_f32x2(Guard guard, AType a, BTyp
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rn_f32x2_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
@@ -775,9 +737,8 @@ PTXGEN_DEVICE Returned fma_rn_f32x2_bf16x2_f32x2_f32x2(Guard guard, AType a, BTy
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rz_f32x2_f16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
@@ -791,9 +752,8 @@ PTXGEN_DEVICE Returned fma_rz_f32x2_f16x2_f32x2_f32x2(Guard guard, AType a, BTyp
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rz_f32x2_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
@@ -807,9 +767,8 @@ PTXGEN_DEVICE Returned fma_rz_f32x2_bf16x2_f32x2_f32x2(Guard guard, AType a, BTy
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rm_f32x2_f16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
@@ -823,9 +782,8 @@ PTXGEN_DEVICE Returned fma_rm_f32x2_f16x2_f32x2_f32x2(Guard guard, AType a, BTyp
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rm_f32x2_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
@@ -839,9 +797,8 @@ PTXGEN_DEVICE Returned fma_rm_f32x2_bf16x2_f32x2_f32x2(Guard guard, AType a, BTy
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rp_f32x2_f16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
@@ -855,9 +812,8 @@ PTXGEN_DEVICE Returned fma_rp_f32x2_f16x2_f32x2_f32x2(Guard guard, AType a, BTyp
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>,
-  class Guard>
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>,
+    class Guard>
 PTXGEN_DEVICE Returned fma_rp_f32x2_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
@@ -871,9 +827,8 @@ PTXGEN_DEVICE Returned fma_rp_f32x2_bf16x2_f32x2_f32x2(Guard guard, AType a, BTy
   return detail::to<Returned>(d);
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
 PTXGEN_DEVICE Returned fma_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
@@ -890,9 +845,8 @@ PTXGEN_DEVICE Returned fma_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>,
 #endif
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e4m3, CType>, class Guard>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e4m3, CType>, class Guard>
 PTXGEN_DEVICE Returned fma_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
@@ -909,11 +863,9 @@ PTXGEN_DEVICE Returned fma_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>,
 #endif
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
-PTXGEN_DEVICE Returned fma_satfinite_e5m2x4(
-  Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
+PTXGEN_DEVICE Returned fma_satfinite_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.satfinite.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_SATFINITE_E5M2X4",
@@ -931,11 +883,9 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4(
 #endif
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e4m3, CType>, class Guard>
-PTXGEN_DEVICE Returned fma_satfinite_e4m3x4(
-  Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e4m3, CType>, class Guard>
+PTXGEN_DEVICE Returned fma_satfinite_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.satfinite.e4m3x4", "PTXGEN_HAS_FMA_SATFINITE_E4M3X4", true);
@@ -951,9 +901,8 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4(
 #endif
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
 PTXGEN_DEVICE Returned fma_rn_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
@@ -970,9 +919,8 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btyp
 #endif
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e4m3, CType>, class Guard>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e4m3, CType>, class Guard>
 PTXGEN_DEVICE Returned fma_rn_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
@@ -989,11 +937,10 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btyp
 #endif
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
-PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4(
-  Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
+PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b,
+    CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4",
@@ -1011,11 +958,10 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4(
 #endif
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e4m3, CType>, class Guard>
-PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4(
-  Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e4m3, CType>, class Guard>
+PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b,
+    CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.satfinite.e4m3x4", "PTXGEN_HAS_FMA_RN_SATFINITE_E4M3X4", true);

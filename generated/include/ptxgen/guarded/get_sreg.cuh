@@ -374,8 +374,7 @@ template <class Guard>
 PTXGEN_DEVICE bool get_sreg_is_explicit_cluster(Guard guard) {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_is_explicit_cluster", "PTXGEN_HAS_GET_SREG_IS_EXPLICIT_CLUSTER", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred d_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 d_, %0, 0;\n\t"

@@ -23,8 +23,7 @@ PTXGEN_DEVICE bool isspacep(Guard guard, space_t<Space>, const void* addr) {
       Space == dot_space::param);
   if constexpr (Space == dot_space::global) {
     auto inside = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred inside_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 inside_, %0, 0;\n\t"
@@ -37,8 +36,7 @@ PTXGEN_DEVICE bool isspacep(Guard guard, space_t<Space>, const void* addr) {
     return detail::to<bool>(inside);
   } else if constexpr (Space == dot_space::shared) {
     auto inside = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred inside_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 inside_, %0, 0;\n\t"
@@ -51,8 +49,7 @@ PTXGEN_DEVICE bool isspacep(Guard guard, space_t<Space>, const void* addr) {
     return detail::to<bool>(inside);
   } else if constexpr (Space == dot_space::cluster) {
     auto inside = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred inside_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 inside_, %0, 0;\n\t"
@@ -65,8 +62,7 @@ PTXGEN_DEVICE bool isspacep(Guard guard, space_t<Space>, const void* addr) {
     return detail::to<bool>(inside);
   } else if constexpr (Space == dot_space::local) {
     auto inside = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred inside_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 inside_, %0, 0;\n\t"
@@ -79,8 +75,7 @@ PTXGEN_DEVICE bool isspacep(Guard guard, space_t<Space>, const void* addr) {
     return detail::to<bool>(inside);
   } else if constexpr (Space == dot_space::constant) {
     auto inside = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred inside_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 inside_, %0, 0;\n\t"
@@ -93,8 +88,7 @@ PTXGEN_DEVICE bool isspacep(Guard guard, space_t<Space>, const void* addr) {
     return detail::to<bool>(inside);
   } else if constexpr (Space == dot_space::param) {
     auto inside = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred inside_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 inside_, %0, 0;\n\t"

@@ -15,8 +15,7 @@ template <class Guard>
 PTXGEN_DEVICE bool istypep_texref(Guard guard, uint64_t handle) {
   PTXGEN_NEEDS_SM35_PTX400("istypep.texref", "PTXGEN_HAS_ISTYPEP_TEXREF", true);
   auto p = detail::fallback<uint32_t, bool>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 p_, %0, 0;\n\t"
@@ -33,8 +32,7 @@ template <class Guard>
 PTXGEN_DEVICE bool istypep_samplerref(Guard guard, uint64_t handle) {
   PTXGEN_NEEDS_SM35_PTX400("istypep.samplerref", "PTXGEN_HAS_ISTYPEP_SAMPLERREF", true);
   auto p = detail::fallback<uint32_t, bool>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 p_, %0, 0;\n\t"
@@ -51,8 +49,7 @@ template <class Guard>
 PTXGEN_DEVICE bool istypep_surfref(Guard guard, uint64_t handle) {
   PTXGEN_NEEDS_SM35_PTX400("istypep.surfref", "PTXGEN_HAS_ISTYPEP_SURFREF", true);
   auto p = detail::fallback<uint32_t, bool>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 p_, %0, 0;\n\t"

@@ -29,11 +29,10 @@
 
 namespace ptxgen::guarded {
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -99,8 +98,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
       L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -146,8 +144,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -162,8 +159,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -205,8 +201,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -221,8 +216,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -264,8 +258,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -291,8 +284,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -330,8 +322,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -345,8 +336,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -384,8 +374,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -399,8 +388,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::param) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -438,8 +426,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::param) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -461,48 +448,42 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
 #endif
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, AddrPtr addr, Hints...) {
-  return ::ptxgen::guarded::ld(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
+  return ::ptxgen::guarded::ld(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      addr, Hints{}...);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, space_t<Space>, AddrPtr addr, Hints...) {
-  return ::ptxgen::guarded::ld(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
+  return ::ptxgen::guarded::ld(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr,
+      Hints{}...);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, AddrPtr addr, Hints...) {
-  return ::ptxgen::guarded::ld(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
+  return ::ptxgen::guarded::ld(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr,
+      Hints{}...);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...) {
   return ::ptxgen::guarded::ld(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) {
   return ::ptxgen::guarded::ld(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
-  int DCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void ld(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
+    int DCount, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr,
+    Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -565,8 +546,7 @@ PTXGEN_DEVICE void ld(
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -614,8 +594,7 @@ PTXGEN_DEVICE void ld(
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -657,8 +636,7 @@ PTXGEN_DEVICE void ld(
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -706,8 +684,7 @@ PTXGEN_DEVICE void ld(
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -749,8 +726,7 @@ PTXGEN_DEVICE void ld(
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::cluster) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -798,8 +774,7 @@ PTXGEN_DEVICE void ld(
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::cluster) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -854,8 +829,8 @@ PTXGEN_DEVICE void ld(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ ld%10%11%12%13%14%15%16.v8.b32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
@@ -864,8 +839,7 @@ PTXGEN_DEVICE void ld(
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::local) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -909,8 +883,7 @@ PTXGEN_DEVICE void ld(
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::local) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -949,8 +922,7 @@ PTXGEN_DEVICE void ld(
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::constant) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -994,8 +966,7 @@ PTXGEN_DEVICE void ld(
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::constant) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -1034,8 +1005,7 @@ PTXGEN_DEVICE void ld(
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::param) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -1079,8 +1049,7 @@ PTXGEN_DEVICE void ld(
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::param) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -1128,44 +1097,37 @@ PTXGEN_DEVICE void ld(
 #endif
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld(bool guard, DType (&d)[DCount], AddrPtr addr, Hints...) {
-  return ::ptxgen::guarded::ld(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, d, addr, Hints{}...);
+  return ::ptxgen::guarded::ld(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, d,
+      addr, Hints{}...);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
-  return ::ptxgen::guarded::ld(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, d, addr, Hints{}...);
+  return ::ptxgen::guarded::ld(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, d, addr,
+      Hints{}...);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class DType, int DCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, DType (&d)[DCount], AddrPtr addr, Hints...) {
-  return ::ptxgen::guarded::ld(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, d, addr, Hints{}...);
+  return ::ptxgen::guarded::ld(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, d, addr,
+      Hints{}...);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class DType, int DCount,
-  class... Hints, detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class DType, int DCount,
+    class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
-  return ::ptxgen::guarded::ld(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, d, addr, Hints{}...);
+  return ::ptxgen::guarded::ld(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, d, addr, Hints{}...);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class DType, int DCount,
-  class... Hints, detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class DType, int DCount,
+    class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld(bool guard, sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, Hints...) {
-  return ::ptxgen::guarded::ld(
-    guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, d, addr, Hints{}...);
+  return ::ptxgen::guarded::ld(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, d, addr, Hints{}...);
 }
 
 template <class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -1177,17 +1139,15 @@ PTXGEN_DEVICE auto ld(Guard guard, SpaceType space, DType&& d, Others... others)
 template <class SemType, class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto ld(Guard guard, SemType sem, SpaceType space, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::ld(guard, sem, space, detail::output<0>(d), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class DType, class... Others, class Guard,
-  detail::if_held<DType&&> = 0>
+template <class SemType, class ScopeType, class SpaceType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto ld(Guard guard, SemType sem, ScopeType scope, SpaceType space, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::ld(guard, sem, scope, space, detail::output<0>(d), others...))
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -1224,8 +1184,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -1267,8 +1226,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -1305,37 +1263,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
 #endif
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(Guard guard, AddrPtr addr, uint64_t policy, Hints...) {
-  return ::ptxgen::guarded::ld_L2_cache_hint(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, policy, Hints{}...);
+  return ::ptxgen::guarded::ld_L2_cache_hint(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, addr, policy, Hints{}...);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
-  return ::ptxgen::guarded::ld_L2_cache_hint(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, policy, Hints{}...);
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy,
+    Hints...) {
+  return ::ptxgen::guarded::ld_L2_cache_hint(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<Space>{}, addr, policy, Hints{}...);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
-  return ::ptxgen::guarded::ld_L2_cache_hint(
-    guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, policy, Hints{}...);
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    uint64_t policy, Hints...) {
+  return ::ptxgen::guarded::ld_L2_cache_hint(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr,
+      policy, Hints{}...);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
-  int DCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void ld_L2_cache_hint(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy,
-  Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
+    int DCount, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount],
+    AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -1367,8 +1320,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -1415,8 +1367,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -1471,8 +1422,8 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "ld%11%12%13%14%15%16.L2::cache_hint%17.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }", 11, Sem, Scope,
         Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
@@ -1492,31 +1443,27 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
 #endif
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
-  return ::ptxgen::guarded::ld_L2_cache_hint(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, d, addr, policy,
-    Hints{}...);
+  return ::ptxgen::guarded::ld_L2_cache_hint(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, d, addr, policy, Hints{}...);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void ld_L2_cache_hint(
-  bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
-  return ::ptxgen::guarded::ld_L2_cache_hint(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, d, addr, policy, Hints{}...);
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy,
+    Hints...) {
+  return ::ptxgen::guarded::ld_L2_cache_hint(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<Space>{}, d, addr, policy, Hints{}...);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class DType, int DCount,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void ld_L2_cache_hint(
-  bool guard, sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
-  return ::ptxgen::guarded::ld_L2_cache_hint(
-    guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, d, addr, policy, Hints{}...);
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class DType, int DCount,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void ld_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr,
+    uint64_t policy, Hints...) {
+  return ::ptxgen::guarded::ld_L2_cache_hint(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, d, addr,
+      policy, Hints{}...);
 }
 
 template <class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -1528,11 +1475,10 @@ PTXGEN_DEVICE auto ld_L2_cache_hint(Guard guard, SpaceType space, DType&& d, Oth
 template <class SemType, class ScopeType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto ld_L2_cache_hint(Guard guard, SemType sem, ScopeType scope, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::ld_L2_cache_hint(guard, sem, scope, detail::output<0>(d), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class DType, class... Others, class Guard,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto ld_L2_cache_hint(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, DType&& d, Others... others)
+template <class SemType, class ScopeType, class SpaceType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto ld_L2_cache_hint(Guard guard, SemType sem, ScopeType scope, SpaceType space, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::ld_L2_cache_hint(guard, sem, scope, space, detail::output<0>(d), others...))
 
 template <class AddrPtr, dot_space Space, class Guard>
@@ -1551,8 +1497,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B(Guard guard, space_t<Space>, A
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B(Guard guard, space_t<Space>, AddrPtr addr,
+    uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
   PTXGEN_NEEDS_SM100_PTX880("ld.global.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
@@ -1599,8 +1545,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B(Guard guard, sp
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint(Guard guard, space_t<Space>, AddrPtr addr,
+    uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
   PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::cache_hint with b256",
       "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
@@ -1617,8 +1563,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint(
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B(Guard guard, space_t<Space>,
+    AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
   PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
@@ -1666,8 +1612,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B(Guard guard, spa
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint(Guard guard, space_t<Space>, AddrPtr addr,
+    uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
   PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::cache_hint with b256",
       "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
@@ -1684,8 +1630,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint(
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B(Guard guard, space_t<Space>, AddrPtr addr,
+    uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
   PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
@@ -1733,8 +1679,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B(Guard guard, sp
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint(Guard guard, space_t<Space>, AddrPtr addr,
+    uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
   PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::cache_hint with b256",
       "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
@@ -1751,8 +1697,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint(
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B(Guard guard, space_t<Space>,
+    AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
   PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
@@ -1768,9 +1714,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B(
 #endif
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1826,8 +1771,7 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -1854,8 +1798,7 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   } else if constexpr (Space == dot_space::shared) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -1882,8 +1825,7 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   } else if constexpr (Space == dot_space::cluster) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -1910,8 +1852,7 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   } else if constexpr (Space == dot_space::local) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -1936,8 +1877,7 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   } else if constexpr (Space == dot_space::constant) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -1962,8 +1902,7 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   } else if constexpr (Space == dot_space::param) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -1993,44 +1932,38 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
 #endif
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t ld_s8(Guard guard, AddrPtr addr, Hints...) {
-  return ::ptxgen::guarded::ld_s8(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
+  return ::ptxgen::guarded::ld_s8(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      addr, Hints{}...);
 }
 
 template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t ld_s8(Guard guard, space_t<Space>, AddrPtr addr, Hints...) {
-  return ::ptxgen::guarded::ld_s8(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
+  return ::ptxgen::guarded::ld_s8(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr,
+      Hints{}...);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, AddrPtr addr, Hints...) {
-  return ::ptxgen::guarded::ld_s8(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
+  return ::ptxgen::guarded::ld_s8(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr,
+      Hints{}...);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...) {
-  return ::ptxgen::guarded::ld_s8(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
+  return ::ptxgen::guarded::ld_s8(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) {
-  return ::ptxgen::guarded::ld_s8(
-    guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, Hints{}...);
+  return ::ptxgen::guarded::ld_s8(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -2086,8 +2019,7 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -2114,8 +2046,7 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
   } else if constexpr (Space == dot_space::shared) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -2142,8 +2073,7 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
   } else if constexpr (Space == dot_space::cluster) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -2170,8 +2100,7 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
   } else if constexpr (Space == dot_space::local) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -2196,8 +2125,7 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
   } else if constexpr (Space == dot_space::constant) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -2222,8 +2150,7 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
   } else if constexpr (Space == dot_space::param) {
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -2254,43 +2181,37 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #endif
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t ld_s16(Guard guard, AddrPtr addr, Hints...) {
-  return ::ptxgen::guarded::ld_s16(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
+  return ::ptxgen::guarded::ld_s16(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, addr, Hints{}...);
 }
 
 template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t ld_s16(Guard guard, space_t<Space>, AddrPtr addr, Hints...) {
-  return ::ptxgen::guarded::ld_s16(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
+  return ::ptxgen::guarded::ld_s16(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr,
+      Hints{}...);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, AddrPtr addr, Hints...) {
-  return ::ptxgen::guarded::ld_s16(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
+  return ::ptxgen::guarded::ld_s16(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr,
+      Hints{}...);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...) {
-  return ::ptxgen::guarded::ld_s16(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
+  return ::ptxgen::guarded::ld_s16(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) {
-  return ::ptxgen::guarded::ld_s16(
-    guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, Hints{}...);
+  return ::ptxgen::guarded::ld_s16(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -2306,8 +2227,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, AddrPtr addr, uint64_t po
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %3, 0;\n\t"
@@ -2317,8 +2237,8 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, AddrPtr addr, uint64_t po
     "skip:\n\t"
     "}", 4, CopHint, L1Hint, PrefetchSizeHint)
     : "+r"(d)
-    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-      PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
 #else
@@ -2326,8 +2246,8 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, AddrPtr addr, uint64_t po
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4%5.L2::cache_hint%6.s8 %0, "
       "[%1], %2; }", 4, CopHint, L1Hint, PrefetchSizeHint)
     : "+r"(d)
-    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-      PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
 #endif
@@ -2353,8 +2273,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, space_t<Space>, AddrPtr a
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %3, 0;\n\t"
@@ -2364,8 +2283,8 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, space_t<Space>, AddrPtr a
     "skip:\n\t"
     "}", 4, CopHint, L1Hint, PrefetchSizeHint)
     : "+r"(d)
-    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-      PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
 #else
@@ -2373,8 +2292,8 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, space_t<Space>, AddrPtr a
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "ld.global%4%5.L2::cache_hint%6.s8 %0, [%1], %2; }", 4, CopHint, L1Hint, PrefetchSizeHint)
     : "+r"(d)
-    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-      PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
 #endif
@@ -2383,11 +2302,10 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, space_t<Space>, AddrPtr a
 #endif
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy,
+    Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -2402,8 +2320,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %3, 0;\n\t"
@@ -2433,11 +2350,10 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
 #endif
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
-PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
+PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -2453,8 +2369,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %3, 0;\n\t"
@@ -2484,8 +2399,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
 #endif
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -2501,8 +2415,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, AddrPtr addr, uint64_t p
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %3, 0;\n\t"
@@ -2512,8 +2425,8 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, AddrPtr addr, uint64_t p
     "skip:\n\t"
     "}", 4, CopHint, L1Hint, PrefetchSizeHint)
     : "+r"(d)
-    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-      PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
 #else
@@ -2521,8 +2434,8 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, AddrPtr addr, uint64_t p
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4%5.L2::cache_hint%6.s16 %0, "
       "[%1], %2; }", 4, CopHint, L1Hint, PrefetchSizeHint)
     : "+r"(d)
-    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-      PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
 #endif
@@ -2548,8 +2461,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, space_t<Space>, AddrPtr 
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %3, 0;\n\t"
@@ -2559,8 +2471,8 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, space_t<Space>, AddrPtr 
     "skip:\n\t"
     "}", 4, CopHint, L1Hint, PrefetchSizeHint)
     : "+r"(d)
-    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-      PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
 #else
@@ -2568,8 +2480,8 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, space_t<Space>, AddrPtr 
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "ld.global%4%5.L2::cache_hint%6.s16 %0, [%1], %2; }", 4, CopHint, L1Hint, PrefetchSizeHint)
     : "+r"(d)
-    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-      PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
 #endif
@@ -2578,11 +2490,10 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, space_t<Space>, AddrPtr 
 #endif
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy,
+    Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -2597,8 +2508,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %3, 0;\n\t"
@@ -2628,11 +2538,10 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
 #endif
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
-PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
+PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -2648,8 +2557,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %3, 0;\n\t"
@@ -2680,8 +2588,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>, "ld takes sem_acquire or sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "ld takes scope_sys here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
@@ -2693,8 +2600,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -2732,8 +2638,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -2768,8 +2673,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(Guard guard, space_t<Sp
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_;\n\t"
         ".reg .pred guard_;\n\t"
         "cvt.u8.u16 d_, %0;\n\t"
@@ -2781,8 +2685,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(Guard guard, space_t<Sp
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_;\n\t"
         ".reg .pred guard_;\n\t"
         "cvt.u8.u16 d_, %0;\n\t"
@@ -2856,8 +2759,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(Guard guard, space_t<Space>, A
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_;\n\t"
         ".reg .pred guard_;\n\t"
         "cvt.u8.u16 d_, %0;\n\t"
@@ -2869,8 +2771,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(Guard guard, space_t<Space>, A
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_;\n\t"
         ".reg .pred guard_;\n\t"
         "cvt.u8.u16 d_, %0;\n\t"
@@ -2942,8 +2843,7 @@ PTXGEN_DEVICE void ld_unified(bool guard, space_t<Space>, DType (&d)[DCount], Ad
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_<2>;\n\t"
         ".reg .pred guard_;\n\t"
         "cvt.u8.u16 d_0, %0;\n\t"
@@ -2957,8 +2857,7 @@ PTXGEN_DEVICE void ld_unified(bool guard, space_t<Space>, DType (&d)[DCount], Ad
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_<2>;\n\t"
         ".reg .pred guard_;\n\t"
         "cvt.u8.u16 d_0, %0;\n\t"
@@ -3014,8 +2913,7 @@ PTXGEN_DEVICE void ld_unified(bool guard, space_t<Space>, DType (&d)[DCount], Ad
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_<4>;\n\t"
         ".reg .pred guard_;\n\t"
         "cvt.u8.u16 d_0, %0;\n\t"
@@ -3033,8 +2931,7 @@ PTXGEN_DEVICE void ld_unified(bool guard, space_t<Space>, DType (&d)[DCount], Ad
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_<4>;\n\t"
         ".reg .pred guard_;\n\t"
         "cvt.u8.u16 d_0, %0;\n\t"

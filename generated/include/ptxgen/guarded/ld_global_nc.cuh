@@ -27,9 +27,8 @@
 
 namespace ptxgen::guarded {
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(Guard guard, space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -59,8 +58,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(Guard guard, space_t<Space>, AddrPt
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -102,8 +100,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(Guard guard, space_t<Space>, AddrPt
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -136,9 +133,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(Guard guard, space_t<Space>, AddrPt
 #endif
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -166,8 +162,7 @@ PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -211,8 +206,7 @@ PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -263,8 +257,8 @@ PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "ld.global%10.nc%11%12%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, CopHint, L1Hint, L2Hint,
         PrefetchSizeHint)
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
@@ -284,11 +278,10 @@ template <class SpaceType, class DType, class... Others, class Guard, detail::if
 PTXGEN_DEVICE auto ld_nc(Guard guard, SpaceType space, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::ld_nc(guard, space, detail::output<0>(d), others...))
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy,
+    Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -312,8 +305,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -322,8 +314,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(
       "cvt.u16.u8 %0, d_;\n\t"
       "}", 4, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
@@ -331,8 +323,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global%4.nc%5.L2::cache_hint%6.b16 %0, [%1], %2; }", 4, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
@@ -340,8 +332,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global%4.nc%5.L2::cache_hint%6.b32 %0, [%1], %2; }", 4, CopHint, L1Hint, PrefetchSizeHint)
       : "+r"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
@@ -349,14 +341,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld.global%4.nc%5.L2::cache_hint%6.b64 %0, [%1], %2; }", 4, CopHint, L1Hint, PrefetchSizeHint)
       : "+l"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -365,8 +356,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(
       "mov.b128 {%0, %1}, d_;\n\t"
       "}", 5, CopHint, L1Hint, PrefetchSizeHint)
       : "+l"(d.r[0]), "+l"(d.r[1])
-      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
@@ -375,8 +366,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(
         "ld.global%7.nc%8%9.L2::cache_hint%10.v4.b64 {%0, %1, %2, %3}, [%4], %5; }", 7, CopHint, L1Hint, L2Hint,
         PrefetchSizeHint)
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
@@ -390,11 +381,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(
 #endif
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void ld_nc_L2_cache_hint(
-  bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void ld_nc_L2_cache_hint(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy,
+    Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -416,8 +406,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -428,8 +417,8 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(
       "cvt.u16.u8 %1, d_1;\n\t"
       "}", 5, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
-      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
@@ -437,8 +426,8 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "ld.global%5.nc%6.L2::cache_hint%7.v2.b16 {%0, %1}, [%2], %3; }", 5, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
-      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
@@ -446,8 +435,8 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "ld.global%5.nc%6.L2::cache_hint%7.v2.b32 {%0, %1}, [%2], %3; }", 5, CopHint, L1Hint, PrefetchSizeHint)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
@@ -455,14 +444,13 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "ld.global%5.nc%6.L2::cache_hint%7.v2.b64 {%0, %1}, [%2], %3; }", 5, CopHint, L1Hint, PrefetchSizeHint)
       : "+l"(d_reg[0]), "+l"(d_reg[1])
-      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -477,8 +465,8 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(
       "cvt.u16.u8 %3, d_3;\n\t"
       "}", 7, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
@@ -486,8 +474,8 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld.global%7.nc%8.L2::cache_hint%9.v4.b16 {%0, %1, %2, %3}, [%4], %5; }", 7, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
@@ -495,8 +483,8 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld.global%7.nc%8.L2::cache_hint%9.v4.b32 {%0, %1, %2, %3}, [%4], %5; }", 7, CopHint, L1Hint, PrefetchSizeHint)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
@@ -505,8 +493,8 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(
         "ld.global%7.nc%8%9.L2::cache_hint%10.v4.b64 {%0, %1, %2, %3}, [%4], %5; }", 7, CopHint, L1Hint, L2Hint,
         PrefetchSizeHint)
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
@@ -514,10 +502,10 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "ld.global%11.nc%12%13.L2::cache_hint%14.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }", 11, CopHint,
         L1Hint, L2Hint, PrefetchSizeHint)
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -552,8 +540,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B(Guard guard, space_t<Space>
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(Guard guard, space_t<Space>, AddrPtr addr,
+    uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
@@ -599,8 +587,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B(Guard guard,
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint(Guard guard, space_t<Space>, AddrPtr addr,
+    uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::cache_hint with b256",
       "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
@@ -616,8 +604,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint(
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256B(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256B(Guard guard, space_t<Space>,
+    AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B256",
@@ -667,8 +655,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B(Guard guard, 
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint(Guard guard, space_t<Space>, AddrPtr addr,
+    uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::cache_hint with b256",
       "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
@@ -684,8 +672,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint(
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B(Guard guard, space_t<Space>,
+    AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
@@ -732,8 +720,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B(Guard guard,
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint(Guard guard, space_t<Space>, AddrPtr addr,
+    uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::cache_hint with b256",
       "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
@@ -749,8 +737,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint(
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256B(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256B(Guard guard, space_t<Space>,
+    AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B256",
@@ -790,8 +778,7 @@ PTXGEN_DEVICE int32_t ld_nc_s8(Guard guard, space_t<Space>, AddrPtr addr, Hints.
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -842,8 +829,7 @@ PTXGEN_DEVICE int32_t ld_nc_s16(Guard guard, space_t<Space>, AddrPtr addr, Hints
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -889,8 +875,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8(Guard guard, space_t<Space>, AddrPt
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %3, 0;\n\t"
@@ -900,8 +885,8 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8(Guard guard, space_t<Space>, AddrPt
     "skip:\n\t"
     "}", 4, CopHint, L1Hint, PrefetchSizeHint)
     : "+r"(d)
-    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-      PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
 #else
@@ -909,8 +894,8 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8(Guard guard, space_t<Space>, AddrPt
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "ld.global%4.nc%5.L2::cache_hint%6.s8 %0, [%1], %2; }", 4, CopHint, L1Hint, PrefetchSizeHint)
     : "+r"(d)
-    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-      PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
 #endif
@@ -936,8 +921,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s16(Guard guard, space_t<Space>, AddrP
 #if PTXGEN_CAN_SPLICE
 #if PTXGEN_WORK_AROUND_LD_GLOBAL_NC_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %3, 0;\n\t"
@@ -947,8 +931,8 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s16(Guard guard, space_t<Space>, AddrP
     "skip:\n\t"
     "}", 4, CopHint, L1Hint, PrefetchSizeHint)
     : "+r"(d)
-    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-      PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
 #else
@@ -956,8 +940,8 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s16(Guard guard, space_t<Space>, AddrP
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "ld.global%4.nc%5.L2::cache_hint%6.s16 %0, [%1], %2; }", 4, CopHint, L1Hint, PrefetchSizeHint)
     : "+r"(d)
-    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-      PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
   return detail::to<int32_t>(d);
 #endif

@@ -247,8 +247,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(bool guard, space_t<Spa
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(
-  Guard guard, SpaceType space, DType&& d, Others... others) {
+PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(Guard guard, SpaceType space, DType&& d, Others... others) {
   return ::ptxgen::guarded::ldmatrix_m16n16_trans_b8x16_b6x16_p32(guard, space, detail::output<0, true>(d), others...);
 }
 
@@ -299,8 +298,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(bool guard, space_t<Spa
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(
-  Guard guard, SpaceType space, DType&& d, Others... others) {
+PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(Guard guard, SpaceType space, DType&& d, Others... others) {
   return ::ptxgen::guarded::ldmatrix_m16n16_trans_b8x16_b4x16_p64(guard, space, detail::output<0, true>(d), others...);
 }
 

@@ -24,8 +24,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(Guard guard, space_t<Space>, AddrPtr 
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_;\n\t"
         ".reg .pred guard_;\n\t"
         "cvt.u8.u16 d_, %0;\n\t"
@@ -37,8 +36,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(Guard guard, space_t<Space>, AddrPtr 
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_;\n\t"
         ".reg .pred guard_;\n\t"
         "cvt.u8.u16 d_, %0;\n\t"
@@ -92,8 +90,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(Guard guard, space_t<Space>, AddrPtr 
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b128 d_;\n\t"
         ".reg .pred guard_;\n\t"
         "mov.b128 d_, {%0, %1};\n\t"
@@ -105,8 +102,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(Guard guard, space_t<Space>, AddrPtr 
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b128 d_;\n\t"
         ".reg .pred guard_;\n\t"
         "mov.b128 d_, {%0, %1};\n\t"
@@ -136,8 +132,7 @@ PTXGEN_DEVICE void ldu(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr a
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_<2>;\n\t"
         ".reg .pred guard_;\n\t"
         "cvt.u8.u16 d_0, %0;\n\t"
@@ -151,8 +146,7 @@ PTXGEN_DEVICE void ldu(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr a
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_<2>;\n\t"
         ".reg .pred guard_;\n\t"
         "cvt.u8.u16 d_0, %0;\n\t"
@@ -208,8 +202,7 @@ PTXGEN_DEVICE void ldu(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr a
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_<4>;\n\t"
         ".reg .pred guard_;\n\t"
         "cvt.u8.u16 d_0, %0;\n\t"
@@ -227,8 +220,7 @@ PTXGEN_DEVICE void ldu(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr a
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 d_<4>;\n\t"
         ".reg .pred guard_;\n\t"
         "cvt.u8.u16 d_0, %0;\n\t"
@@ -296,8 +288,7 @@ PTXGEN_DEVICE int32_t ldu_s8(Guard guard, AddrPtr addr) {
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s8");
 #if PTXGEN_WORK_AROUND_LDU_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -326,8 +317,7 @@ PTXGEN_DEVICE int32_t ldu_s8(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s8");
 #if PTXGEN_WORK_AROUND_LDU_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -355,8 +345,7 @@ PTXGEN_DEVICE int32_t ldu_s16(Guard guard, AddrPtr addr) {
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s16");
 #if PTXGEN_WORK_AROUND_LDU_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -385,8 +374,7 @@ PTXGEN_DEVICE int32_t ldu_s16(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s16");
 #if PTXGEN_WORK_AROUND_LDU_WIDENED_UPPER_HALF
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .b32 widened;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %2, 0;\n\t"

@@ -40,8 +40,7 @@ PTXGEN_DEVICE AType lop3_or(Guard guard, bool& p, AType a, BType b, CType c, boo
   PTXGEN_NEEDS_SM70_PTX820("lop3.or.b32", "PTXGEN_HAS_LOP3_OR", true);
   auto d = detail::fallback<uint32_t, AType>(guard);
   auto p_reg = detail::to<uint32_t>(p);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -63,16 +62,14 @@ PTXGEN_DEVICE auto lop3_or(Guard guard, PType&& p, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::lop3_or<Explicit...>(guard, p, detail::plain(others)...))
 
 template <int TableImm, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType lop3_and(
-  Guard guard, bool& p, AType a, BType b, CType c, bool q, n32_t<TableImm> /*table*/ = {}) {
+PTXGEN_DEVICE AType lop3_and(Guard guard, bool& p, AType a, BType b, CType c, bool q, n32_t<TableImm> /*table*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "lop3: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(TableImm, 0, 255), "lop3: table must be from 0 to 255");
   PTXGEN_NEEDS_SM70_PTX820("lop3.and.b32", "PTXGEN_HAS_LOP3_AND", true);
   auto d = detail::fallback<uint32_t, AType>(guard);
   auto p_reg = detail::to<uint32_t>(p);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
     ".reg .pred guard_;\n\t"

@@ -13,10 +13,9 @@
 
 namespace ptxgen::guarded {
 
-template <
-  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  class Guard>
+template <class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+    class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
+    class Guard>
 PTXGEN_DEVICE AType mad_lo(Guard guard, AGiven a, BGiven b, CGiven c) {
   if constexpr (detail::is<'u', 16, AType, BType, CType>) {
     auto d = detail::fallback<uint16_t, AType>(guard);
@@ -69,15 +68,13 @@ PTXGEN_DEVICE AType mad_lo(Guard guard, AGiven a, BGiven b, CGiven c) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class CGiven, class Guard,
-  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+template <class AGiven, class BGiven, class CGiven, class Guard,
+    detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable mad_lo(Guard guard, AGiven&&, BGiven&&, CGiven&&);
 
-template <
-  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  class Guard>
+template <class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+    class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
+    class Guard>
 PTXGEN_DEVICE AType mad_hi(Guard guard, AGiven a, BGiven b, CGiven c) {
   if constexpr (detail::is<'u', 16, AType, BType, CType>) {
     auto d = detail::fallback<uint16_t, AType>(guard);
@@ -96,8 +93,7 @@ PTXGEN_DEVICE AType mad_hi(Guard guard, AGiven a, BGiven b, CGiven c) {
   } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
 #if PTXGEN_WORK_AROUND_MAD_WIDE_CARRY_CHAIN
     auto d = detail::fallback<uint64_t, AType>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 x<2>;\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b64 middle;\n\t"
@@ -156,8 +152,7 @@ PTXGEN_DEVICE AType mad_hi(Guard guard, AGiven a, BGiven b, CGiven c) {
   } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
 #if PTXGEN_WORK_AROUND_MAD_WIDE_CARRY_CHAIN
     auto d = detail::fallback<uint64_t, AType>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 x<2>;\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b64 middle;\n\t"
@@ -206,9 +201,8 @@ PTXGEN_DEVICE AType mad_hi(Guard guard, AGiven a, BGiven b, CGiven c) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class CGiven, class Guard,
-  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+template <class AGiven, class BGiven, class CGiven, class Guard,
+    detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable mad_hi(Guard guard, AGiven&&, BGiven&&, CGiven&&);
 
 template <class Guard>
@@ -220,15 +214,13 @@ PTXGEN_DEVICE int32_t mad_hi_sat(Guard guard, int32_t a, int32_t b, int32_t c) {
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AGiven, class BGiven, class CType, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class CType, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE CType mad_wide(Guard guard, AGiven a, BGiven b, CType c) {
   if constexpr (detail::is<'u', 16, AType, BType> && detail::is<'u', 32, CType>) {
 #if PTXGEN_WORK_AROUND_MAD_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, CType>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %4, 0;\n\t"
@@ -259,8 +251,7 @@ PTXGEN_DEVICE CType mad_wide(Guard guard, AGiven a, BGiven b, CType c) {
   } else if constexpr (detail::is<'s', 16, AType, BType> && detail::is<'s', 32, CType>) {
 #if PTXGEN_WORK_AROUND_MAD_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, CType>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %4, 0;\n\t"
@@ -295,9 +286,8 @@ PTXGEN_DEVICE CType mad_wide(Guard guard, AGiven a, BGiven b, CType c) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class CType, class Guard,
-  detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class CType, class Guard,
+    detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable mad_wide(Guard guard, AGiven&&, BGiven&&, CType c);
 
 template <class AType, class BType, class CType, class Guard>
@@ -312,8 +302,7 @@ PTXGEN_DEVICE AType mad_rn(Guard guard, AType a, BType b, CType c) {
     auto d = detail::fallback<double, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.rn.f64 %0, %1, %2, %3; }"
       : "+d"(d)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)),
-        "r"(detail::bit(guard)));
+      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<sizeof(AType)>,
@@ -361,8 +350,7 @@ PTXGEN_DEVICE AType mad_rz(Guard guard, AType a, BType b, CType c) {
     auto d = detail::fallback<double, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.rz.f64 %0, %1, %2, %3; }"
       : "+d"(d)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)),
-        "r"(detail::bit(guard)));
+      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<sizeof(AType)>,
@@ -410,8 +398,7 @@ PTXGEN_DEVICE AType mad_rm(Guard guard, AType a, BType b, CType c) {
     auto d = detail::fallback<double, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.rm.f64 %0, %1, %2, %3; }"
       : "+d"(d)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)),
-        "r"(detail::bit(guard)));
+      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<sizeof(AType)>,
@@ -459,8 +446,7 @@ PTXGEN_DEVICE AType mad_rp(Guard guard, AType a, BType b, CType c) {
     auto d = detail::fallback<double, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.rp.f64 %0, %1, %2, %3; }"
       : "+d"(d)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)),
-        "r"(detail::bit(guard)));
+      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<sizeof(AType)>,

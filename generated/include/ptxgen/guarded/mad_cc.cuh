@@ -17,10 +17,9 @@
 
 namespace ptxgen::guarded {
 
-template <
-  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  class Guard>
+template <class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+    class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
+    class Guard>
 PTXGEN_DEVICE AType mad_lo_cc(Guard guard, AGiven a, BGiven b, CGiven c) {
   PTXGEN_NEEDS_SM35_PTX430("mad.lo.cc with u64 or s64", "PTXGEN_HAS_MAD_LO_CC_WITH_U64",
       (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
@@ -61,15 +60,13 @@ PTXGEN_DEVICE AType mad_lo_cc(Guard guard, AGiven a, BGiven b, CGiven c) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class CGiven, class Guard,
-  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+template <class AGiven, class BGiven, class CGiven, class Guard,
+    detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable mad_lo_cc(Guard guard, AGiven&&, BGiven&&, CGiven&&);
 
-template <
-  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  class Guard>
+template <class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+    class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
+    class Guard>
 PTXGEN_DEVICE AType mad_hi_cc(Guard guard, AGiven a, BGiven b, CGiven c) {
   PTXGEN_NEEDS_SM35_PTX430("mad.hi.cc with u64 or s64", "PTXGEN_HAS_MAD_HI_CC_WITH_U64",
       (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
@@ -90,8 +87,7 @@ PTXGEN_DEVICE AType mad_hi_cc(Guard guard, AGiven a, BGiven b, CGiven c) {
   } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
 #if PTXGEN_WORK_AROUND_MAD_CC_WIDE_CARRY_CHAIN
     auto d = detail::fallback<uint64_t, AType>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b32 x<2>;\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b64 middle;\n\t"
@@ -136,8 +132,7 @@ PTXGEN_DEVICE AType mad_hi_cc(Guard guard, AGiven a, BGiven b, CGiven c) {
   } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
 #if PTXGEN_WORK_AROUND_MAD_CC_WIDE_CARRY_CHAIN
     auto d = detail::fallback<uint64_t, AType>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b32 x<2>;\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b64 middle;\n\t"
@@ -186,14 +181,12 @@ PTXGEN_DEVICE AType mad_hi_cc(Guard guard, AGiven a, BGiven b, CGiven c) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class CGiven, class Guard,
-  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+template <class AGiven, class BGiven, class CGiven, class Guard,
+    detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable mad_hi_cc(Guard guard, AGiven&&, BGiven&&, CGiven&&);
 
-template <
-  class DType, int DCount, class AType, int ACount, class BGiven,
-  class BType = detail::beside<4, BGiven, DType, AType>, class Guard>
+template <class DType, int DCount, class AType, int ACount, class BGiven,
+    class BType = detail::beside<4, BGiven, DType, AType>, class Guard>
 PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&a)[ACount], BGiven b) {
   PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with u64", "PTXGEN_HAS_MAD_CC_CHAIN_WITH_U64", detail::is<'u', 64, DType>);
   if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 2 && ACount == 2) {
@@ -201,8 +194,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto top = detail::fallback<uint32_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %6, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -216,8 +208,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(top)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<2>;\n\t"
       ".reg .b32 top_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -246,8 +237,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto top = detail::fallback<uint32_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %8, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -263,8 +253,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(top)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<3>;\n\t"
       ".reg .b32 top_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -297,8 +286,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto top = detail::fallback<uint32_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %10, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -317,8 +305,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(detail::to<uint32_t>(b)),
         "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<4>;\n\t"
       ".reg .b32 top_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -356,8 +343,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto top = detail::fallback<uint32_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %12, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -378,8 +364,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(detail::to<uint32_t>(b)),
         "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<5>;\n\t"
       ".reg .b32 top_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -421,8 +406,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto top = detail::fallback<uint32_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %14, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -441,13 +425,11 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "madc.hi.u32 %6, %12, %13, %6;\n\t"
       "skip:\n\t"
       "}"
-      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]),
-        "+&r"(top)
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]), "+&r"(top)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]),
         "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<6>;\n\t"
       ".reg .b32 top_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -493,8 +475,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto top = detail::fallback<uint32_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %18, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -522,8 +503,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
         "r"(a_reg[7]), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<8>;\n\t"
       ".reg .b32 top_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -566,8 +546,8 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b32 %7, d_7;\n\t"
       "mov.b32 %8, top_;\n\t"
       "}"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7]), "+r"(top)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7]), "+r"(top)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
         "r"(a_reg[7]), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
 #endif
@@ -578,8 +558,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto top = detail::fallback<uint32_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %26, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -613,8 +592,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       : PTXGEN_EACH_12("+&r", d_reg), "+&r"(top)
       : PTXGEN_EACH_12("r", a_reg), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<12>;\n\t"
       ".reg .b32 top_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -683,8 +661,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto [d_reg] = detail::each_to<uint64_t>(d);
     auto top = detail::fallback<uint64_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint64_t>(a);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b32 x<4>;\n\t"
       ".reg .b32 s<6>;\n\t"
@@ -720,8 +697,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "skip:\n\t"
       "}"
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(top)
-      : "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "l"(a_reg[0]), "l"(a_reg[1]),
-        "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "l"(a_reg[0]), "l"(a_reg[1]), "r"(detail::bit(guard)));
     detail::copy(d, d_reg);
     return detail::to<DType>(top);
 #else
@@ -729,8 +705,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto top = detail::fallback<uint64_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %6, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -742,11 +717,9 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "skip:\n\t"
       "}"
       : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(top)
-      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
-        "r"(detail::bit(guard)));
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<2>;\n\t"
       ".reg .b64 top_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -766,8 +739,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b64 %2, top_;\n\t"
       "}"
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(top)
-      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
-        "r"(detail::bit(guard)));
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
 #endif
     detail::copy(d, d_reg);
     return detail::to<DType>(top);
@@ -777,8 +749,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto [d_reg] = detail::each_to<uint64_t>(d);
     auto top = detail::fallback<uint64_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint64_t>(a);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b32 x<6>;\n\t"
       ".reg .b32 s<8>;\n\t"
@@ -834,8 +805,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto top = detail::fallback<uint64_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %8, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -852,8 +822,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
         "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<3>;\n\t"
       ".reg .b64 top_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -888,8 +857,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto [d_reg] = detail::each_to<uint64_t>(d);
     auto top = detail::fallback<uint64_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint64_t>(a);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b32 x<8>;\n\t"
       ".reg .b32 s<10>;\n\t"
@@ -956,8 +924,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto top = detail::fallback<uint64_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %10, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -976,8 +943,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<4>;\n\t"
       ".reg .b64 top_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1016,8 +982,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto [d_reg] = detail::each_to<uint64_t>(d);
     auto top = detail::fallback<uint64_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint64_t>(a);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b32 x<10>;\n\t"
       ".reg .b32 s<12>;\n\t"
@@ -1095,8 +1060,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto top = detail::fallback<uint64_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %12, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -1117,8 +1081,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<5>;\n\t"
       ".reg .b64 top_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1161,8 +1124,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto [d_reg] = detail::each_to<uint64_t>(d);
     auto top = detail::fallback<uint64_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint64_t>(a);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b32 x<12>;\n\t"
       ".reg .b32 s<14>;\n\t"
@@ -1251,8 +1213,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto top = detail::fallback<uint64_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %14, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -1271,13 +1232,11 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "madc.hi.u64 %6, %12, %13, %6;\n\t"
       "skip:\n\t"
       "}"
-      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(d_reg[5]),
-        "+&l"(top)
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(d_reg[5]), "+&l"(top)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<6>;\n\t"
       ".reg .b64 top_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1324,8 +1283,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto [d_reg] = detail::each_to<uint64_t>(d);
     auto top = detail::fallback<uint64_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint64_t>(a);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b32 x<16>;\n\t"
       ".reg .b32 s<18>;\n\t"
@@ -1426,8 +1384,8 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b64 %8, {s16, s17};\n\t"
       "skip:\n\t"
       "}"
-      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
-        "+l"(d_reg[6]), "+l"(d_reg[7]), "+l"(top)
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]), "+l"(d_reg[6]),
+        "+l"(d_reg[7]), "+l"(top)
       : "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]),
         "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]), "l"(a_reg[7]), "r"(detail::bit(guard)));
     detail::copy(d, d_reg);
@@ -1437,8 +1395,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto top = detail::fallback<uint64_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %18, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -1466,8 +1423,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
         "l"(a_reg[7]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<8>;\n\t"
       ".reg .b64 top_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1510,8 +1466,8 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b64 %7, d_7;\n\t"
       "mov.b64 %8, top_;\n\t"
       "}"
-      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
-        "+l"(d_reg[6]), "+l"(d_reg[7]), "+l"(top)
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]), "+l"(d_reg[6]),
+        "+l"(d_reg[7]), "+l"(top)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
         "l"(a_reg[7]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
 #endif
@@ -1523,8 +1479,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto [d_reg] = detail::each_to<uint64_t>(d);
     auto top = detail::fallback<uint64_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint64_t>(a);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b32 x<24>;\n\t"
       ".reg .b32 s<26>;\n\t"
@@ -1670,8 +1625,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "skip:\n\t"
       "}"
       : PTXGEN_EACH_12("+l", d_reg), "+l"(top)
-      : "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), PTXGEN_EACH_12("l", a_reg),
-        "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), PTXGEN_EACH_12("l", a_reg), "r"(detail::bit(guard)));
     detail::copy(d, d_reg);
     return detail::to<DType>(top);
 #else
@@ -1679,8 +1633,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto top = detail::fallback<uint64_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %26, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -1712,11 +1665,9 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "skip:\n\t"
       "}"
       : PTXGEN_EACH_12("+&l", d_reg), "+&l"(top)
-      : PTXGEN_EACH_12("l", a_reg), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
-        "r"(detail::bit(guard)));
+      : PTXGEN_EACH_12("l", a_reg), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<12>;\n\t"
       ".reg .b64 top_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1776,8 +1727,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b64 %12, top_;\n\t"
       "}"
       : PTXGEN_EACH_12("+l", d_reg), "+l"(top)
-      : PTXGEN_EACH_12("l", a_reg), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
-        "r"(detail::bit(guard)));
+      : PTXGEN_EACH_12("l", a_reg), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
 #endif
     detail::copy(d, d_reg);
     return detail::to<DType>(top);
@@ -1792,21 +1742,18 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
 template <class DType, class AType, class... Others, class Guard, detail::if_held<DType&&, AType&&> = 0>
 PTXGEN_DEVICE auto mad_cc_chain(Guard guard, DType&& d, AType&& a, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::mad_cc_chain(guard, detail::output<0>(d), detail::input<0>(a), others...))
-template <
-  class DType, int DCount, class AType, int ACount, class BGiven, class Guard,
-  detail::if_true<detail::converts_variable<4, BGiven, DType, AType>> = 0>
-PTXGEN_DEVICE detail::cast_the_int_variable mad_cc_chain(
-  Guard guard, DType (&d)[DCount], const AType (&a)[ACount], BGiven&&);
+template <class DType, int DCount, class AType, int ACount, class BGiven, class Guard,
+    detail::if_true<detail::converts_variable<4, BGiven, DType, AType>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&a)[ACount],
+    BGiven&&);
 
 template <int DCount, int ACount, int CCount, class Guard>
-PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
-  Guard guard, uint32_t (&d)[DCount], const uint32_t (&a)[ACount], uint32_t b, const uint32_t (&c)[CCount],
-  uint32_t top = 0) {
+PTXGEN_DEVICE uint32_t mad_wide_cc_chain(Guard guard, uint32_t (&d)[DCount], const uint32_t (&a)[ACount], uint32_t b,
+    const uint32_t (&c)[CCount], uint32_t top = 0) {
   if constexpr (DCount == 2 && CCount == 2 && ACount == 1) {
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %8, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -1818,8 +1765,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       : "+&r"(d[0]), "+&r"(d[1]), "+r"(new_top)
       : "r"(a[0]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(top), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -1840,8 +1786,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
   } else if constexpr (DCount == 4 && CCount == 4 && ACount == 2) {
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %13, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -1853,11 +1798,9 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       "skip:\n\t"
       "}"
       : "+&r"(d[0]), "+&r"(d[1]), "+&r"(d[2]), "+&r"(d[3]), "+r"(new_top)
-      : "r"(a[0]), "r"(a[1]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(top),
-        "r"(detail::bit(guard)));
+      : "r"(a[0]), "r"(a[1]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(top), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -1878,15 +1821,13 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       "mov.b32 %3, d_3;\n\t"
       "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(new_top)
-      : "r"(a[0]), "r"(a[1]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(top),
-        "r"(detail::bit(guard)));
+      : "r"(a[0]), "r"(a[1]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(top), "r"(detail::bit(guard)));
 #endif
     return new_top;
   } else if constexpr (DCount == 6 && CCount == 6 && ACount == 3) {
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %18, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -1903,8 +1844,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]),
         "r"(top), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<6>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -1938,8 +1878,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
   } else if constexpr (DCount == 8 && CCount == 8 && ACount == 4) {
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %23, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -1959,8 +1898,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
         "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(top), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<8>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -1992,8 +1930,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       "mov.b32 %6, d_6;\n\t"
       "mov.b32 %7, d_7;\n\t"
       "}"
-      : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7]),
-        "+r"(new_top)
+      : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7]), "+r"(new_top)
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
         "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(top), "r"(detail::bit(guard)));
 #endif
@@ -2001,8 +1938,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
   } else if constexpr (DCount == 10 && CCount == 10 && ACount == 5) {
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %28, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -2023,8 +1959,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c), "r"(top),
         "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<10>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -2070,8 +2005,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
   } else if constexpr (DCount == 12 && CCount == 12 && ACount == 6) {
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %33, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -2091,11 +2025,10 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       "skip:\n\t"
       "}"
       : PTXGEN_EACH_12("+&r", d), "+r"(new_top)
-      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b), PTXGEN_EACH_12("r", c),
-        "r"(top), "r"(detail::bit(guard)));
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b), PTXGEN_EACH_12("r", c), "r"(top),
+        "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<12>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -2140,15 +2073,14 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       "mov.b32 %11, d_11;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d), "+r"(new_top)
-      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b), PTXGEN_EACH_12("r", c),
-        "r"(top), "r"(detail::bit(guard)));
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b), PTXGEN_EACH_12("r", c), "r"(top),
+        "r"(detail::bit(guard)));
 #endif
     return new_top;
   } else if constexpr (DCount == 16 && CCount == 16 && ACount == 8) {
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %43, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -2175,8 +2107,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(a[6]), "r"(a[7]), "r"(b),
         PTXGEN_EACH_16("r", c), "r"(top), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<16>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -2244,9 +2175,8 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
   }
 }
 
-template <
-  class DType, class AType, class BType, class CType, class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, CType&&> = 0>
+template <class DType, class AType, class BType, class CType, class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, CType&&> = 0>
 PTXGEN_DEVICE uint32_t mad_wide_cc_chain(Guard guard, DType&& d, AType&& a, BType b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mad_wide_cc_chain(guard, detail::output<0>(d), detail::input<0>(a), b, detail::input<0>(c),
       others...);

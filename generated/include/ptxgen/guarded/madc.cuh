@@ -16,10 +16,9 @@
 
 namespace ptxgen::guarded {
 
-template <
-  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  class Guard>
+template <class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+    class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
+    class Guard>
 PTXGEN_DEVICE AType madc_lo(Guard guard, AGiven a, BGiven b, CGiven c) {
   PTXGEN_NEEDS_SM35_PTX430("madc.lo with u64 or s64", "PTXGEN_HAS_MADC_LO_WITH_U64",
       (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
@@ -60,15 +59,13 @@ PTXGEN_DEVICE AType madc_lo(Guard guard, AGiven a, BGiven b, CGiven c) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class CGiven, class Guard,
-  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+template <class AGiven, class BGiven, class CGiven, class Guard,
+    detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable madc_lo(Guard guard, AGiven&&, BGiven&&, CGiven&&);
 
-template <
-  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  class Guard>
+template <class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+    class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
+    class Guard>
 PTXGEN_DEVICE AType madc_lo_cc(Guard guard, AGiven a, BGiven b, CGiven c) {
   PTXGEN_NEEDS_SM35_PTX430("madc.lo.cc with u64 or s64", "PTXGEN_HAS_MADC_LO_CC_WITH_U64",
       (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
@@ -109,15 +106,13 @@ PTXGEN_DEVICE AType madc_lo_cc(Guard guard, AGiven a, BGiven b, CGiven c) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class CGiven, class Guard,
-  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+template <class AGiven, class BGiven, class CGiven, class Guard,
+    detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable madc_lo_cc(Guard guard, AGiven&&, BGiven&&, CGiven&&);
 
-template <
-  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  class Guard>
+template <class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+    class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
+    class Guard>
 PTXGEN_DEVICE AType madc_hi(Guard guard, AGiven a, BGiven b, CGiven c) {
   PTXGEN_NEEDS_SM35_PTX430("madc.hi with u64 or s64", "PTXGEN_HAS_MADC_HI_WITH_U64",
       (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
@@ -138,8 +133,7 @@ PTXGEN_DEVICE AType madc_hi(Guard guard, AGiven a, BGiven b, CGiven c) {
   } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
 #if PTXGEN_WORK_AROUND_MADC_WIDE_CARRY_CHAIN
     auto d = detail::fallback<uint64_t, AType>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b32 x<2>;\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b64 middle;\n\t"
@@ -184,8 +178,7 @@ PTXGEN_DEVICE AType madc_hi(Guard guard, AGiven a, BGiven b, CGiven c) {
   } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
 #if PTXGEN_WORK_AROUND_MADC_WIDE_CARRY_CHAIN
     auto d = detail::fallback<uint64_t, AType>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b32 x<2>;\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b64 middle;\n\t"
@@ -234,15 +227,13 @@ PTXGEN_DEVICE AType madc_hi(Guard guard, AGiven a, BGiven b, CGiven c) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class CGiven, class Guard,
-  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+template <class AGiven, class BGiven, class CGiven, class Guard,
+    detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable madc_hi(Guard guard, AGiven&&, BGiven&&, CGiven&&);
 
-template <
-  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  class Guard>
+template <class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+    class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
+    class Guard>
 PTXGEN_DEVICE AType madc_hi_cc(Guard guard, AGiven a, BGiven b, CGiven c) {
   PTXGEN_NEEDS_SM35_PTX430("madc.hi.cc with u64 or s64", "PTXGEN_HAS_MADC_HI_CC_WITH_U64",
       (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
@@ -263,8 +254,7 @@ PTXGEN_DEVICE AType madc_hi_cc(Guard guard, AGiven a, BGiven b, CGiven c) {
   } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
 #if PTXGEN_WORK_AROUND_MADC_WIDE_CARRY_CHAIN
     auto d = detail::fallback<uint64_t, AType>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b32 x<2>;\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b64 middle;\n\t"
@@ -309,8 +299,7 @@ PTXGEN_DEVICE AType madc_hi_cc(Guard guard, AGiven a, BGiven b, CGiven c) {
   } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
 #if PTXGEN_WORK_AROUND_MADC_WIDE_CARRY_CHAIN
     auto d = detail::fallback<uint64_t, AType>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b32 x<2>;\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b64 middle;\n\t"
@@ -359,20 +348,17 @@ PTXGEN_DEVICE AType madc_hi_cc(Guard guard, AGiven a, BGiven b, CGiven c) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class CGiven, class Guard,
-  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+template <class AGiven, class BGiven, class CGiven, class Guard,
+    detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable madc_hi_cc(Guard guard, AGiven&&, BGiven&&, CGiven&&);
 
 template <int DCount, int ACount, int CCount, class Guard>
-PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
-  Guard guard, uint32_t (&d)[DCount], const uint32_t (&a)[ACount], uint32_t b, const uint32_t (&c)[CCount],
-  uint32_t carry_in, uint32_t top = 0) {
+PTXGEN_DEVICE uint32_t madc_wide_cc_chain(Guard guard, uint32_t (&d)[DCount], const uint32_t (&a)[ACount], uint32_t b,
+    const uint32_t (&c)[CCount], uint32_t carry_in, uint32_t top = 0) {
   if constexpr (DCount == 2 && CCount == 2 && ACount == 1) {
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 unused;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %9, 0;\n\t"
@@ -386,8 +372,7 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       : "+&r"(d[0]), "+&r"(d[1]), "+r"(new_top)
       : "r"(carry_in), "r"(a[0]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(top), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<2>;\n\t"
       ".reg .b32 unused;\n\t"
       ".reg .pred guard_;\n\t"
@@ -410,8 +395,7 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
   } else if constexpr (DCount == 4 && CCount == 4 && ACount == 2) {
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 unused;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %14, 0;\n\t"
@@ -428,8 +412,7 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(top),
         "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<4>;\n\t"
       ".reg .b32 unused;\n\t"
       ".reg .pred guard_;\n\t"
@@ -459,8 +442,7 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
   } else if constexpr (DCount == 6 && CCount == 6 && ACount == 3) {
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 unused;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %19, 0;\n\t"
@@ -476,11 +458,10 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "skip:\n\t"
       "}"
       : "+&r"(d[0]), "+&r"(d[1]), "+&r"(d[2]), "+&r"(d[3]), "+&r"(d[4]), "+&r"(d[5]), "+r"(new_top)
-      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-        "r"(c[4]), "r"(c[5]), "r"(top), "r"(detail::bit(guard)));
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+        "r"(c[5]), "r"(top), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<6>;\n\t"
       ".reg .b32 unused;\n\t"
       ".reg .pred guard_;\n\t"
@@ -509,15 +490,14 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "mov.b32 %5, d_5;\n\t"
       "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(new_top)
-      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-        "r"(c[4]), "r"(c[5]), "r"(top), "r"(detail::bit(guard)));
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+        "r"(c[5]), "r"(top), "r"(detail::bit(guard)));
 #endif
     return new_top;
   } else if constexpr (DCount == 8 && CCount == 8 && ACount == 4) {
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 unused;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %24, 0;\n\t"
@@ -536,11 +516,10 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "}"
       : "+&r"(d[0]), "+&r"(d[1]), "+&r"(d[2]), "+&r"(d[3]), "+&r"(d[4]), "+&r"(d[5]), "+&r"(d[6]), "+&r"(d[7]),
         "+r"(new_top)
-      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-        "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(top), "r"(detail::bit(guard)));
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+        "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(top), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<8>;\n\t"
       ".reg .b32 unused;\n\t"
       ".reg .pred guard_;\n\t"
@@ -574,17 +553,15 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "mov.b32 %6, d_6;\n\t"
       "mov.b32 %7, d_7;\n\t"
       "}"
-      : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7]),
-        "+r"(new_top)
-      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-        "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(top), "r"(detail::bit(guard)));
+      : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7]), "+r"(new_top)
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+        "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(top), "r"(detail::bit(guard)));
 #endif
     return new_top;
   } else if constexpr (DCount == 10 && CCount == 10 && ACount == 5) {
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 unused;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %29, 0;\n\t"
@@ -604,11 +581,10 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "skip:\n\t"
       "}"
       : PTXGEN_EACH_10("+&r", d), "+r"(new_top)
-      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c),
-        "r"(top), "r"(detail::bit(guard)));
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c), "r"(top),
+        "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<10>;\n\t"
       ".reg .b32 unused;\n\t"
       ".reg .pred guard_;\n\t"
@@ -649,15 +625,14 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "mov.b32 %9, d_9;\n\t"
       "}"
       : PTXGEN_EACH_10("+r", d), "+r"(new_top)
-      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c),
-        "r"(top), "r"(detail::bit(guard)));
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c), "r"(top),
+        "r"(detail::bit(guard)));
 #endif
     return new_top;
   } else if constexpr (DCount == 12 && CCount == 12 && ACount == 6) {
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 unused;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %34, 0;\n\t"
@@ -679,11 +654,10 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "skip:\n\t"
       "}"
       : PTXGEN_EACH_12("+&r", d), "+r"(new_top)
-      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b),
-        PTXGEN_EACH_12("r", c), "r"(top), "r"(detail::bit(guard)));
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b), PTXGEN_EACH_12("r", c),
+        "r"(top), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<12>;\n\t"
       ".reg .b32 unused;\n\t"
       ".reg .pred guard_;\n\t"
@@ -730,15 +704,14 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "mov.b32 %11, d_11;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d), "+r"(new_top)
-      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b),
-        PTXGEN_EACH_12("r", c), "r"(top), "r"(detail::bit(guard)));
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b), PTXGEN_EACH_12("r", c),
+        "r"(top), "r"(detail::bit(guard)));
 #endif
     return new_top;
   } else if constexpr (DCount == 16 && CCount == 16 && ACount == 8) {
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 unused;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %44, 0;\n\t"
@@ -764,11 +737,10 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "skip:\n\t"
       "}"
       : PTXGEN_EACH_16("+&r", d), "+r"(new_top)
-      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(a[6]), "r"(a[7]),
-        "r"(b), PTXGEN_EACH_16("r", c), "r"(top), "r"(detail::bit(guard)));
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(a[6]), "r"(a[7]), "r"(b),
+        PTXGEN_EACH_16("r", c), "r"(top), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<16>;\n\t"
       ".reg .b32 unused;\n\t"
       ".reg .pred guard_;\n\t"
@@ -827,8 +799,8 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "mov.b32 %15, d_15;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d), "+r"(new_top)
-      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(a[6]), "r"(a[7]),
-        "r"(b), PTXGEN_EACH_16("r", c), "r"(top), "r"(detail::bit(guard)));
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(a[6]), "r"(a[7]), "r"(b),
+        PTXGEN_EACH_16("r", c), "r"(top), "r"(detail::bit(guard)));
 #endif
     return new_top;
   } else {
@@ -838,23 +810,20 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
   }
 }
 
-template <
-  class DType, class AType, class BType, class CType, class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, CType&&> = 0>
+template <class DType, class AType, class BType, class CType, class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, CType&&> = 0>
 PTXGEN_DEVICE uint32_t madc_wide_cc_chain(Guard guard, DType&& d, AType&& a, BType b, CType&& c, Others... others) {
   return ::ptxgen::guarded::madc_wide_cc_chain(guard, detail::output<0>(d), detail::input<0>(a), b, detail::input<0>(c),
       others...);
 }
 
 template <int DCount, int ACount, int CCount, class Guard>
-PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
-  Guard guard, uint32_t& low, uint32_t term, uint32_t (&d)[DCount], const uint32_t (&a)[ACount], uint32_t b,
-  const uint32_t (&c)[CCount], uint32_t top = 0) {
+PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(Guard guard, uint32_t& low, uint32_t term, uint32_t (&d)[DCount],
+    const uint32_t (&a)[ACount], uint32_t b, const uint32_t (&c)[CCount], uint32_t top = 0) {
   if constexpr (DCount == 2 && CCount == 2 && ACount == 1) {
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %10, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -867,8 +836,7 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       : "+&r"(low), "+&r"(d[0]), "+&r"(d[1]), "+r"(new_top)
       : "r"(term), "r"(a[0]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(top), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 low_;\n\t"
       ".reg .b32 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -893,8 +861,7 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
   } else if constexpr (DCount == 4 && CCount == 4 && ACount == 2) {
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %15, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -910,8 +877,7 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       : "r"(term), "r"(a[0]), "r"(a[1]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(top),
         "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 low_;\n\t"
       ".reg .b32 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -943,8 +909,7 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
   } else if constexpr (DCount == 6 && CCount == 6 && ACount == 3) {
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %20, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -962,8 +927,7 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
         "r"(c[5]), "r"(top), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 low_;\n\t"
       ".reg .b32 d_<6>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1001,8 +965,7 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
   } else if constexpr (DCount == 8 && CCount == 8 && ACount == 4) {
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %25, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -1023,8 +986,7 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
         "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(top), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 low_;\n\t"
       ".reg .b32 d_<8>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1069,8 +1031,7 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
   } else if constexpr (DCount == 10 && CCount == 10 && ACount == 5) {
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %30, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -1089,11 +1050,10 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       "skip:\n\t"
       "}"
       : "+&r"(low), PTXGEN_EACH_10("+&r", d), "+r"(new_top)
-      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c),
-        "r"(top), "r"(detail::bit(guard)));
+      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c), "r"(top),
+        "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 low_;\n\t"
       ".reg .b32 d_<10>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1136,15 +1096,14 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       "mov.b32 %10, d_9;\n\t"
       "}"
       : "+r"(low), PTXGEN_EACH_10("+r", d), "+r"(new_top)
-      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c),
-        "r"(top), "r"(detail::bit(guard)));
+      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c), "r"(top),
+        "r"(detail::bit(guard)));
 #endif
     return new_top;
   } else if constexpr (DCount == 12 && CCount == 12 && ACount == 6) {
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %35, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -1165,11 +1124,10 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       "skip:\n\t"
       "}"
       : "+&r"(low), PTXGEN_EACH_12("+&r", d), "+r"(new_top)
-      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b),
-        PTXGEN_EACH_12("r", c), "r"(top), "r"(detail::bit(guard)));
+      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b), PTXGEN_EACH_12("r", c),
+        "r"(top), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 low_;\n\t"
       ".reg .b32 d_<12>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1218,15 +1176,14 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       "mov.b32 %12, d_11;\n\t"
       "}"
       : "+r"(low), PTXGEN_EACH_12("+r", d), "+r"(new_top)
-      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b),
-        PTXGEN_EACH_12("r", c), "r"(top), "r"(detail::bit(guard)));
+      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b), PTXGEN_EACH_12("r", c),
+        "r"(top), "r"(detail::bit(guard)));
 #endif
     return new_top;
   } else if constexpr (DCount == 16 && CCount == 16 && ACount == 8) {
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %45, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -1254,8 +1211,7 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(a[6]), "r"(a[7]), "r"(b),
         PTXGEN_EACH_16("r", c), "r"(top), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 low_;\n\t"
       ".reg .b32 d_<16>;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1327,11 +1283,10 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
   }
 }
 
-template <
-  class LowType, class TermType, class DType, class AType, class BType, class CType, class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, CType&&> = 0>
-PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
-  Guard guard, LowType&& low, TermType term, DType&& d, AType&& a, BType b, CType&& c, Others... others) {
+template <class LowType, class TermType, class DType, class AType, class BType, class CType, class... Others,
+    class Guard, detail::if_held<DType&&, AType&&, CType&&> = 0>
+PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(Guard guard, LowType&& low, TermType term, DType&& d, AType&& a, BType b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::add_madc_wide_cc_chain(guard, low, term, detail::output<0>(d), detail::input<0>(a), b,
       detail::input<0>(c), others...);
 }

@@ -14,8 +14,7 @@
 namespace ptxgen::guarded {
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE cluster_address<detail::target<AddrPtr>> mapa(
-  Guard guard, space_t<Space>, AddrPtr addr, uint32_t rank) {
+PTXGEN_DEVICE cluster_address<detail::target<AddrPtr>> mapa(Guard guard, space_t<Space>, AddrPtr addr, uint32_t rank) {
   static_assert(Space == dot_space::cluster, "mapa takes space_cluster here");
   PTXGEN_NEEDS_SM90_PTX780("mapa.shared::cluster.u32", "PTXGEN_HAS_MAPA", true);
   auto d = detail::fallback<uint32_t, cluster_address<detail::target<AddrPtr>>>(guard);

@@ -85,8 +85,7 @@ PTXGEN_DEVICE uint32_t match_all_sync(Guard guard, bool& same, ValueType value, 
   if constexpr (sizeof(ValueType) == 4) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
     auto same_reg = detail::to<uint32_t>(same);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred same_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 same_, %1, 0;\n\t"
@@ -101,8 +100,7 @@ PTXGEN_DEVICE uint32_t match_all_sync(Guard guard, bool& same, ValueType value, 
   } else if constexpr (sizeof(ValueType) == 8) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
     auto same_reg = detail::to<uint32_t>(same);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred same_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 same_, %1, 0;\n\t"
@@ -149,8 +147,7 @@ PTXGEN_DEVICE uint32_t match_sync_all(Guard guard, bool& same, ValueType value, 
   if constexpr (sizeof(ValueType) == 4) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
     auto same_reg = detail::to<uint32_t>(same);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred same_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 same_, %1, 0;\n\t"
@@ -165,8 +162,7 @@ PTXGEN_DEVICE uint32_t match_sync_all(Guard guard, bool& same, ValueType value, 
   } else if constexpr (sizeof(ValueType) == 8) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
     auto same_reg = detail::to<uint32_t>(same);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred same_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 same_, %1, 0;\n\t"

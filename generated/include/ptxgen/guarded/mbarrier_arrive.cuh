@@ -195,8 +195,8 @@ PTXGEN_DEVICE void mbarrier_arrive(bool guard, sem_t<Sem>, scope_t<Scope>, space
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE uint64_t mbarrier_arrive(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
+PTXGEN_DEVICE uint64_t mbarrier_arrive(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t count) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -237,8 +237,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void mbarrier_arrive(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t count) {
+PTXGEN_DEVICE void mbarrier_arrive(bool guard, sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr,
+    uint32_t count) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -320,8 +320,8 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx(bool guard, space_cluster_t, AddrPt
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
+PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -362,8 +362,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void mbarrier_arrive_expect_tx(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t bytes) {
+PTXGEN_DEVICE void mbarrier_arrive_expect_tx(bool guard, sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr,
+    uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -433,8 +433,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(Guard guard, space_t<Space>, 
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
+PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    AddrPtr addr, uint32_t count) {
   static_assert(Sem == dot_sem::release, "mbarrier.arrive takes sem_release here");
   static_assert(Scope == dot_scope::cta, "mbarrier.arrive takes scope_cta here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
@@ -483,8 +483,8 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(bool guard, space_t<Space>, Add
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
-  bool guard, space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
+PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(bool guard, space_t<Space>, AddrPtr addr, uint32_t count,
+    uint32_t blocks) {
   static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
@@ -499,8 +499,8 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t blocks) {
+PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -520,8 +520,8 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
+PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t count, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -542,8 +542,8 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
-  bool guard, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
+PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(bool guard, space_t<Space>, AddrPtr addr, uint32_t bytes,
+    uint32_t blocks) {
   static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
@@ -558,8 +558,8 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
+PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,

@@ -202,8 +202,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(bool guard, sem_t<Sem>, scope_t<Scope>, 
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
+PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t count) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -245,8 +245,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void mbarrier_arrive_drop(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t count) {
+PTXGEN_DEVICE void mbarrier_arrive_drop(bool guard, sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr,
+    uint32_t count) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -331,8 +331,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(bool guard, space_cluster_t, A
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
+PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -374,8 +374,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t bytes) {
+PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(bool guard, sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr,
+    uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -447,8 +447,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(Guard guard, space_t<Spa
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
+PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    AddrPtr addr, uint32_t count) {
   static_assert(Sem == dot_sem::release, "mbarrier.arrive_drop takes sem_release here");
   static_assert(Scope == dot_scope::cta, "mbarrier.arrive_drop takes scope_cta here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
@@ -498,8 +498,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(bool guard, space_t<Space>, Ad
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
-  bool guard, space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
+PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(bool guard, space_t<Space>, AddrPtr addr, uint32_t count,
+    uint32_t blocks) {
   static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
@@ -514,8 +514,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t blocks) {
+PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -535,8 +535,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
+PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t count, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -557,8 +557,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
-  bool guard, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
+PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(bool guard, space_t<Space>, AddrPtr addr, uint32_t bytes,
+    uint32_t blocks) {
   static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
@@ -573,8 +573,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
+PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,

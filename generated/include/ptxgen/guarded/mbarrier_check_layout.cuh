@@ -23,8 +23,7 @@ PTXGEN_DEVICE bool mbarrier_check_layout(Guard guard, layout_t<Layout>, AddrPtr 
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.check_layout.shared::cta.b64", "PTXGEN_HAS_MBARRIER_CHECK_LAYOUT", true);
   auto matches = detail::fallback<uint32_t, bool>(guard);
   if constexpr (Layout == dot_layout::v0)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred matches_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 matches_, %0, 0;\n\t"
@@ -36,8 +35,7 @@ PTXGEN_DEVICE bool mbarrier_check_layout(Guard guard, layout_t<Layout>, AddrPtr 
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred matches_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 matches_, %0, 0;\n\t"
@@ -59,8 +57,7 @@ PTXGEN_DEVICE bool mbarrier_check_layout(Guard guard, layout_t<Layout>, space_t<
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.check_layout.b64", "PTXGEN_HAS_MBARRIER_CHECK_LAYOUT", true);
   auto matches = detail::fallback<uint32_t, bool>(guard);
   if constexpr (Layout == dot_layout::v0)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred matches_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 matches_, %0, 0;\n\t"
@@ -72,8 +69,7 @@ PTXGEN_DEVICE bool mbarrier_check_layout(Guard guard, layout_t<Layout>, space_t<
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred matches_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 matches_, %0, 0;\n\t"

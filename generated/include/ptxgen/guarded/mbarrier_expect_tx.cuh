@@ -20,8 +20,8 @@
 namespace ptxgen::guarded {
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void mbarrier_expect_tx(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
+PTXGEN_DEVICE void mbarrier_expect_tx(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "mbarrier.expect_tx takes sem_relaxed here");
   static_assert(!detail::in<Scope, dot_scope::gpu, dot_scope::sys>,
       "mbarrier.expect_tx takes scope_cta or scope_cluster here");
@@ -76,21 +76,21 @@ PTXGEN_DEVICE void mbarrier_expect_tx(
 
 template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_expect_tx(bool guard, AddrPtr addr, uint32_t bytes) {
-  return ::ptxgen::guarded::mbarrier_expect_tx(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, bytes);
+  return ::ptxgen::guarded::mbarrier_expect_tx(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, addr, bytes);
 }
 
 template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void mbarrier_expect_tx(bool guard, space_t<Space>, AddrPtr addr, uint32_t bytes) {
-  return ::ptxgen::guarded::mbarrier_expect_tx(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, bytes);
+  return ::ptxgen::guarded::mbarrier_expect_tx(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<Space>{}, addr, bytes);
 }
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(
-  bool guard, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
+PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(bool guard, space_t<Space>, AddrPtr addr, uint32_t bytes,
+    uint32_t blocks) {
   static_assert(detail::in<Space, dot_space::cluster, dot_space::generic>,
       "mbarrier.expect_tx takes space_cluster or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
@@ -117,8 +117,8 @@ PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
+PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(Sem == dot_sem::relaxed, "mbarrier.expect_tx takes sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
       "mbarrier.expect_tx takes scope_cta or scope_cluster here");

@@ -30,8 +30,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(Guard guard, AddrPtr addr, detail::mbarrie
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.test_wait.shared.b64", "PTXGEN_HAS_MBARRIER_TEST_WAIT", true);
   auto done = detail::fallback<uint32_t, bool>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 done_, %0, 0;\n\t"
@@ -46,8 +45,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait(Guard guard, AddrPtr addr, detail::mbarrie
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class Guard>
-PTXGEN_DEVICE bool mbarrier_test_wait(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool mbarrier_test_wait(Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -62,8 +61,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   PTXGEN_NEEDS_SM80_PTX800("mbarrier.test_wait.shared::cta.b64", "PTXGEN_HAS_SM80_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   auto done = detail::fallback<uint32_t, bool>(guard);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 done_, %0, 0;\n\t"
@@ -72,8 +70,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
     "selp.b32 %0, 1, 0, done_;\n\t"
     "}", 4, Sem, Scope)
     : "+r"(done)
-    : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-      PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   return detail::to<bool>(done);
 #else
@@ -82,16 +79,14 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE bool mbarrier_test_wait(
-  Guard guard, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool mbarrier_test_wait(Guard guard, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(Space == dot_space::generic, "mbarrier.test_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.test_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.test_wait.b64", "PTXGEN_HAS_MBARRIER_TEST_WAIT", true);
   auto done = detail::fallback<uint32_t, bool>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 done_, %0, 0;\n\t"
@@ -106,8 +101,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE bool mbarrier_test_wait(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool mbarrier_test_wait(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -123,8 +118,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   PTXGEN_NEEDS_SM80_PTX800("mbarrier.test_wait.b64", "PTXGEN_HAS_SM80_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   auto done = detail::fallback<uint32_t, bool>(guard);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 done_, %0, 0;\n\t"
@@ -133,8 +127,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
     "selp.b32 %0, 1, 0, done_;\n\t"
     "}", 4, Sem, Scope)
     : "+r"(done)
-    : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-      PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   return detail::to<bool>(done);
 #else
@@ -144,9 +137,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
 }
 
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, class Guard>
-PTXGEN_DEVICE bool mbarrier_test_wait(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
-  detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool mbarrier_test_wait(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    bool& reported, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
@@ -159,8 +151,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -172,17 +163,15 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
     "selp.b32 %1, 1, 0, reported_;\n\t"
     "}", 5, Sem, Scope)
     : "+r"(done), "+r"(reported_reg)
-    : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-      PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   return detail::to<bool>(done);
 }
 
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, class Guard>
-PTXGEN_DEVICE bool mbarrier_test_wait(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report,
-  AddrPtr addr, detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool mbarrier_test_wait(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    bool& reported, uint8_t& report, AddrPtr addr, detail::mbarrier_state_operand state) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -197,8 +186,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .b8 report_;\n\t"
@@ -213,8 +201,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
     "cvt.u16.u8 %2, report_;\n\t"
     "}", 6, Sem, Scope)
     : "+r"(done), "+r"(reported_reg), "+h"(report_reg)
-    : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-      PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
@@ -227,9 +214,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
 }
 
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE bool mbarrier_test_wait(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported,
-  AddrPtr addr, detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool mbarrier_test_wait(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, bool& reported, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
@@ -243,8 +229,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -256,17 +241,15 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
     "selp.b32 %1, 1, 0, reported_;\n\t"
     "}", 5, Sem, Scope)
     : "+r"(done), "+r"(reported_reg)
-    : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-      PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   return detail::to<bool>(done);
 }
 
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE bool mbarrier_test_wait(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported,
-  uint8_t& report, AddrPtr addr, detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool mbarrier_test_wait(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, detail::mbarrier_state_operand state) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -282,8 +265,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .b8 report_;\n\t"
@@ -298,8 +280,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
     "cvt.u16.u8 %2, report_;\n\t"
     "}", 6, Sem, Scope)
     : "+r"(done), "+r"(reported_reg), "+h"(report_reg)
-    : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-      PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
@@ -312,9 +293,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
 }
 
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, class Guard>
-PTXGEN_DEVICE bool mbarrier_test_wait_parity(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
-  detail::mbarrier_parity_operand phase) {
+PTXGEN_DEVICE bool mbarrier_test_wait_parity(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    bool& reported, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
@@ -328,8 +308,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -341,17 +320,15 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
     "selp.b32 %1, 1, 0, reported_;\n\t"
     "}", 5, Sem, Scope)
     : "+r"(done), "+r"(reported_reg)
-    : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-      PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   return detail::to<bool>(done);
 }
 
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, class Guard>
-PTXGEN_DEVICE bool mbarrier_test_wait_parity(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report,
-  AddrPtr addr, detail::mbarrier_parity_operand phase) {
+PTXGEN_DEVICE bool mbarrier_test_wait_parity(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    bool& reported, uint8_t& report, AddrPtr addr, detail::mbarrier_parity_operand phase) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -367,8 +344,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .b8 report_;\n\t"
@@ -383,8 +359,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
     "cvt.u16.u8 %2, report_;\n\t"
     "}", 6, Sem, Scope)
     : "+r"(done), "+r"(reported_reg), "+h"(report_reg)
-    : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-      PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
@@ -398,9 +373,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
 }
 
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE bool mbarrier_test_wait_parity(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported,
-  AddrPtr addr, detail::mbarrier_parity_operand phase) {
+PTXGEN_DEVICE bool mbarrier_test_wait_parity(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, bool& reported, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
@@ -414,8 +388,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -427,17 +400,15 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
     "selp.b32 %1, 1, 0, reported_;\n\t"
     "}", 5, Sem, Scope)
     : "+r"(done), "+r"(reported_reg)
-    : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-      PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   return detail::to<bool>(done);
 }
 
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE bool mbarrier_test_wait_parity(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported,
-  uint8_t& report, AddrPtr addr, detail::mbarrier_parity_operand phase) {
+PTXGEN_DEVICE bool mbarrier_test_wait_parity(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, detail::mbarrier_parity_operand phase) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -453,8 +424,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .b8 report_;\n\t"
@@ -469,8 +439,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
     "cvt.u16.u8 %2, report_;\n\t"
     "}", 6, Sem, Scope)
     : "+r"(done), "+r"(reported_reg), "+h"(report_reg)
-    : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-      PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
@@ -483,9 +452,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
 }
 
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE bool mbarrier_test_wait_parity(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-  detail::mbarrier_parity_operand phase) {
+PTXGEN_DEVICE bool mbarrier_test_wait_parity(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType != dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_conditional here");
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
@@ -516,8 +484,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
 #if PTXGEN_CAN_SPLICE
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 done_, %0, 0;\n\t"
@@ -526,14 +493,12 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
       "selp.b32 %0, 1, 0, done_;\n\t"
       "}", 4, Sem, Scope)
       : "+r"(done)
-      : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 done_, %0, 0;\n\t"
@@ -542,14 +507,12 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
       "selp.b32 %0, 1, 0, done_;\n\t"
       "}", 4, Sem, Scope)
       : "+r"(done)
-      : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 done_, %0, 0;\n\t"
@@ -558,14 +521,12 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
       "selp.b32 %0, 1, 0, done_;\n\t"
       "}", 4, Sem, Scope)
       : "+r"(done)
-      : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Scope != dot_scope::none && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 done_, %0, 0;\n\t"
@@ -574,14 +535,12 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
       "selp.b32 %0, 1, 0, done_;\n\t"
       "}", 4, Sem, Scope)
       : "+r"(done)
-      : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<bool>(done);
   } else if constexpr (Scope == dot_scope::none && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 done_, %0, 0;\n\t"
@@ -608,40 +567,36 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
 
 template <class AddrPtr, class Guard>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(Guard guard, AddrPtr addr, detail::mbarrier_parity_operand phase) {
-  return ::ptxgen::guarded::mbarrier_test_wait_parity(
-    guard, mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
-    space_t<dot_space::none>{}, addr, phase);
+  return ::ptxgen::guarded::mbarrier_test_wait_parity(guard, mbarrier_phase_t<dot_phase_type::none>{},
+      sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, phase);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class Guard>
-PTXGEN_DEVICE bool mbarrier_test_wait_parity(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
-  return ::ptxgen::guarded::mbarrier_test_wait_parity(
-    guard, mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr,
-    phase);
+PTXGEN_DEVICE bool mbarrier_test_wait_parity(Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase) {
+  return ::ptxgen::guarded::mbarrier_test_wait_parity(guard, mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase);
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE bool mbarrier_test_wait_parity(
-  Guard guard, space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
-  return ::ptxgen::guarded::mbarrier_test_wait_parity(
-    guard, mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
-    space_t<Space>{}, addr, phase);
+PTXGEN_DEVICE bool mbarrier_test_wait_parity(Guard guard, space_t<Space>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase) {
+  return ::ptxgen::guarded::mbarrier_test_wait_parity(guard, mbarrier_phase_t<dot_phase_type::none>{},
+      sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, phase);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE bool mbarrier_test_wait_parity(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
-  return ::ptxgen::guarded::mbarrier_test_wait_parity(
-    guard, mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, phase);
+PTXGEN_DEVICE bool mbarrier_test_wait_parity(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase) {
+  return ::ptxgen::guarded::mbarrier_test_wait_parity(guard, mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, space_t<Space>{}, addr, phase);
 }
 
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, class Guard>
-PTXGEN_DEVICE bool mbarrier_test_wait_parity(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
-  detail::mbarrier_parity_operand phase) {
-  return ::ptxgen::guarded::mbarrier_test_wait_parity(
-    guard, mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase);
+PTXGEN_DEVICE bool mbarrier_test_wait_parity(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    AddrPtr addr, detail::mbarrier_parity_operand phase) {
+  return ::ptxgen::guarded::mbarrier_test_wait_parity(guard, mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase);
 }
 
 } // namespace ptxgen::guarded

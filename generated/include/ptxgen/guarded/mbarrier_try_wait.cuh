@@ -31,8 +31,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, AddrPtr addr, detail::mbarrier
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   auto done = detail::fallback<uint32_t, bool>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 done_, %0, 0;\n\t"
@@ -53,8 +52,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, AddrPtr addr, detail::mbarrier
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   auto done = detail::fallback<uint32_t, bool>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 done_, %0, 0;\n\t"
@@ -69,8 +67,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, AddrPtr addr, detail::mbarrier
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -83,8 +81,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   auto done = detail::fallback<uint32_t, bool>(guard);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 done_, %0, 0;\n\t"
@@ -93,8 +90,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
     "selp.b32 %0, 1, 0, done_;\n\t"
     "}", 4, Sem, Scope)
     : "+r"(done)
-    : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-      PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   return detail::to<bool>(done);
 #else
@@ -103,8 +99,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 }
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
+PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -117,8 +113,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   auto done = detail::fallback<uint32_t, bool>(guard);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 done_, %0, 0;\n\t"
@@ -137,16 +132,14 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait(
-  Guard guard, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   auto done = detail::fallback<uint32_t, bool>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 done_, %0, 0;\n\t"
@@ -161,16 +154,15 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait(
-  Guard guard, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
+PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state,
+    uint32_t ns) {
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   auto done = detail::fallback<uint32_t, bool>(guard);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 done_, %0, 0;\n\t"
@@ -185,8 +177,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -200,8 +192,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   auto done = detail::fallback<uint32_t, bool>(guard);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 done_, %0, 0;\n\t"
@@ -210,8 +201,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
     "selp.b32 %0, 1, 0, done_;\n\t"
     "}", 4, Sem, Scope)
     : "+r"(done)
-    : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-      PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   return detail::to<bool>(done);
 #else
@@ -221,9 +211,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state,
-  uint32_t ns) {
+PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -237,8 +226,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   auto done = detail::fallback<uint32_t, bool>(guard);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 done_, %0, 0;\n\t"
@@ -258,9 +246,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 }
 
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
-  detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    bool& reported, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -273,8 +260,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -286,19 +272,16 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
     "selp.b32 %1, 1, 0, reported_;\n\t"
     "}", 5, Sem, Scope)
     : "+r"(done), "+r"(reported_reg)
-    : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-      PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   return detail::to<bool>(done);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  class Guard, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
-PTXGEN_DEVICE bool mbarrier_try_wait(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
-  detail::mbarrier_state_operand state, uint32_t ns) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    class Guard, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    bool& reported, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -311,8 +294,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -331,12 +313,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   return detail::to<bool>(done);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report,
-  AddrPtr addr, detail::mbarrier_state_operand state) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    class Guard>
+PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    bool& reported, uint8_t& report, AddrPtr addr, detail::mbarrier_state_operand state) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -351,8 +331,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .b8 report_;\n\t"
@@ -367,8 +346,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
     "cvt.u16.u8 %2, report_;\n\t"
     "}", 6, Sem, Scope)
     : "+r"(done), "+r"(reported_reg), "+h"(report_reg)
-    : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-      PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
@@ -380,12 +358,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 #endif
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report,
-  AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    class Guard>
+PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    bool& reported, uint8_t& report, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -400,8 +376,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .b8 report_;\n\t"
@@ -430,9 +405,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 }
 
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported,
-  AddrPtr addr, detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, bool& reported, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -446,8 +420,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -459,19 +432,16 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
     "selp.b32 %1, 1, 0, reported_;\n\t"
     "}", 5, Sem, Scope)
     : "+r"(done), "+r"(reported_reg)
-    : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-      PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   return detail::to<bool>(done);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, class Guard, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
-PTXGEN_DEVICE bool mbarrier_try_wait(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported,
-  AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    dot_space Space, class Guard, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, bool& reported, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -485,8 +455,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -505,12 +474,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   return detail::to<bool>(done);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported,
-  uint8_t& report, AddrPtr addr, detail::mbarrier_state_operand state) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    dot_space Space, class Guard>
+PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, detail::mbarrier_state_operand state) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -526,8 +493,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .b8 report_;\n\t"
@@ -542,8 +508,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
     "cvt.u16.u8 %2, report_;\n\t"
     "}", 6, Sem, Scope)
     : "+r"(done), "+r"(reported_reg), "+h"(report_reg)
-    : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-      PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
@@ -556,9 +521,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 }
 
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported,
-  uint8_t& report, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
+PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -574,8 +538,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .b8 report_;\n\t"
@@ -603,12 +566,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 #endif
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
-  detail::mbarrier_parity_operand phase) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    class Guard>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    bool& reported, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -622,8 +583,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -635,19 +595,16 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     "selp.b32 %1, 1, 0, reported_;\n\t"
     "}", 5, Sem, Scope)
     : "+r"(done), "+r"(reported_reg)
-    : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-      PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   return detail::to<bool>(done);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  class Guard, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
-  detail::mbarrier_parity_operand phase, uint32_t ns) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    class Guard, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    bool& reported, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -661,8 +618,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -681,12 +637,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   return detail::to<bool>(done);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report,
-  AddrPtr addr, detail::mbarrier_parity_operand phase) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    class Guard>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    bool& reported, uint8_t& report, AddrPtr addr, detail::mbarrier_parity_operand phase) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -702,8 +656,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .b8 report_;\n\t"
@@ -718,8 +671,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     "cvt.u16.u8 %2, report_;\n\t"
     "}", 6, Sem, Scope)
     : "+r"(done), "+r"(reported_reg), "+h"(report_reg)
-    : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-      PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
@@ -732,12 +684,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 #endif
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report,
-  AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    class Guard>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    bool& reported, uint8_t& report, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -753,8 +703,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .b8 report_;\n\t"
@@ -784,12 +733,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 #endif
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported,
-  AddrPtr addr, detail::mbarrier_parity_operand phase) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    dot_space Space, class Guard>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, bool& reported, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -803,8 +750,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -816,19 +762,16 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     "selp.b32 %1, 1, 0, reported_;\n\t"
     "}", 5, Sem, Scope)
     : "+r"(done), "+r"(reported_reg)
-    : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-      PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   return detail::to<bool>(done);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, class Guard, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported,
-  AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    dot_space Space, class Guard, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, bool& reported, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -842,8 +785,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -862,12 +804,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   return detail::to<bool>(done);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported,
-  uint8_t& report, AddrPtr addr, detail::mbarrier_parity_operand phase) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    dot_space Space, class Guard>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, detail::mbarrier_parity_operand phase) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -883,8 +823,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .b8 report_;\n\t"
@@ -899,8 +838,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     "cvt.u16.u8 %2, report_;\n\t"
     "}", 6, Sem, Scope)
     : "+r"(done), "+r"(reported_reg), "+h"(report_reg)
-    : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-      PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
@@ -913,9 +851,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 }
 
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported,
-  uint8_t& report, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -931,8 +868,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
     ".reg .pred reported_;\n\t"
     ".reg .b8 report_;\n\t"
@@ -961,9 +897,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 }
 
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-  detail::mbarrier_parity_operand phase) {
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType != dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_conditional here");
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -992,8 +927,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 #if PTXGEN_CAN_SPLICE
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 done_, %0, 0;\n\t"
@@ -1002,14 +936,12 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
       "selp.b32 %0, 1, 0, done_;\n\t"
       "}", 4, Sem, Scope)
       : "+r"(done)
-      : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 done_, %0, 0;\n\t"
@@ -1018,14 +950,12 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
       "selp.b32 %0, 1, 0, done_;\n\t"
       "}", 4, Sem, Scope)
       : "+r"(done)
-      : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 done_, %0, 0;\n\t"
@@ -1034,14 +964,12 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
       "selp.b32 %0, 1, 0, done_;\n\t"
       "}", 4, Sem, Scope)
       : "+r"(done)
-      : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 done_, %0, 0;\n\t"
@@ -1050,8 +978,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
       "selp.b32 %0, 1, 0, done_;\n\t"
       "}", 4, Sem, Scope)
       : "+r"(done)
-      : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<bool>(done);
   } else {
@@ -1069,48 +996,42 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 
 template <class AddrPtr, class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, AddrPtr addr, detail::mbarrier_parity_operand phase) {
-  return ::ptxgen::guarded::mbarrier_try_wait_parity(
-    guard, mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
-    space_t<dot_space::none>{}, addr, phase);
+  return ::ptxgen::guarded::mbarrier_try_wait_parity(guard, mbarrier_phase_t<dot_phase_type::none>{},
+      sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, phase);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
-  return ::ptxgen::guarded::mbarrier_try_wait_parity(
-    guard, mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr,
-    phase);
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase) {
+  return ::ptxgen::guarded::mbarrier_try_wait_parity(guard, mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase);
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  Guard guard, space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
-  return ::ptxgen::guarded::mbarrier_try_wait_parity(
-    guard, mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
-    space_t<Space>{}, addr, phase);
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, space_t<Space>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase) {
+  return ::ptxgen::guarded::mbarrier_try_wait_parity(guard, mbarrier_phase_t<dot_phase_type::none>{},
+      sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, phase);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
-  return ::ptxgen::guarded::mbarrier_try_wait_parity(
-    guard, mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, phase);
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase) {
+  return ::ptxgen::guarded::mbarrier_try_wait_parity(guard, mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, space_t<Space>{}, addr, phase);
 }
 
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
-  detail::mbarrier_parity_operand phase) {
-  return ::ptxgen::guarded::mbarrier_try_wait_parity(
-    guard, mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase);
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    AddrPtr addr, detail::mbarrier_parity_operand phase) {
+  return ::ptxgen::guarded::mbarrier_try_wait_parity(guard, mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, class Guard, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-  detail::mbarrier_parity_operand phase, uint32_t ns) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    dot_space Space, class Guard, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(PhaseType != dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_conditional here");
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -1139,8 +1060,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 #if PTXGEN_CAN_SPLICE
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 done_, %0, 0;\n\t"
@@ -1155,8 +1075,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 done_, %0, 0;\n\t"
@@ -1171,8 +1090,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 done_, %0, 0;\n\t"
@@ -1187,8 +1105,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 done_, %0, 0;\n\t"
@@ -1215,46 +1132,39 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 }
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  Guard guard, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
-  return ::ptxgen::guarded::mbarrier_try_wait_parity(
-    guard, mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
-    space_t<dot_space::none>{}, addr, phase, ns);
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, AddrPtr addr, detail::mbarrier_parity_operand phase,
+    uint32_t ns) {
+  return ::ptxgen::guarded::mbarrier_try_wait_parity(guard, mbarrier_phase_t<dot_phase_type::none>{},
+      sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, phase, ns);
 }
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
-  return ::ptxgen::guarded::mbarrier_try_wait_parity(
-    guard, mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr,
-    phase, ns);
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase, uint32_t ns) {
+  return ::ptxgen::guarded::mbarrier_try_wait_parity(guard, mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase, ns);
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  Guard guard, space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
-  return ::ptxgen::guarded::mbarrier_try_wait_parity(
-    guard, mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
-    space_t<Space>{}, addr, phase, ns);
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, space_t<Space>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase, uint32_t ns) {
+  return ::ptxgen::guarded::mbarrier_try_wait_parity(guard, mbarrier_phase_t<dot_phase_type::none>{},
+      sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, phase, ns);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase,
-  uint32_t ns) {
-  return ::ptxgen::guarded::mbarrier_try_wait_parity(
-    guard, mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, phase,
-    ns);
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase, uint32_t ns) {
+  return ::ptxgen::guarded::mbarrier_try_wait_parity(guard, mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, space_t<Space>{}, addr, phase, ns);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  class Guard, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
-  detail::mbarrier_parity_operand phase, uint32_t ns) {
-  return ::ptxgen::guarded::mbarrier_try_wait_parity(
-    guard, mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase, ns);
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    class Guard, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
+  return ::ptxgen::guarded::mbarrier_try_wait_parity(guard, mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{},
+      scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase, ns);
 }
 
 template <class AddrPtr>
@@ -1263,8 +1173,7 @@ PTXGEN_DEVICE void mbarrier_wait(bool guard, AddrPtr addr, detail::mbarrier_stat
       "mbarrier_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait", "PTXGEN_HAS_MBARRIER_WAIT", true);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred over;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -1285,8 +1194,7 @@ PTXGEN_DEVICE void mbarrier_wait(bool guard, AddrPtr addr, detail::mbarrier_stat
       "mbarrier_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait", "PTXGEN_HAS_MBARRIER_WAIT", true);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred over;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %3, 0;\n\t"
@@ -1302,8 +1210,8 @@ PTXGEN_DEVICE void mbarrier_wait(bool guard, AddrPtr addr, detail::mbarrier_stat
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void mbarrier_wait(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE void mbarrier_wait(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -1315,8 +1223,7 @@ PTXGEN_DEVICE void mbarrier_wait(
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred over;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -1327,8 +1234,7 @@ PTXGEN_DEVICE void mbarrier_wait(
     "skip:\n\t"
     "}", 3, Sem, Scope)
     :
-    : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-      PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 #else
   return detail::guarded_mbarrier_wait_written_out_3(guard, sem_t<Sem>{}, scope_t<Scope>{}, addr, state);
@@ -1336,8 +1242,8 @@ PTXGEN_DEVICE void mbarrier_wait(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void mbarrier_wait(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
+PTXGEN_DEVICE void mbarrier_wait(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -1349,8 +1255,7 @@ PTXGEN_DEVICE void mbarrier_wait(
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred over;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %3, 0;\n\t"
@@ -1375,8 +1280,7 @@ PTXGEN_DEVICE void mbarrier_wait_parity(bool guard, AddrPtr addr, detail::mbarri
       "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait_parity writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait_parity", "PTXGEN_HAS_MBARRIER_WAIT_PARITY", true);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred over;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -1392,14 +1296,12 @@ PTXGEN_DEVICE void mbarrier_wait_parity(bool guard, AddrPtr addr, detail::mbarri
 }
 
 template <class AddrPtr>
-PTXGEN_DEVICE void mbarrier_wait_parity(
-  bool guard, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
+PTXGEN_DEVICE void mbarrier_wait_parity(bool guard, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait_parity writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait_parity", "PTXGEN_HAS_MBARRIER_WAIT_PARITY", true);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred over;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %3, 0;\n\t"
@@ -1415,8 +1317,8 @@ PTXGEN_DEVICE void mbarrier_wait_parity(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void mbarrier_wait_parity(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
+PTXGEN_DEVICE void mbarrier_wait_parity(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier_wait_parity takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -1428,8 +1330,7 @@ PTXGEN_DEVICE void mbarrier_wait_parity(
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait_parity", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred over;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %2, 0;\n\t"
@@ -1440,8 +1341,7 @@ PTXGEN_DEVICE void mbarrier_wait_parity(
     "skip:\n\t"
     "}", 3, Sem, Scope)
     :
-    : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-      PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 #else
   return detail::guarded_mbarrier_wait_parity_written_out_3(guard, sem_t<Sem>{}, scope_t<Scope>{}, addr, phase);
@@ -1449,8 +1349,8 @@ PTXGEN_DEVICE void mbarrier_wait_parity(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void mbarrier_wait_parity(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
+PTXGEN_DEVICE void mbarrier_wait_parity(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier_wait_parity takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -1462,8 +1362,7 @@ PTXGEN_DEVICE void mbarrier_wait_parity(
       Sem == dot_sem::relaxed);
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait_parity", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred over;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 guard_, %3, 0;\n\t"

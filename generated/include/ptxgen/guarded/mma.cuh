@@ -17,8 +17,8 @@
 namespace ptxgen::guarded {
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m8n8k4_row_row_f16_f16_f16_f16(
-  bool guard, DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
+PTXGEN_DEVICE void mma_m8n8k4_row_row_f16_f16_f16_f16(bool guard, DType (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -37,17 +37,16 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f16_f16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_row_row_f16_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k4_row_row_f16_f16_f16_f16(guard, detail::output<4, true>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c));
 }
 
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f16(
-  bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
+PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f16(bool guard, float (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -65,17 +64,16 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f16(
       "r"(c_reg[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k4_row_row_f32_f16_f16_f16(guard, detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<4, true>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f32(
-  bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
+PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f32(bool guard, float (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
@@ -87,21 +85,20 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f32(
       "mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
+      "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k4_row_row_f32_f16_f16_f32(guard, detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
 }
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m8n8k4_row_col_f16_f16_f16_f16(
-  bool guard, DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f16_f16_f16_f16(bool guard, DType (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -120,17 +117,16 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f16_f16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f16_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k4_row_col_f16_f16_f16_f16(guard, detail::output<4, true>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c));
 }
 
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f16(
-  bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f16(bool guard, float (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -148,17 +144,16 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f16(
       "r"(c_reg[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k4_row_col_f32_f16_f16_f16(guard, detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<4, true>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f32(
-  bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f32(bool guard, float (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
@@ -170,21 +165,20 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f32(
       "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
+      "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k4_row_col_f32_f16_f16_f32(guard, detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
 }
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m8n8k4_col_row_f16_f16_f16_f16(
-  bool guard, DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
+PTXGEN_DEVICE void mma_m8n8k4_col_row_f16_f16_f16_f16(bool guard, DType (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -203,17 +197,16 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f16_f16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_col_row_f16_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k4_col_row_f16_f16_f16_f16(guard, detail::output<4, true>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c));
 }
 
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f16(
-  bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
+PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f16(bool guard, float (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -231,17 +224,16 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f16(
       "r"(c_reg[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k4_col_row_f32_f16_f16_f16(guard, detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<4, true>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f32(
-  bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
+PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f32(bool guard, float (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
@@ -253,21 +245,20 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f32(
       "mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
+      "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k4_col_row_f32_f16_f16_f32(guard, detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
 }
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m8n8k4_col_col_f16_f16_f16_f16(
-  bool guard, DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
+PTXGEN_DEVICE void mma_m8n8k4_col_col_f16_f16_f16_f16(bool guard, DType (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -286,17 +277,16 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f16_f16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_col_col_f16_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k4_col_col_f16_f16_f16_f16(guard, detail::output<4, true>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c));
 }
 
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f16(
-  bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
+PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f16(bool guard, float (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -314,17 +304,16 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f16(
       "r"(c_reg[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k4_col_col_f32_f16_f16_f16(guard, detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<4, true>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f32(
-  bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
+PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f32(bool guard, float (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
@@ -336,21 +325,20 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f32(
       "mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
+      "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k4_col_col_f32_f16_f16_f32(guard, detail::output<8>(d), detail::input<2, true>(a),
       detail::input<2, true>(b), detail::input<8>(c));
 }
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k8_row_col_f16_f16_f16_f16(
-  bool guard, DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f16_f16_f16_f16(bool guard, DType (&d)[2], const AType (&a)[2],
+    const BType (&b)[1], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -368,17 +356,16 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f16_f16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f16_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k8_row_col_f16_f16_f16_f16(guard, detail::output<2, true>(d),
       detail::input<2, true>(a), detail::input<1, true>(b), detail::input<2, true>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_f16_f16_f32(
-  bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_f16_f16_f32(bool guard, float (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
@@ -389,21 +376,19 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_f16_f16_f32(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_f16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k8_row_col_f32_f16_f16_f32(guard, detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
 }
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_f16_f16_f16(
-  bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_f16_f16_f16(bool guard, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -422,17 +407,16 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_f16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k16_row_col_f16_f16_f16_f16(guard, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_f16_f16_f32(
-  bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_f16_f16_f32(bool guard, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
@@ -444,21 +428,20 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_f16_f16_f32(
       "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_f16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k16_row_col_f32_f16_f16_f32(guard, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k4_row_col_f32_tf32_tf32_f32(
-  bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k4_row_col_f32_tf32_tf32_f32(bool guard, float (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma: a and b must be tf32, not another floating format");
@@ -469,21 +452,19 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f32_tf32_tf32_f32(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f32_tf32_tf32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k4_row_col_f32_tf32_tf32_f32(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_bf16_bf16_f32(
-  bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_bf16_bf16_f32(bool guard, float (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma: a and b must be bf16, not another floating format");
@@ -494,21 +475,19 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_bf16_bf16_f32(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_bf16_bf16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k8_row_col_f32_bf16_bf16_f32(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_tf32_tf32_f32(
-  bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_tf32_tf32_f32(bool guard, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma: a and b must be tf32, not another floating format");
@@ -520,21 +499,20 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_tf32_tf32_f32(
       "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_tf32_tf32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k8_row_col_f32_tf32_tf32_f32(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(
-  bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(bool guard, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma: a and b must be bf16, not another floating format");
@@ -546,21 +524,20 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(
       "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k16_row_col_f32_bf16_bf16_f32(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(
-  bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -569,17 +546,16 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k4_row_col_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(
-  bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(bool guard, double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F64_F64_F64_F64_RN", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -588,17 +564,16 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k4_row_col_f64_f64_f64_f64_rn(guard, detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(
-  bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(bool guard, double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rz",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F64_F64_F64_F64_RZ", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -607,17 +582,16 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k4_row_col_f64_f64_f64_f64_rz(guard, detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(
-  bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(bool guard, double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rm",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F64_F64_F64_F64_RM", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -626,17 +600,16 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k4_row_col_f64_f64_f64_f64_rm(guard, detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(
-  bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(bool guard, double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rp",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F64_F64_F64_F64_RP", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -645,17 +618,16 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k4_row_col_f64_f64_f64_f64_rp(guard, detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(
-  bool guard, double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(bool guard, double (&d)[4], const double (&a)[2],
+    const double (&b)[1], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64",
       "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -664,17 +636,16 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[2], class BType = double[1], class CType = double[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[2], class BType = double[1], class CType = double[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k4_row_col_f64_f64_f64_f64(guard, detail::output<4>(d), detail::input<2>(a),
       detail::input<1>(b), detail::input<4>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(
-  bool guard, double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(bool guard, double (&d)[4], const double (&a)[2],
+    const double (&b)[1], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rn",
       "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64_RN", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -683,17 +654,16 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[2], class BType = double[1], class CType = double[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[2], class BType = double[1], class CType = double[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k4_row_col_f64_f64_f64_f64_rn(guard, detail::output<4>(d), detail::input<2>(a),
       detail::input<1>(b), detail::input<4>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(
-  bool guard, double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(bool guard, double (&d)[4], const double (&a)[2],
+    const double (&b)[1], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rz",
       "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64_RZ", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -702,17 +672,16 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[2], class BType = double[1], class CType = double[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[2], class BType = double[1], class CType = double[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k4_row_col_f64_f64_f64_f64_rz(guard, detail::output<4>(d), detail::input<2>(a),
       detail::input<1>(b), detail::input<4>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(
-  bool guard, double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(bool guard, double (&d)[4], const double (&a)[2],
+    const double (&b)[1], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rm",
       "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64_RM", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -721,17 +690,16 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[2], class BType = double[1], class CType = double[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[2], class BType = double[1], class CType = double[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k4_row_col_f64_f64_f64_f64_rm(guard, detail::output<4>(d), detail::input<2>(a),
       detail::input<1>(b), detail::input<4>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(
-  bool guard, double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(bool guard, double (&d)[4], const double (&a)[2],
+    const double (&b)[1], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rp",
       "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64_RP", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
@@ -740,231 +708,216 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[2], class BType = double[1], class CType = double[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[2], class BType = double[1], class CType = double[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k4_row_col_f64_f64_f64_f64_rp(guard, detail::output<4>(d), detail::input<2>(a),
       detail::input<1>(b), detail::input<4>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(
-  bool guard, double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(bool guard, double (&d)[4], const double (&a)[4],
+    const double (&b)[2], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+d"(d[0]), "+d"(d[1]), "+d"(d[2]), "+d"(d[3])
-    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
-      "d"(c[3]), "r"(detail::bit(guard)));
+    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[4], class BType = double[2], class CType = double[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[4], class BType = double[2], class CType = double[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k8_row_col_f64_f64_f64_f64(guard, detail::output<4>(d), detail::input<4>(a),
       detail::input<2>(b), detail::input<4>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(
-  bool guard, double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(bool guard, double (&d)[4], const double (&a)[4],
+    const double (&b)[2], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rn",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64_RN", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rn {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+d"(d[0]), "+d"(d[1]), "+d"(d[2]), "+d"(d[3])
-    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
-      "d"(c[3]), "r"(detail::bit(guard)));
+    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[4], class BType = double[2], class CType = double[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[4], class BType = double[2], class CType = double[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k8_row_col_f64_f64_f64_f64_rn(guard, detail::output<4>(d), detail::input<4>(a),
       detail::input<2>(b), detail::input<4>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(
-  bool guard, double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(bool guard, double (&d)[4], const double (&a)[4],
+    const double (&b)[2], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rz",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64_RZ", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rz {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+d"(d[0]), "+d"(d[1]), "+d"(d[2]), "+d"(d[3])
-    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
-      "d"(c[3]), "r"(detail::bit(guard)));
+    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[4], class BType = double[2], class CType = double[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[4], class BType = double[2], class CType = double[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k8_row_col_f64_f64_f64_f64_rz(guard, detail::output<4>(d), detail::input<4>(a),
       detail::input<2>(b), detail::input<4>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(
-  bool guard, double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(bool guard, double (&d)[4], const double (&a)[4],
+    const double (&b)[2], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rm",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64_RM", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rm {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+d"(d[0]), "+d"(d[1]), "+d"(d[2]), "+d"(d[3])
-    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
-      "d"(c[3]), "r"(detail::bit(guard)));
+    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[4], class BType = double[2], class CType = double[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[4], class BType = double[2], class CType = double[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k8_row_col_f64_f64_f64_f64_rm(guard, detail::output<4>(d), detail::input<4>(a),
       detail::input<2>(b), detail::input<4>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(
-  bool guard, double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(bool guard, double (&d)[4], const double (&a)[4],
+    const double (&b)[2], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rp",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64_RP", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rp {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+d"(d[0]), "+d"(d[1]), "+d"(d[2]), "+d"(d[3])
-    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
-      "d"(c[3]), "r"(detail::bit(guard)));
+    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[4], class BType = double[2], class CType = double[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[4], class BType = double[2], class CType = double[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k8_row_col_f64_f64_f64_f64_rp(guard, detail::output<4>(d), detail::input<4>(a),
       detail::input<2>(b), detail::input<4>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(
-  bool guard, double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(bool guard, double (&d)[4], const double (&a)[8],
+    const double (&b)[4], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, {%16, %17, %18, %19}; }"
     : "+d"(d[0]), "+d"(d[1]), "+d"(d[2]), "+d"(d[3])
-    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
-      "d"(b[1]), "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]), "r"(detail::bit(guard)));
+    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]), "d"(b[1]),
+      "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[8], class BType = double[4], class CType = double[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = double[8], class BType = double[4], class CType = double[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k16_row_col_f64_f64_f64_f64(guard, detail::output<4>(d), detail::input<8>(a),
       detail::input<4>(b), detail::input<4>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(
-  bool guard, double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(bool guard, double (&d)[4], const double (&a)[8],
+    const double (&b)[4], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rn",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64_RN", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rn {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, {%16, %17, %18, %19}; }"
     : "+d"(d[0]), "+d"(d[1]), "+d"(d[2]), "+d"(d[3])
-    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
-      "d"(b[1]), "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]), "r"(detail::bit(guard)));
+    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]), "d"(b[1]),
+      "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[8], class BType = double[4], class CType = double[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = double[8], class BType = double[4], class CType = double[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k16_row_col_f64_f64_f64_f64_rn(guard, detail::output<4>(d), detail::input<8>(a),
       detail::input<4>(b), detail::input<4>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(
-  bool guard, double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(bool guard, double (&d)[4], const double (&a)[8],
+    const double (&b)[4], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rz",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64_RZ", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rz {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, {%16, %17, %18, %19}; }"
     : "+d"(d[0]), "+d"(d[1]), "+d"(d[2]), "+d"(d[3])
-    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
-      "d"(b[1]), "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]), "r"(detail::bit(guard)));
+    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]), "d"(b[1]),
+      "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[8], class BType = double[4], class CType = double[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = double[8], class BType = double[4], class CType = double[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k16_row_col_f64_f64_f64_f64_rz(guard, detail::output<4>(d), detail::input<8>(a),
       detail::input<4>(b), detail::input<4>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(
-  bool guard, double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(bool guard, double (&d)[4], const double (&a)[8],
+    const double (&b)[4], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rm",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64_RM", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rm {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, {%16, %17, %18, %19}; }"
     : "+d"(d[0]), "+d"(d[1]), "+d"(d[2]), "+d"(d[3])
-    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
-      "d"(b[1]), "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]), "r"(detail::bit(guard)));
+    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]), "d"(b[1]),
+      "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[8], class BType = double[4], class CType = double[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = double[8], class BType = double[4], class CType = double[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k16_row_col_f64_f64_f64_f64_rm(guard, detail::output<4>(d), detail::input<8>(a),
       detail::input<4>(b), detail::input<4>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rp(
-  bool guard, double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rp(bool guard, double (&d)[4], const double (&a)[8],
+    const double (&b)[4], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rp",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64_RP", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rp {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, {%16, %17, %18, %19}; }"
     : "+d"(d[0]), "+d"(d[1]), "+d"(d[2]), "+d"(d[3])
-    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
-      "d"(b[1]), "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]), "r"(detail::bit(guard)));
+    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]), "d"(b[1]),
+      "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[8], class BType = double[4], class CType = double[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rp(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = double[8], class BType = double[4], class CType = double[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rp(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k16_row_col_f64_f64_f64_f64_rp(guard, detail::output<4>(d), detail::input<8>(a),
       detail::input<4>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
-  bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(bool guard, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
@@ -976,13 +929,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
       "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -996,8 +949,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 #else
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
@@ -1005,23 +958,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
 #endif
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
   PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c)
   PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
-  bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(bool guard, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
@@ -1033,13 +984,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
       "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1053,8 +1004,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 #else
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
@@ -1062,23 +1013,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
 #endif
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
   PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c)
   PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
-  bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(bool guard, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
@@ -1090,13 +1039,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
       "mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1110,8 +1059,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 #else
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
@@ -1119,23 +1068,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
 #endif
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
   PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c)
   PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
-  bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(bool guard, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
@@ -1147,13 +1094,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
       "mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1167,8 +1114,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 #else
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
@@ -1176,23 +1123,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
 #endif
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
   PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c)
   PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_s8_s32(
-  bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_s8_s32(bool guard, int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma: a and b must be s8, not another format or sign");
@@ -1206,17 +1151,16 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_s8_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k16_row_col_s32_s8_s8_s32(guard, detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_u8_s32(
-  bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_u8_s32(bool guard, int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
@@ -1230,17 +1174,16 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_u8_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k16_row_col_s32_s8_u8_s32(guard, detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_s8_s32(
-  bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_s8_s32(bool guard, int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
@@ -1254,17 +1197,16 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_s8_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k16_row_col_s32_u8_s8_s32(guard, detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_u8_s32(
-  bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_u8_s32(bool guard, int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma: a and b must be u8, not another format or sign");
@@ -1278,17 +1220,16 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_u8_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k16_row_col_s32_u8_u8_s32(guard, detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(
-  bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(bool guard, int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma: a and b must be s8, not another format or sign");
@@ -1302,18 +1243,17 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(guard, detail::output<2>(d),
       detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(
-  bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(bool guard, int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
@@ -1327,18 +1267,17 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(guard, detail::output<2>(d),
       detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(
-  bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(bool guard, int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
@@ -1352,18 +1291,17 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(guard, detail::output<2>(d),
       detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(
-  bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(bool guard, int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma: a and b must be u8, not another format or sign");
@@ -1377,18 +1315,17 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(guard, detail::output<2>(d),
       detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_s8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_s8_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma: a and b must be s8, not another format or sign");
@@ -1399,21 +1336,19 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_s8_s32(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k16_row_col_s32_s8_s8_s32(guard, detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_u8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_u8_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
@@ -1424,21 +1359,19 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_u8_s32(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k16_row_col_s32_s8_u8_s32(guard, detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_s8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_s8_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
@@ -1449,21 +1382,19 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_s8_s32(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k16_row_col_s32_u8_s8_s32(guard, detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_u8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_u8_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma: a and b must be u8, not another format or sign");
@@ -1474,21 +1405,19 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_u8_s32(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k16_row_col_s32_u8_u8_s32(guard, detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma: a and b must be s8, not another format or sign");
@@ -1499,22 +1428,20 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
@@ -1525,22 +1452,20 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
@@ -1551,22 +1476,20 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma: a and b must be u8, not another format or sign");
@@ -1577,22 +1500,20 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_s8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_s8_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma: a and b must be s8, not another format or sign");
@@ -1604,21 +1525,20 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_s8_s32(
       "mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_s32_s8_s8_s32(guard, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_u8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_u8_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
@@ -1630,21 +1550,20 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_u8_s32(
       "mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_s32_s8_u8_s32(guard, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_s8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_s8_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
@@ -1656,21 +1575,20 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_s8_s32(
       "mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_s32_u8_s8_s32(guard, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_u8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_u8_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma: a and b must be u8, not another format or sign");
@@ -1682,21 +1600,20 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_u8_s32(
       "mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_s32_u8_u8_s32(guard, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "mma: a and b must be s8, not another format or sign");
@@ -1708,22 +1625,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
       "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
   static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
@@ -1735,22 +1651,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
       "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
   static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
@@ -1762,22 +1677,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
       "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "mma: a and b must be u8, not another format or sign");
@@ -1789,22 +1703,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
       "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_s4_s32(
-  bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_s4_s32(bool guard, int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
@@ -1818,17 +1731,16 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_s4_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k32_row_col_s32_s4_s4_s32(guard, detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_u4_s32(
-  bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_u4_s32(bool guard, int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
@@ -1842,17 +1754,16 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_u4_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k32_row_col_s32_s4_u4_s32(guard, detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_s4_s32(
-  bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_s4_s32(bool guard, int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
@@ -1866,17 +1777,16 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_s4_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k32_row_col_s32_u4_s4_s32(guard, detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_u4_s32(
-  bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_u4_s32(bool guard, int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
@@ -1890,17 +1800,16 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_u4_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k32_row_col_s32_u4_u4_s32(guard, detail::output<2>(d), detail::input<1, true>(a),
       detail::input<1, true>(b), detail::input<2>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(
-  bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(bool guard, int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
@@ -1914,18 +1823,17 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(guard, detail::output<2>(d),
       detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(
-  bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(bool guard, int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
@@ -1939,18 +1847,17 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(guard, detail::output<2>(d),
       detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(
-  bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(bool guard, int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
@@ -1964,18 +1871,17 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(guard, detail::output<2>(d),
       detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(
-  bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(bool guard, int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
@@ -1989,18 +1895,17 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(guard, detail::output<2>(d),
       detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_s4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_s4_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
@@ -2011,21 +1916,19 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_s4_s32(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_s32_s4_s4_s32(guard, detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_u4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_u4_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
@@ -2036,21 +1939,19 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_u4_s32(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_s32_s4_u4_s32(guard, detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_s4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_s4_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
@@ -2061,21 +1962,19 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_s4_s32(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_s32_u4_s4_s32(guard, detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_u4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_u4_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
@@ -2086,21 +1985,19 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_u4_s32(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_s32_u4_u4_s32(guard, detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
@@ -2111,22 +2008,20 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
@@ -2137,22 +2032,20 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
@@ -2163,22 +2056,20 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
@@ -2189,22 +2080,20 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_s4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_s4_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
@@ -2216,21 +2105,20 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_s4_s32(
       "mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k64_row_col_s32_s4_s4_s32(guard, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_u4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_u4_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
@@ -2242,21 +2130,20 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_u4_s32(
       "mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k64_row_col_s32_s4_u4_s32(guard, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_s4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_s4_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
@@ -2268,21 +2155,20 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_s4_s32(
       "mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k64_row_col_s32_u4_s4_s32(guard, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_u4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_u4_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
@@ -2294,21 +2180,20 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_u4_s32(
       "mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k64_row_col_s32_u4_u4_s32(guard, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
@@ -2320,22 +2205,21 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
       "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
   static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
@@ -2347,22 +2231,21 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
       "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
   static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
@@ -2374,22 +2257,21 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
       "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
@@ -2401,22 +2283,21 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
       "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(
-  bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(bool guard, int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
@@ -2430,18 +2311,17 @@ PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(guard, detail::output<2>(d),
       detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(
-  bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(bool guard, int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
@@ -2455,18 +2335,17 @@ PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(guard, detail::output<2>(d),
       detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
@@ -2477,22 +2356,20 @@ PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
@@ -2503,22 +2380,20 @@ PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
@@ -2530,22 +2405,21 @@ PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(
       "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
@@ -2557,15 +2431,14 @@ PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(
       "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
@@ -2573,8 +2446,8 @@ PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870)
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(
-  bool guard, DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(bool guard, DType (&d)[2], const AType (&a)[2],
+    const BType (&b)[1], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, CType>,
@@ -2594,17 +2467,16 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(guard, detail::output<2, true>(d),
       detail::input<2, true>(a), detail::input<1, true>(b), detail::input<2, true>(c));
 }
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(
-  bool guard, DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(bool guard, DType (&d)[2], const AType (&a)[2],
+    const BType (&b)[1], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, CType>,
@@ -2624,17 +2496,16 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(guard, detail::output<2, true>(d),
       detail::input<2, true>(a), detail::input<1, true>(b), detail::input<2, true>(c));
 }
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(
-  bool guard, DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(bool guard, DType (&d)[2], const AType (&a)[2],
+    const BType (&b)[1], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, CType>,
@@ -2654,17 +2525,16 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(guard, detail::output<2, true>(d),
       detail::input<2, true>(a), detail::input<1, true>(b), detail::input<2, true>(c));
 }
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(
-  bool guard, DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(bool guard, DType (&d)[2], const AType (&a)[2],
+    const BType (&b)[1], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, CType>,
@@ -2684,17 +2554,16 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(guard, detail::output<2, true>(d),
       detail::input<2, true>(a), detail::input<1, true>(b), detail::input<2, true>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(
-  bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(bool guard, float (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
@@ -2705,21 +2574,19 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(
-  bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(bool guard, float (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
@@ -2730,21 +2597,19 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(
-  bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(bool guard, float (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
@@ -2755,21 +2620,19 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(
-  bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(bool guard, float (&d)[4], const AType (&a)[2],
+    const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
@@ -2780,21 +2643,19 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
 }
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
-  bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(bool guard, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, CType>,
@@ -2816,8 +2677,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
 }
 
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -2840,23 +2701,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
   PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(guard, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c)
   PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(guard, kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
-  bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(bool guard, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, CType>,
@@ -2878,8 +2737,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
 }
 
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -2902,23 +2761,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
   PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(guard, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c)
   PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(guard, kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
-  bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(bool guard, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, CType>,
@@ -2940,8 +2797,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
 }
 
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -2964,23 +2821,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
   PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(guard, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c)
   PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(guard, kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
-  bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(bool guard, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, CType>,
@@ -3002,8 +2857,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
 }
 
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -3026,64 +2881,62 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
   PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(guard, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c)
   PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(guard, kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E4M3_E4M3_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E4M3_E5M2_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E5M2_E4M3_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E5M2_E5M2_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E4M3_E4M3_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E4M3_E5M2_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E4M3_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E5M2_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E4M3_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E5M2_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E4M3_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E5M2_F16", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
 
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -3106,18 +2959,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(guard, kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
 }
 
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -3140,18 +2992,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(guard, kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
 }
 
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -3174,18 +3025,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(guard, kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
 }
 
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -3208,18 +3058,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(guard, kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
 }
 
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -3242,18 +3091,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(guard, kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
 }
 
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -3276,18 +3124,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(guard, kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
 }
 
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -3310,18 +3157,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(guard, kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
 }
 
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -3344,18 +3190,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(guard, kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
 }
 
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -3378,18 +3223,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(guard, kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
 }
 
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -3412,18 +3256,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(guard, kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
 }
 
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -3446,18 +3289,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(guard, kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
 }
 
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -3480,18 +3322,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(guard, kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
 }
 
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -3514,18 +3355,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(guard, kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
 }
 
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -3548,18 +3388,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(guard, kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
 }
 
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -3582,18 +3421,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(guard, kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
 }
 
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -3616,18 +3454,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(guard, kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
 }
 
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -3650,18 +3487,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(guard, kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
 }
 
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -3684,18 +3520,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(guard, kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
 }
 
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -3718,18 +3553,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(guard, kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
 }
 
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -3752,18 +3586,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(guard, kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
 }
 
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -3786,18 +3619,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(guard, kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
 }
 
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
@@ -3810,22 +3642,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
@@ -3838,22 +3669,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
@@ -3866,22 +3696,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
@@ -3894,22 +3723,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
@@ -3922,22 +3750,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
@@ -3950,22 +3777,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
@@ -3978,22 +3804,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
@@ -4006,22 +3831,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType, BType>,
@@ -4034,22 +3858,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
@@ -4062,22 +3885,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
@@ -4090,22 +3912,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
@@ -4118,22 +3939,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
@@ -4146,22 +3966,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
@@ -4174,22 +3993,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType, BType>,
@@ -4202,22 +4020,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
@@ -4230,22 +4047,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
@@ -4258,22 +4074,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
@@ -4286,22 +4101,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
@@ -4314,22 +4128,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
@@ -4342,22 +4155,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
@@ -4370,23 +4182,22 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -4399,24 +4210,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -4429,24 +4239,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -4459,24 +4268,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -4489,24 +4297,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -4519,24 +4326,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -4549,24 +4355,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -4579,24 +4384,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -4609,24 +4413,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -4639,24 +4442,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -4669,24 +4471,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -4699,24 +4500,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -4729,24 +4529,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -4759,24 +4558,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -4789,24 +4587,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -4819,24 +4616,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -4849,24 +4645,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -4879,24 +4674,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -4909,24 +4703,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -4939,24 +4732,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -4969,24 +4761,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -4999,24 +4790,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5029,24 +4819,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5059,24 +4848,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5089,24 +4877,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5119,24 +4906,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5149,24 +4935,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5179,24 +4964,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5209,24 +4993,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5239,24 +5022,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5269,24 +5051,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5299,24 +5080,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5329,24 +5109,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5359,24 +5138,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5389,24 +5167,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5419,24 +5196,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5449,24 +5225,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5479,24 +5254,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5509,24 +5283,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5539,24 +5312,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5569,24 +5341,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5599,24 +5370,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5629,24 +5399,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5659,24 +5428,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5689,24 +5457,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5719,24 +5486,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5749,24 +5515,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5779,24 +5544,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5809,24 +5573,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5839,24 +5602,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5869,24 +5631,23 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf4, "mma takes kind_mxf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5899,24 +5660,23 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
       "mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(guard, kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>, "mma takes kind_mxf4 or kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5930,32 +5690,31 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f
         "mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, "
         "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-        "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+        "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
         "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
   else
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
         "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, "
         "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-        "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+        "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
         "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf4nvf4, "mma takes kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -5968,314 +5727,339 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
       "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E3M2_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M3_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M1_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E3M2_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E2M3_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E2M1_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E4M3_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E5M2_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E3M2_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E2M3_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E2M1_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E4M3_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E5M2_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E3M2_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E2M3_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E2M1_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E4M3_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E5M2_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E3M2_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E2M3_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E2M1_F16", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E3M2_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E2M3_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E2M1_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E3M2_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E2M3_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E2M1_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E4M3_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E5M2_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E3M2_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E2M3_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E2M1_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E4M3_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E5M2_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E3M2_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E2M3_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E2M1_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E4M3_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E5M2_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E3M2_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E2M3_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E2M1_F32", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma",
+      "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F && PTXGEN_PTX >= 910)
 
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(bool guard, kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf4nvf4, "mma takes kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -6288,24 +6072,23 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
       "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(Guard guard, KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120F_PTX910("mma", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120F_PTX910("mma", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0",
+      true); }
 #endif
 
 } // namespace ptxgen::guarded

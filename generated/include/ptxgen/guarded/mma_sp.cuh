@@ -18,9 +18,8 @@
 namespace ptxgen::guarded {
 
 template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(
-  bool guard, DType (&d)[2], const AType (&a)[2], const BType (&b)[2], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(bool guard, DType (&d)[2], const AType (&a)[2],
+    const BType (&b)[2], const CType (&c)[2], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -40,19 +39,17 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[2],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[2],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k16_row_col_f16_f16_f16_f16<Explicit...>(guard, detail::output<2, true>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<2, true>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(
-  bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(bool guard, float (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -70,19 +67,17 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k16_row_col_f32_f16_f16_f32<Explicit...>(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(
-  bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(bool guard, float (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -100,19 +95,17 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32<Explicit...>(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(
-  bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(bool guard, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[4], const CType (&c)[2], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -134,19 +127,17 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k32_row_col_f16_f16_f16_f16<Explicit...>(guard, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(
-  bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(bool guard, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -161,23 +152,21 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k32_row_col_f32_f16_f16_f32<Explicit...>(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(
-  bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(bool guard, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -192,23 +181,22 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32<Explicit...>(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(
-  bool guard, DType (&d)[2], const AType (&a)[2], const BType (&b)[2], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(bool guard, DType (&d)[2],
+    const AType (&a)[2], const BType (&b)[2], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -229,20 +217,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[2],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[2],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16<Explicit...>(guard,
       detail::output<2, true>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(
-  bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(bool guard, float (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -260,20 +247,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32<Explicit...>(guard,
       detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(
-  bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(bool guard, float (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -291,20 +277,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32<Explicit...>(guard,
       detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(
-  bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(bool guard, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -326,20 +311,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16<Explicit...>(guard,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(
-  bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(bool guard, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -354,24 +338,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32<Explicit...>(guard,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(
-  bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(bool guard, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -386,24 +369,22 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32<Explicit...>(guard,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(
-  bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(bool guard, float (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
@@ -421,19 +402,17 @@ PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32<Explicit...>(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(
-  bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(bool guard, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
@@ -448,23 +427,22 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32<Explicit...>(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(
-  bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(bool guard, float (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
@@ -482,20 +460,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32<Explicit...>(guard,
       detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(
-  bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(bool guard, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
@@ -510,24 +487,22 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32<Explicit...>(guard,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(
-  bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(bool guard, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
@@ -542,23 +517,21 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32<Explicit...>(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(
-  bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(bool guard, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
@@ -573,23 +546,21 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32<Explicit...>(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(
-  bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(bool guard, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
@@ -604,23 +575,21 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32<Explicit...>(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
-  bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(bool guard, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const float (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
@@ -635,23 +604,22 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32<Explicit...>(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
-  bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(bool guard, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
@@ -666,14 +634,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
@@ -689,36 +657,34 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 #else
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   return detail::refused<void>(guard, kind_t<Kind>{}, d, a, b, c, metadata, n32_t<SelectorImm>{});
 #endif
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32<Explicit...>(guard,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32<Explicit...>(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...))
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
-  bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(bool guard, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
@@ -733,14 +699,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
@@ -756,36 +722,34 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 #else
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   return detail::refused<void>(guard, kind_t<Kind>{}, d, a, b, c, metadata, n32_t<SelectorImm>{});
 #endif
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32<Explicit...>(guard,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32<Explicit...>(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...))
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
-  bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(bool guard, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
@@ -800,14 +764,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
@@ -823,36 +787,34 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 #else
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   return detail::refused<void>(guard, kind_t<Kind>{}, d, a, b, c, metadata, n32_t<SelectorImm>{});
 #endif
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32<Explicit...>(guard,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32<Explicit...>(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...))
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
-  bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(bool guard, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
@@ -867,14 +829,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
@@ -890,36 +852,33 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 #else
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   return detail::refused<void>(guard, kind_t<Kind>{}, d, a, b, c, metadata, n32_t<SelectorImm>{});
 #endif
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32<Explicit...>(guard,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32<Explicit...>(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...))
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
@@ -937,19 +896,17 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k32_row_col_s32_s8_s8_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
@@ -967,19 +924,17 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k32_row_col_s32_s8_u8_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
@@ -997,19 +952,17 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k32_row_col_s32_u8_s8_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
@@ -1027,19 +980,17 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k32_row_col_s32_u8_u8_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
@@ -1057,19 +1008,17 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
@@ -1087,19 +1036,17 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
@@ -1117,19 +1064,17 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
@@ -1147,19 +1092,17 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
@@ -1174,23 +1117,21 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_s32_s8_s8_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
@@ -1205,23 +1146,21 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_s32_s8_u8_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
@@ -1236,23 +1175,21 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_s32_u8_s8_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
@@ -1267,23 +1204,21 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_s32_u8_u8_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
@@ -1298,23 +1233,21 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
@@ -1329,23 +1262,21 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
@@ -1360,23 +1291,21 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
@@ -1391,23 +1320,22 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
@@ -1425,20 +1353,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
@@ -1456,20 +1383,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
@@ -1487,20 +1413,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
@@ -1518,20 +1443,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
@@ -1549,20 +1473,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
@@ -1580,20 +1503,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
@@ -1611,20 +1533,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
@@ -1642,20 +1563,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
@@ -1670,24 +1590,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
@@ -1702,24 +1621,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
@@ -1734,24 +1652,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
@@ -1766,24 +1683,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
@@ -1798,24 +1714,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
@@ -1830,24 +1745,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_s32(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
@@ -1862,24 +1776,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_s32(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
@@ -1894,24 +1807,22 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
@@ -1929,19 +1840,17 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_s32_s4_s4_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
@@ -1959,19 +1868,17 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_s32_s4_u4_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
@@ -1989,19 +1896,17 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_s32_u4_s4_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
@@ -2019,19 +1924,17 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_s32_u4_u4_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
@@ -2049,19 +1952,17 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
@@ -2079,19 +1980,17 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
@@ -2109,19 +2008,17 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(bool guard, int32_t (&d)[4], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
@@ -2139,19 +2036,17 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
@@ -2166,23 +2061,21 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k128_row_col_s32_s4_s4_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
@@ -2197,23 +2090,21 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k128_row_col_s32_s4_u4_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
@@ -2228,23 +2119,21 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k128_row_col_s32_u4_s4_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
@@ -2259,23 +2148,21 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c,
+    Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k128_row_col_s32_u4_u4_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
@@ -2290,23 +2177,21 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
@@ -2321,23 +2206,21 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
@@ -2352,23 +2235,21 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(bool guard, int32_t (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
@@ -2383,23 +2264,22 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32<Explicit...>(guard, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
@@ -2417,20 +2297,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
@@ -2448,20 +2327,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
@@ -2479,20 +2357,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
@@ -2510,20 +2387,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
@@ -2541,20 +2417,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_s32(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
@@ -2572,20 +2447,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
@@ -2603,20 +2477,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
@@ -2634,20 +2507,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
@@ -2662,24 +2534,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
@@ -2694,24 +2565,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
@@ -2726,24 +2596,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
@@ -2758,24 +2627,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
@@ -2790,24 +2658,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4_s32(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
@@ -2822,24 +2689,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4_s32(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
@@ -2854,24 +2720,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4_s32(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
-  bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4_s32(bool guard, int32_t (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
@@ -2886,15 +2751,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4_s32(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4_s32<Explicit...>(guard,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -2903,9 +2767,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
 
 template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
-  bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(bool guard, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, CType>,
@@ -2928,11 +2792,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(bool guard, kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -2956,28 +2819,26 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16<Explicit...>(guard,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16<Explicit...>(guard, kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...))
 
 template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
-  bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(bool guard, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, CType>,
@@ -3000,11 +2861,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(bool guard, kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -3028,28 +2888,26 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16<Explicit...>(guard,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16<Explicit...>(guard, kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...))
 
 template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
-  bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(bool guard, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, CType>,
@@ -3072,11 +2930,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(bool guard, kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -3100,28 +2957,26 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16<Explicit...>(guard,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16<Explicit...>(guard, kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...))
 
 template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
-  bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(bool guard, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, CType>,
@@ -3144,11 +2999,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(bool guard, kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -3172,29 +3026,26 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
-  class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
+    class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(Guard guard, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16<Explicit...>(guard,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16<Explicit...>(guard, kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...))
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(bool guard, kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -3218,22 +3069,20 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16<Explicit...>(guard, kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(bool guard, kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -3257,22 +3106,20 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16<Explicit...>(guard, kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(bool guard, kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -3296,22 +3143,20 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16<Explicit...>(guard, kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(bool guard, kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -3335,22 +3180,20 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16<Explicit...>(guard, kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(bool guard, kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -3374,22 +3217,20 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16<Explicit...>(guard, kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(bool guard, kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -3413,22 +3254,20 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16<Explicit...>(guard, kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(bool guard, kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -3452,22 +3291,20 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16<Explicit...>(guard, kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(bool guard, kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -3491,22 +3328,20 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16<Explicit...>(guard, kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(bool guard, kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -3530,22 +3365,20 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16<Explicit...>(guard, kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(bool guard, kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -3569,22 +3402,20 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16<Explicit...>(guard, kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(bool guard, kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -3608,22 +3439,20 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16<Explicit...>(guard, kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(bool guard, kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -3647,22 +3476,20 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16<Explicit...>(guard, kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(bool guard, kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -3686,22 +3513,20 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16<Explicit...>(guard, kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(bool guard, kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -3725,22 +3550,20 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16<Explicit...>(guard, kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(bool guard, kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -3764,22 +3587,20 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16<Explicit...>(guard, kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(bool guard, kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -3803,22 +3624,20 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16<Explicit...>(guard, kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(bool guard, kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -3842,22 +3661,20 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16<Explicit...>(guard, kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(bool guard, kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -3881,22 +3698,20 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16<Explicit...>(guard, kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(bool guard, kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -3920,22 +3735,20 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16<Explicit...>(guard, kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(bool guard, kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -3959,22 +3772,20 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16<Explicit...>(guard, kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(
-  bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(bool guard, kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -3998,21 +3809,20 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16<Explicit...>(guard, kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -4027,25 +3837,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32<Explicit...>(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -4060,25 +3869,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32<Explicit...>(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -4093,25 +3901,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32<Explicit...>(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -4126,25 +3933,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32<Explicit...>(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -4159,25 +3965,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32<Explicit...>(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -4192,25 +3997,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32<Explicit...>(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -4225,25 +4029,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32<Explicit...>(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -4258,25 +4061,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32<Explicit...>(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -4291,25 +4093,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32<Explicit...>(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -4324,25 +4125,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32<Explicit...>(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -4357,25 +4157,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32<Explicit...>(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -4390,25 +4189,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32<Explicit...>(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -4423,25 +4221,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32<Explicit...>(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -4456,25 +4253,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32<Explicit...>(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -4489,25 +4285,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32<Explicit...>(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -4522,25 +4317,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32<Explicit...>(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -4555,25 +4349,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32<Explicit...>(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -4588,25 +4381,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32<Explicit...>(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -4621,25 +4413,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32<Explicit...>(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -4654,25 +4445,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32<Explicit...>(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(bool guard, kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -4687,28 +4477,26 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(
       "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(Guard guard, KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32<Explicit...>(guard, kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4724,27 +4512,25 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(Guard guard,
+    KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4760,27 +4546,25 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(Guard guard,
+    KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4796,27 +4580,25 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(Guard guard,
+    KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4832,27 +4614,25 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(Guard guard,
+    KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4868,27 +4648,25 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(Guard guard,
+    KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4904,27 +4682,25 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(Guard guard,
+    KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4940,27 +4716,25 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(Guard guard,
+    KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4976,27 +4750,25 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(Guard guard,
+    KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5012,27 +4784,25 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(Guard guard,
+    KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5048,27 +4818,25 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(Guard guard,
+    KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5084,27 +4852,25 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(Guard guard,
+    KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5120,27 +4886,25 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(Guard guard,
+    KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5156,27 +4920,25 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(Guard guard,
+    KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5192,27 +4954,25 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(Guard guard,
+    KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5228,27 +4988,25 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(Guard guard,
+    KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5264,27 +5022,25 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(Guard guard,
+    KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5300,27 +5056,25 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(Guard guard,
+    KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5336,27 +5090,25 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(Guard guard,
+    KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5372,27 +5124,25 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(Guard guard,
+    KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5408,27 +5158,25 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(Guard guard,
+    KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5444,27 +5192,25 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(Guard guard,
+    KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5480,27 +5226,25 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(Guard guard,
+    KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5516,27 +5260,25 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(Guard guard,
+    KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5552,27 +5294,25 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(Guard guard,
+    KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5588,27 +5328,25 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(Guard guard,
+    KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5624,27 +5362,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5660,27 +5395,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5696,27 +5428,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5732,27 +5461,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5768,27 +5494,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5804,27 +5527,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5840,27 +5560,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5876,27 +5593,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5912,27 +5626,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5948,27 +5659,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -5984,27 +5692,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -6020,27 +5725,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -6056,27 +5758,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -6092,27 +5791,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -6128,27 +5824,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -6164,27 +5857,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -6200,27 +5890,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -6236,27 +5923,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -6272,27 +5956,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -6308,27 +5989,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -6344,27 +6022,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -6380,27 +6055,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -6416,27 +6088,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -6452,27 +6121,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -6488,320 +6154,317 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E4M3_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E5M2_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E4M3_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E5M2_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E3M2_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M3_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M1_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E3M2_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M3_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M1_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E4M3_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E5M2_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E3M2_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M3_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M1_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E4M3_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E5M2_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E3M2_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M3_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M1_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E4M3_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E5M2_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E3M2_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M3_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M1_F16", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E3M2_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M3_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M1_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E3M2_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M3_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M1_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E4M3_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E5M2_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E3M2_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M3_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M1_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E4M3_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E5M2_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E3M2_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M3_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M1_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E4M3_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E5M2_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E3M2_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M3_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M1_F32", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E4M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E5M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E4M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E5M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E3M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M1_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E3M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M1_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E4M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E5M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E3M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M1_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E4M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E5M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E3M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M1_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E4M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E5M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E3M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M1_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E3M2_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M3_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M1_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E3M2_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M3_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M1_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E4M3_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E5M2_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E3M2_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M3_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M1_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E4M3_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E5M2_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E3M2_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M3_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M1_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E4M3_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E5M2_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E3M2_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M3_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M1_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120A || PTXGEN_SM_121A)
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(bool guard,
+    kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf4, "mma.sp takes kind_mxf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -6817,27 +6480,22 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(Guard guard,
+    KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>, "mma.sp takes kind_mxf4 or kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -6869,22 +6527,16 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
         "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf4nvf4, "mma.sp takes kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -6900,41 +6552,35 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910))
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
-  bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-  MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
-  uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf4nvf4, "mma.sp takes kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -6950,24 +6596,22 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
       "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b), "r"(detail::bit(guard)));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  PTXGEN_NEEDS_SM120A_SM121A_PTX910("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_SM121A_PTX910("mma.sp",
+      "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0", true); }
 #endif
 
 } // namespace ptxgen::guarded

@@ -19,8 +19,7 @@ PTXGEN_DEVICE AType mov(Guard guard, AType a) {
   PTXGEN_NEEDS_SM70_PTX830("mov with b128", "PTXGEN_HAS_MOV_WITH_B128", sizeof(AType) == 16);
   if constexpr (detail::is<'p', 8, AType>) {
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred a_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -54,8 +53,7 @@ PTXGEN_DEVICE AType mov(Guard guard, AType a) {
   } else if constexpr (sizeof(AType) == 16) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, AType>(guard);
     auto a_reg = detail::to<detail::registers<uint64_t, 2>>(a);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .b128 a_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -105,8 +103,7 @@ PTXGEN_DEVICE void mov(bool guard, PartsType (&parts)[PartsCount], AType a) {
       (sizeof(PartsType) == 8 || sizeof(AType) == 16));
   if constexpr (sizeof(PartsType) == 1 && sizeof(AType) == 2 && PartsCount == 2) {
     auto [parts_reg] = detail::each_to<uint16_t>(parts);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b8 parts_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 parts_0, %0;\n\t"
@@ -127,8 +124,7 @@ PTXGEN_DEVICE void mov(bool guard, PartsType (&parts)[PartsCount], AType a) {
     detail::copy(parts, parts_reg);
   } else if constexpr (sizeof(PartsType) == 1 && sizeof(AType) == 4 && PartsCount == 4) {
     auto [parts_reg] = detail::each_to<uint16_t>(parts);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b8 parts_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 parts_0, %0;\n\t"
@@ -160,8 +156,7 @@ PTXGEN_DEVICE void mov(bool guard, PartsType (&parts)[PartsCount], AType a) {
   } else if constexpr (sizeof(PartsType) == 8 && sizeof(AType) == 16 && PartsCount == 2) {
     auto [parts_reg] = detail::each_to<uint64_t>(parts);
     auto a_reg = detail::to<detail::registers<uint64_t, 2>>(a);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b128 a_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 a_, {%2, %3};\n\t"
@@ -174,8 +169,7 @@ PTXGEN_DEVICE void mov(bool guard, PartsType (&parts)[PartsCount], AType a) {
   } else if constexpr (sizeof(PartsType) == 4 && sizeof(AType) == 16 && PartsCount == 4) {
     auto [parts_reg] = detail::each_to<uint32_t>(parts);
     auto a_reg = detail::to<detail::registers<uint64_t, 2>>(a);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b128 a_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 a_, {%4, %5};\n\t"
@@ -198,8 +192,7 @@ PTXGEN_DEVICE Result mov_b16(Guard guard, const PartsType (&parts)[2]) {
   static_assert(sizeof(Result) == 2, "mov: the result must be 2 bytes");
   auto d = detail::fallback<uint16_t, Result>(guard);
   auto [parts_reg] = detail::each_to<uint16_t>(parts);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 parts_<2>;\n\t"
     ".reg .pred guard_;\n\t"
     "cvt.u8.u16 parts_0, %1;\n\t"
@@ -229,8 +222,7 @@ PTXGEN_DEVICE Result mov_b32(Guard guard, const PartsType (&parts)[PartsCount]) 
   } else if constexpr (sizeof(PartsType) == 1 && PartsCount == 4) {
     auto d = detail::fallback<uint32_t, Result>(guard);
     auto [parts_reg] = detail::each_to<uint16_t>(parts);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b8 parts_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 parts_0, %1;\n\t"
@@ -289,8 +281,7 @@ PTXGEN_DEVICE Result mov_b128(Guard guard, const PartsType (&parts)[PartsCount])
   if constexpr (sizeof(PartsType) == 8 && PartsCount == 2) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, Result>(guard);
     auto [parts_reg] = detail::each_to<uint64_t>(parts);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -304,8 +295,7 @@ PTXGEN_DEVICE Result mov_b128(Guard guard, const PartsType (&parts)[PartsCount])
   } else if constexpr (sizeof(PartsType) == 4 && PartsCount == 4) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, Result>(guard);
     auto [parts_reg] = detail::each_to<uint32_t>(parts);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"

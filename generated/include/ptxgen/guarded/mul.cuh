@@ -22,9 +22,8 @@
 
 namespace ptxgen::guarded {
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType mul_lo(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto d = detail::fallback<uint16_t, AType>(guard);
@@ -71,13 +70,11 @@ PTXGEN_DEVICE AType mul_lo(Guard guard, AGiven a, BGiven b) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable mul_lo(Guard guard, AGiven&&, BGiven&&);
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType mul_hi(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto d = detail::fallback<uint16_t, AType>(guard);
@@ -94,8 +91,7 @@ PTXGEN_DEVICE AType mul_hi(Guard guard, AGiven a, BGiven b) {
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
 #if PTXGEN_WORK_AROUND_MUL_WIDE_CARRY_CHAIN
     auto d = detail::fallback<uint64_t, AType>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 x<2>;\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b64 middle;\n\t"
@@ -150,8 +146,7 @@ PTXGEN_DEVICE AType mul_hi(Guard guard, AGiven a, BGiven b) {
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
 #if PTXGEN_WORK_AROUND_MUL_WIDE_CARRY_CHAIN
     auto d = detail::fallback<uint64_t, AType>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 x<2>;\n\t"
       ".reg .b32 y<2>;\n\t"
       ".reg .b64 middle;\n\t"
@@ -198,19 +193,16 @@ PTXGEN_DEVICE AType mul_hi(Guard guard, AGiven a, BGiven b) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable mul_hi(Guard guard, AGiven&&, BGiven&&);
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE auto mul_wide(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
 #if PTXGEN_WORK_AROUND_MUL_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %3, 0;\n\t"
@@ -238,8 +230,7 @@ PTXGEN_DEVICE auto mul_wide(Guard guard, AGiven a, BGiven b) {
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
 #if PTXGEN_WORK_AROUND_MUL_WIDENED_UPPER_HALF
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 widened;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %3, 0;\n\t"
@@ -271,8 +262,7 @@ PTXGEN_DEVICE auto mul_wide(Guard guard, AGiven a, BGiven b) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable mul_wide(Guard guard, AGiven&&, BGiven&&);
 
 template <class AType, class BType, class Guard>
@@ -937,18 +927,18 @@ PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = detail::f16x2_result, class... Others> PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(
-  Others...) {
+template <class Result = detail::f16x2_result,
+    class... Others> PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("mul", "PTXGEN_HAS_MUL_FTZ_RZ_F16X2_F32X2_F32X2", true); return {}; }
-template <class Result = detail::bf16x2_result, class... Others> PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(
-  Others...) {
+template <class Result = detail::bf16x2_result,
+    class... Others> PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("mul", "PTXGEN_HAS_MUL_RZ_BF16X2_F32X2_F32X2", true); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
 
-template <
-  class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
+template <class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType,
+    class Guard>
 PTXGEN_DEVICE Result mul_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_E5M2X4", true);
@@ -960,8 +950,8 @@ PTXGEN_DEVICE Result mul_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, A
 #endif
 }
 
-template <
-  class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
+template <class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType,
+    class Guard>
 PTXGEN_DEVICE Result mul_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.e4m3x4", "PTXGEN_HAS_MUL_E4M3X4", true);
@@ -973,8 +963,8 @@ PTXGEN_DEVICE Result mul_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, A
 #endif
 }
 
-template <
-  class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
+template <class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType,
+    class Guard>
 PTXGEN_DEVICE Result mul_satfinite_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.satfinite.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_SATFINITE_E5M2X4",
@@ -987,8 +977,8 @@ PTXGEN_DEVICE Result mul_satfinite_e5m2x4(Guard guard, factor_t<Atype>, factor_t
 #endif
 }
 
-template <
-  class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
+template <class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType,
+    class Guard>
 PTXGEN_DEVICE Result mul_satfinite_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.satfinite.e4m3x4", "PTXGEN_HAS_MUL_SATFINITE_E4M3X4", true);
@@ -1000,8 +990,8 @@ PTXGEN_DEVICE Result mul_satfinite_e4m3x4(Guard guard, factor_t<Atype>, factor_t
 #endif
 }
 
-template <
-  class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
+template <class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType,
+    class Guard>
 PTXGEN_DEVICE Result mul_rn_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_RN_E5M2X4", true);
@@ -1013,8 +1003,8 @@ PTXGEN_DEVICE Result mul_rn_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>
 #endif
 }
 
-template <
-  class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
+template <class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType,
+    class Guard>
 PTXGEN_DEVICE Result mul_rn_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.e4m3x4", "PTXGEN_HAS_MUL_RN_E4M3X4", true);
@@ -1026,8 +1016,8 @@ PTXGEN_DEVICE Result mul_rn_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>
 #endif
 }
 
-template <
-  class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
+template <class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType,
+    class Guard>
 PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4",
@@ -1041,8 +1031,8 @@ PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(Guard guard, factor_t<Atype>, facto
 #endif
 }
 
-template <
-  class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
+template <class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType,
+    class Guard>
 PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.satfinite.e4m3x4", "PTXGEN_HAS_MUL_RN_SATFINITE_E4M3X4", true);
@@ -1060,21 +1050,19 @@ template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE R
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_E5M2X4", true); return {}; }
 template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result mul_e4m3x4(Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_E4M3X4", true); return {}; }
-template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result mul_satfinite_e5m2x4(
-  Others...) {
+template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result mul_satfinite_e5m2x4(Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_SATFINITE_E5M2X4", true); return {}; }
-template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result mul_satfinite_e4m3x4(
-  Others...) {
+template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result mul_satfinite_e4m3x4(Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_SATFINITE_E4M3X4", true); return {}; }
 template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result mul_rn_e5m2x4(Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_E5M2X4", true); return {}; }
 template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result mul_rn_e4m3x4(Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_E4M3X4", true); return {}; }
-template <class Result = detail::e5m2x4_result, class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(
-  Others...) {
+template <class Result = detail::e5m2x4_result,
+    class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_SATFINITE_E5M2X4", true); return {}; }
-template <class Result = detail::e4m3x4_result, class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(
-  Others...) {
+template <class Result = detail::e4m3x4_result,
+    class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_SATFINITE_E4M3X4", true); return {}; }
 #endif
 

@@ -12,9 +12,8 @@
 
 namespace ptxgen::guarded {
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType mul24_lo(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 32, AType, BType>) {
     auto d = detail::fallback<uint32_t, AType>(guard);
@@ -34,13 +33,11 @@ PTXGEN_DEVICE AType mul24_lo(Guard guard, AGiven a, BGiven b) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable mul24_lo(Guard guard, AGiven&&, BGiven&&);
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType mul24_hi(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 32, AType, BType>) {
     auto d = detail::fallback<uint32_t, AType>(guard);
@@ -60,8 +57,7 @@ PTXGEN_DEVICE AType mul24_hi(Guard guard, AGiven a, BGiven b) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable mul24_hi(Guard guard, AGiven&&, BGiven&&);
 
 } // namespace ptxgen::guarded

@@ -19,8 +19,8 @@ namespace ptxgen::guarded {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 910)
 
 template <class SrcPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void multimem_cp_async_bulk(
-  bool guard, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) {
+PTXGEN_DEVICE void multimem_cp_async_bulk(bool guard, space_t<To>, space_t<From>, void* dst, SrcPtr src,
+    uint32_t size) {
   static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.async.bulk takes space_shared here");
   PTXGEN_NEEDS_SM90_PTX910("multimem.cp.async.bulk.global.shared::cta.bulk_group", "PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK",
@@ -33,8 +33,8 @@ PTXGEN_DEVICE void multimem_cp_async_bulk(
 }
 
 template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_DEVICE void multimem_cp_async_bulk(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) {
+PTXGEN_DEVICE void multimem_cp_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst,
+    SrcPtr src, uint32_t size) {
   static_assert(Sem == dot_sem::relaxed, "multimem.cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.async.bulk takes space_shared here");
@@ -56,8 +56,8 @@ template <class... Others> PTXGEN_DEVICE void multimem_cp_async_bulk(Others...) 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 910)
 
 template <class SrcPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(
-  bool guard, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) {
+PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(bool guard, space_t<To>, space_t<From>, void* dst, SrcPtr src,
+    uint32_t size, uint16_t byte_mask) {
   static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.async.bulk takes space_shared here");
   PTXGEN_NEEDS_SM100_PTX910("multimem.cp.async.bulk.global.shared::cta.bulk_group.cp_mask",
@@ -70,9 +70,8 @@ PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(
 }
 
 template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
-  uint16_t byte_mask) {
+PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) {
   static_assert(Sem == dot_sem::relaxed, "multimem.cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.async.bulk takes space_shared here");
@@ -82,8 +81,7 @@ PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
       "multimem.cp.async.bulk.relaxed%5.global.shared::cta.bulk_group.cp_mask.b128 [%0], [%1], %2, %3; }", 5, Scope)
     :
-    : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "h"(byte_mask), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(Scope)
+    : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "h"(byte_mask), "r"(detail::bit(guard)), PTXGEN_TEXT(Scope)
     : "memory");
 }
 

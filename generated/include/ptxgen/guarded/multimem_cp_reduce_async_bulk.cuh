@@ -20,9 +20,8 @@ namespace ptxgen::guarded {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 910)
 
 template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
-  uint32_t size) {
+PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>,
       "multimem.cp.reduce.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "multimem.cp.reduce.async.bulk takes space_global here");
@@ -49,24 +48,24 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group%6.u32 [%0], [%1], %2; }", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group%6.s32 [%0], [%1], %2; }", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group%6.u64 [%0], [%1], %2; }", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half> && Op == dot_op::add) {
@@ -74,8 +73,8 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
         "multimem.cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.add.noftz.f16 [%0], [%1], %2; }", 4, Sem,
         Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && Op == dot_op::add) {
@@ -83,62 +82,62 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
         "multimem.cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.add.noftz.bf16 [%0], [%1], %2; }", 4, Sem,
         Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.add.f32 [%0], [%1], %2; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.add.f64 [%0], [%1], %2; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group%6.s64 [%0], [%1], %2; }", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group%6.f16 [%0], [%1], %2; }", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group%6.bf16 [%0], [%1], %2; }", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group%6.b32 [%0], [%1], %2; }", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group%6.b64 [%0], [%1], %2; }", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Sem>,
@@ -151,11 +150,10 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
 }
 
 template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
-  bool guard, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
-  return ::ptxgen::guarded::multimem_cp_reduce_async_bulk(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{}, op_t<Op>{}, dst, src,
-    size);
+PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(bool guard, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst,
+    SrcPtr src, uint32_t size) {
+  return ::ptxgen::guarded::multimem_cp_reduce_async_bulk(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<To>{}, space_t<From>{}, op_t<Op>{}, dst, src, size);
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
@@ -166,8 +164,8 @@ template <class... Others> PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(Othe
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 
 template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(
-  bool guard, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
+PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(bool guard, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst,
+    SrcPtr src, uint32_t size) {
   static_assert(To == dot_space::global, "multimem.cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.reduce.async.bulk takes space_shared here");
   static_assert(Op == dot_op::add, "multimem.cp.reduce.async.bulk takes op_add here");
@@ -184,9 +182,8 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(
 }
 
 template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
-  uint32_t size) {
+PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>,
+    space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
   static_assert(Sem == dot_sem::relaxed, "multimem.cp.reduce.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "multimem.cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.reduce.async.bulk takes space_shared here");
@@ -200,8 +197,7 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
       "multimem.cp.reduce.async.bulk.relaxed%4.global.shared::cta.bulk_group.add.noftz.f32 [%0], [%1], %2; }", 4, Scope)
     :
-    : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::bit(guard)), PTXGEN_TEXT(Scope)
     : "memory");
 }
 

@@ -25,8 +25,8 @@
 namespace ptxgen::guarded {
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
@@ -45,8 +45,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "multimem.ld_reduce%3%4.global%5.u32 %0, [%1]; }", 3, Sem, Scope, Op)
       : "+r"(d)
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
@@ -55,8 +54,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "multimem.ld_reduce%3%4.global%5.s32 %0, [%1]; }", 3, Sem, Scope, Op)
       : "+r"(d)
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
@@ -88,8 +86,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "multimem.ld_reduce%3%4.global%5.u64 %0, [%1]; }", 3, Sem, Scope, Op)
       : "+l"(d)
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
@@ -97,8 +94,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "multimem.ld_reduce%3%4.global%5.s64 %0, [%1]; }", 3, Sem, Scope, Op)
       : "+l"(d)
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
@@ -107,8 +103,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "multimem.ld_reduce%3%4.global%5.b32 %0, [%1]; }", 3, Sem, Scope, Op)
       : "+r"(d)
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
@@ -117,8 +112,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "multimem.ld_reduce%3%4.global%5.b64 %0, [%1]; }", 3, Sem, Scope, Op)
       : "+l"(d)
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
@@ -135,8 +129,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(
 
 template <class AddrPtr, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(Guard guard, op_t<Op>, AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{},
+      addr);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard>
@@ -145,8 +139,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(Guard guard, sem_t<Sem
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount],
+    AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -184,8 +178,8 @@ PTXGEN_DEVICE void multimem_ld_reduce(
 
 template <class AddrPtr, dot_op Op, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce(bool guard, op_t<Op>, float (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d,
+      addr);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_op Op, int DCount>
@@ -199,16 +193,13 @@ PTXGEN_DEVICE auto multimem_ld_reduce(Guard guard, OpType op, DType&& d, Others.
 template <class SemType, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce(Guard guard, SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce(guard, sem, op, detail::output<0>(d), others...))
-template <
-  class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce(
-  Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce(Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce(guard, sem, scope, op, detail::output<0>(d), others...))
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
-  class Guard>
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+    class Guard>
 PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(Guard guard, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
@@ -230,9 +221,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(Guard guard, op_t<Op>, AddrPtr a
 #endif
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+template <class AddrPtr, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
 PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -255,9 +245,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(Guard guard, sem_t<Sem>, op_t<Op
 #endif
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
 PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
@@ -273,8 +262,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(Guard guard, sem_t<Sem>, scope_t
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce%3%4.global%5.f16x2 %0, [%1]; }", 3, Sem, Scope, Op)
     : "+r"(d)
-    : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-      PTXGEN_TEXT(Op)
+    : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
     : "memory");
   return detail::to<Returned>(d);
 #else
@@ -284,8 +272,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(Guard guard, sem_t<Sem>, scope_t
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_f16x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -307,8 +295,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global%6.v2.f16x2 {%0, %1}, [%2]; }", 4, Sem, Scope, Op)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
@@ -316,8 +303,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global%8.v4.f16x2 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Op)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -334,14 +320,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2(
 
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_f16x2(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_f16x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_f16x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      op_t<Op>{}, d, addr);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_f16x2(bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_f16x2(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_f16x2(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d,
+      addr);
 }
 
 template <class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -350,17 +336,15 @@ PTXGEN_DEVICE auto multimem_ld_reduce_f16x2(Guard guard, OpType op, DType&& d, O
 template <class SemType, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_f16x2(Guard guard, SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_f16x2(guard, sem, op, detail::output<0, true>(d), others...))
-template <
-  class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_f16x2(
-  Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_f16x2(Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_f16x2(guard, sem, scope, op, detail::output<0, true>(d),
       others...))
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
-  class Guard>
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+    class Guard>
 PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(Guard guard, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
@@ -382,9 +366,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(Guard guard, op_t<Op>, AddrPtr 
 #endif
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+template <class AddrPtr, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
 PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -407,9 +390,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(Guard guard, sem_t<Sem>, op_t<O
 #endif
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
 PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
@@ -425,8 +407,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(Guard guard, sem_t<Sem>, scope_
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce%3%4.global%5.bf16x2 %0, [%1]; }", 3, Sem, Scope, Op)
     : "+r"(d)
-    : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-      PTXGEN_TEXT(Op)
+    : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
     : "memory");
   return detail::to<Returned>(d);
 #else
@@ -436,8 +417,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(Guard guard, sem_t<Sem>, scope_
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -459,8 +440,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global%6.v2.bf16x2 {%0, %1}, [%2]; }", 4, Sem, Scope, Op)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
@@ -468,8 +448,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global%8.v4.bf16x2 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Op)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -486,14 +465,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(
 
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_bf16x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_bf16x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      op_t<Op>{}, d, addr);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_bf16x2(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_bf16x2(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d,
+      addr);
 }
 
 template <class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -502,17 +481,15 @@ PTXGEN_DEVICE auto multimem_ld_reduce_bf16x2(Guard guard, OpType op, DType&& d, 
 template <class SemType, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_bf16x2(Guard guard, SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_bf16x2(guard, sem, op, detail::output<0, true>(d), others...))
-template <
-  class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_bf16x2(
-  Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_bf16x2(Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_bf16x2(guard, sem, scope, op, detail::output<0, true>(d),
       others...))
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>,
-  class Guard>
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>,
+    class Guard>
 PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(Guard guard, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
@@ -532,9 +509,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(Guard guard, op_t<Op>, AddrPtr 
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>, class Guard>
+template <class AddrPtr, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>, class Guard>
 PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -554,9 +530,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(Guard guard, sem_t<Sem>, op_t<O
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>, class Guard>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>, class Guard>
 PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
@@ -573,15 +548,14 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(Guard guard, sem_t<Sem>, scope_
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce%3%4.global%5.e5m2x4 %0, [%1]; }", 3, Sem, Scope, Op)
     : "+r"(d)
-    : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-      PTXGEN_TEXT(Op)
+    : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
     : "memory");
   return detail::to<Returned>(d);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
@@ -605,8 +579,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global%6.v2.e5m2x4 {%0, %1}, [%2]; }", 4, Sem, Scope, Op)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
@@ -614,8 +587,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global%8.v4.e5m2x4 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Op)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -633,14 +605,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(
 
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_e5m2x4(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_e5m2x4(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      op_t<Op>{}, d, addr);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_e5m2x4(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_e5m2x4(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d,
+      addr);
 }
 
 template <class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -649,17 +621,15 @@ PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x4(Guard guard, OpType op, DType&& d, 
 template <class SemType, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x4(Guard guard, SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_e5m2x4(guard, sem, op, detail::output<0, true>(d), others...))
-template <
-  class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x4(
-  Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x4(Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_e5m2x4(guard, sem, scope, op, detail::output<0, true>(d),
       others...))
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>,
-  class Guard>
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>,
+    class Guard>
 PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(Guard guard, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
@@ -679,9 +649,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(Guard guard, op_t<Op>, AddrPtr 
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>, class Guard>
+template <class AddrPtr, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>, class Guard>
 PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -701,9 +670,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(Guard guard, sem_t<Sem>, op_t<O
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>, class Guard>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>, class Guard>
 PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
@@ -720,15 +688,14 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(Guard guard, sem_t<Sem>, scope_
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce%3%4.global%5.e4m3x4 %0, [%1]; }", 3, Sem, Scope, Op)
     : "+r"(d)
-    : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-      PTXGEN_TEXT(Op)
+    : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
     : "memory");
   return detail::to<Returned>(d);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
@@ -752,8 +719,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global%6.v2.e4m3x4 {%0, %1}, [%2]; }", 4, Sem, Scope, Op)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
@@ -761,8 +727,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global%8.v4.e4m3x4 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Op)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -780,14 +745,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(
 
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_e4m3x4(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_e4m3x4(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      op_t<Op>{}, d, addr);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_e4m3x4(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_e4m3x4(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d,
+      addr);
 }
 
 template <class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -796,17 +761,16 @@ PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x4(Guard guard, OpType op, DType&& d, 
 template <class SemType, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x4(Guard guard, SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_e4m3x4(guard, sem, op, detail::output<0, true>(d), others...))
-template <
-  class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x4(
-  Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x4(Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_e4m3x4(guard, sem, scope, op, detail::output<0, true>(d),
       others...))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_f16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_f16(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -828,8 +792,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global%6.v2.f16 {%0, %1}, [%2]; }", 4, Sem, Scope, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
@@ -837,18 +800,16 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global%8.v4.f16 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.ld_reduce%10%11.global%12.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem, Scope, Op)
-      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
-        "+h"(d_reg[6]), "+h"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]),
+        "+h"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -865,14 +826,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(
 
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_f16(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_f16(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_f16(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      op_t<Op>{}, d, addr);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_f16(bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_f16(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_f16(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d,
+      addr);
 }
 
 template <class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -881,16 +842,15 @@ PTXGEN_DEVICE auto multimem_ld_reduce_f16(Guard guard, OpType op, DType&& d, Oth
 template <class SemType, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_f16(Guard guard, SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_f16(guard, sem, op, detail::output<0>(d), others...))
-template <
-  class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_f16(
-  Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_f16(Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_f16(guard, sem, scope, op, detail::output<0>(d), others...))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_bf16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -912,8 +872,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global%6.v2.bf16 {%0, %1}, [%2]; }", 4, Sem, Scope, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
@@ -921,18 +880,16 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global%8.v4.bf16 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.ld_reduce%10%11.global%12.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem, Scope, Op)
-      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
-        "+h"(d_reg[6]), "+h"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]),
+        "+h"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -949,14 +906,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(
 
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_bf16(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_bf16(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_bf16(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      op_t<Op>{}, d, addr);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_bf16(bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_bf16(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_bf16(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d,
+      addr);
 }
 
 template <class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -965,16 +922,14 @@ PTXGEN_DEVICE auto multimem_ld_reduce_bf16(Guard guard, OpType op, DType&& d, Ot
 template <class SemType, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_bf16(Guard guard, SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_bf16(guard, sem, op, detail::output<0>(d), others...))
-template <
-  class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_bf16(
-  Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_bf16(Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_bf16(guard, sem, scope, op, detail::output<0>(d), others...))
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
-  class Guard>
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+    class Guard>
 PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(Guard guard, op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -992,9 +947,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(Guard guard, op_t<Op>, A
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+template <class AddrPtr, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
 PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1013,11 +967,10 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(Guard guard, sem_t<Sem>,
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
-PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1042,8 +995,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1090,36 +1043,33 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(
 
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_acc_f32_f16x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_acc_f32_f16x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      op_t<Op>{}, d, addr);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(
-  bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_acc_f32_f16x2(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
+  return ::ptxgen::guarded::multimem_ld_reduce_acc_f32_f16x2(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{},
+      op_t<Op>{}, d, addr);
 }
 
 template <class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16x2(Guard guard, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f32_f16x2(guard, op, detail::output<0, true>(d), others...))
 template <class SemType, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16x2(
-  Guard guard, SemType sem, OpType op, DType&& d, Others... others)
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16x2(Guard guard, SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f32_f16x2(guard, sem, op, detail::output<0, true>(d),
       others...))
-template <
-  class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16x2(
-  Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16x2(Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f32_f16x2(guard, sem, scope, op, detail::output<0, true>(d),
       others...))
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
-  class Guard>
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+    class Guard>
 PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(Guard guard, op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -1137,9 +1087,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(Guard guard, op_t<Op>, 
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+template <class AddrPtr, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
 PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1158,11 +1107,10 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(Guard guard, sem_t<Sem>
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
-PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1187,8 +1135,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1235,36 +1183,34 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(
 
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_acc_f32_bf16x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_acc_f32_bf16x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      op_t<Op>{}, d, addr);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(
-  bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_acc_f32_bf16x2(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
+  return ::ptxgen::guarded::multimem_ld_reduce_acc_f32_bf16x2(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{},
+      op_t<Op>{}, d, addr);
 }
 
 template <class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16x2(Guard guard, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f32_bf16x2(guard, op, detail::output<0, true>(d), others...))
 template <class SemType, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16x2(
-  Guard guard, SemType sem, OpType op, DType&& d, Others... others)
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16x2(Guard guard, SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f32_bf16x2(guard, sem, op, detail::output<0, true>(d),
       others...))
-template <
-  class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16x2(
-  Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16x2(Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f32_bf16x2(guard, sem, scope, op, detail::output<0, true>(d),
       others...))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1301,8 +1247,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.ld_reduce%10%11.global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem, Scope)
-      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
-        "+h"(d_reg[6]), "+h"(d_reg[7])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]),
+        "+h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::copy(d, d_reg);
@@ -1320,15 +1266,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(
 
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_acc_f32_f16(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_acc_f32_f16(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      op_t<Op>{}, d, addr);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(
-  bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_acc_f32_f16(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::guarded::multimem_ld_reduce_acc_f32_f16(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{},
+      d, addr);
 }
 
 template <class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -1337,17 +1282,16 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16(Guard guard, OpType op, DType&
 template <class SemType, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16(Guard guard, SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f32_f16(guard, sem, op, detail::output<0>(d), others...))
-template <
-  class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16(
-  Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16(Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f32_f16(guard, sem, scope, op, detail::output<0>(d),
       others...))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1385,8 +1329,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.ld_reduce%10%11.global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem,
         Scope)
-      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
-        "+h"(d_reg[6]), "+h"(d_reg[7])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]),
+        "+h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::copy(d, d_reg);
@@ -1404,15 +1348,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(
 
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_acc_f32_bf16(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_acc_f32_bf16(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      op_t<Op>{}, d, addr);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(
-  bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_acc_f32_bf16(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::guarded::multimem_ld_reduce_acc_f32_bf16(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{},
+      d, addr);
 }
 
 template <class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -1421,17 +1364,15 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16(Guard guard, OpType op, DType
 template <class SemType, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16(Guard guard, SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f32_bf16(guard, sem, op, detail::output<0>(d), others...))
-template <
-  class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16(
-  Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16(Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f32_bf16(guard, sem, scope, op, detail::output<0>(d),
       others...))
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>,
-  class Guard>
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>,
+    class Guard>
 PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(Guard guard, op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -1448,9 +1389,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(Guard guard, op_t<Op>, 
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>, class Guard>
+template <class AddrPtr, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>, class Guard>
 PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1468,11 +1408,10 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(Guard guard, sem_t<Sem>
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>, class Guard>
-PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1492,8 +1431,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
@@ -1540,36 +1479,33 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(
 
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2x4(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2x4(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      op_t<Op>{}, d, addr);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(
-  bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2x4(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
+  return ::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2x4(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{},
+      op_t<Op>{}, d, addr);
 }
 
 template <class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x4(Guard guard, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2x4(guard, op, detail::output<0, true>(d), others...))
 template <class SemType, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x4(
-  Guard guard, SemType sem, OpType op, DType&& d, Others... others)
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x4(Guard guard, SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2x4(guard, sem, op, detail::output<0, true>(d),
       others...))
-template <
-  class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x4(
-  Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x4(Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2x4(guard, sem, scope, op, detail::output<0, true>(d),
       others...))
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>,
-  class Guard>
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>,
+    class Guard>
 PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(Guard guard, op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -1586,9 +1522,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(Guard guard, op_t<Op>, 
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>, class Guard>
+template <class AddrPtr, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>, class Guard>
 PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1606,11 +1541,10 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(Guard guard, sem_t<Sem>
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>, class Guard>
-PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1630,8 +1564,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
@@ -1678,38 +1612,36 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(
 
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3x4(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3x4(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      op_t<Op>{}, d, addr);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(
-  bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3x4(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
+  return ::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3x4(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{},
+      op_t<Op>{}, d, addr);
 }
 
 template <class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x4(Guard guard, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3x4(guard, op, detail::output<0, true>(d), others...))
 template <class SemType, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x4(
-  Guard guard, SemType sem, OpType op, DType&& d, Others... others)
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x4(Guard guard, SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3x4(guard, sem, op, detail::output<0, true>(d),
       others...))
-template <
-  class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x4(
-  Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x4(Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3x4(guard, sem, scope, op, detail::output<0, true>(d),
       others...))
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -1732,8 +1664,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global%6.v2.e5m2x2 {%0, %1}, [%2]; }", 4, Sem, Scope, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
@@ -1741,18 +1672,16 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global%8.v4.e5m2x2 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.ld_reduce%10%11.global%12.v8.e5m2x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem, Scope, Op)
-      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
-        "+h"(d_reg[6]), "+h"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]),
+        "+h"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -1765,14 +1694,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(
 
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_e5m2x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_e5m2x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      op_t<Op>{}, d, addr);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_e5m2x2(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_e5m2x2(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d,
+      addr);
 }
 
 template <class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -1781,16 +1710,15 @@ PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x2(Guard guard, OpType op, DType&& d, 
 template <class SemType, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x2(Guard guard, SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_e5m2x2(guard, sem, op, detail::output<0>(d), others...))
-template <
-  class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x2(
-  Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x2(Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_e5m2x2(guard, sem, scope, op, detail::output<0>(d), others...))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -1813,8 +1741,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global%6.v2.e4m3x2 {%0, %1}, [%2]; }", 4, Sem, Scope, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
@@ -1822,18 +1749,16 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global%8.v4.e4m3x2 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.ld_reduce%10%11.global%12.v8.e4m3x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem, Scope, Op)
-      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
-        "+h"(d_reg[6]), "+h"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]),
+        "+h"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -1846,14 +1771,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(
 
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_e4m3x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_e4m3x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      op_t<Op>{}, d, addr);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_e4m3x2(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_e4m3x2(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d,
+      addr);
 }
 
 template <class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -1862,16 +1787,15 @@ PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x2(Guard guard, OpType op, DType&& d, 
 template <class SemType, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x2(Guard guard, SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_e4m3x2(guard, sem, op, detail::output<0>(d), others...))
-template <
-  class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x2(
-  Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x2(Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_e4m3x2(guard, sem, scope, op, detail::output<0>(d), others...))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_e5m2(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -1891,8 +1815,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -1907,14 +1830,12 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(
       "cvt.u16.u8 %3, d_3;\n\t"
       "}", 6, Sem, Scope, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<8>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -1936,10 +1857,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(
       "cvt.u16.u8 %6, d_6;\n\t"
       "cvt.u16.u8 %7, d_7;\n\t"
       "}", 10, Sem, Scope, Op)
-      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
-        "+h"(d_reg[6]), "+h"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]),
+        "+h"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -1952,14 +1872,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(
 
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e5m2(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_e5m2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_e5m2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      op_t<Op>{}, d, addr);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e5m2(bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_e5m2(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_e5m2(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d,
+      addr);
 }
 
 template <class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -1968,16 +1888,15 @@ PTXGEN_DEVICE auto multimem_ld_reduce_e5m2(Guard guard, OpType op, DType&& d, Ot
 template <class SemType, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_e5m2(Guard guard, SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_e5m2(guard, sem, op, detail::output<0>(d), others...))
-template <
-  class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_e5m2(
-  Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e5m2(Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_e5m2(guard, sem, scope, op, detail::output<0>(d), others...))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_e4m3(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -1997,8 +1916,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -2013,14 +1931,12 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(
       "cvt.u16.u8 %3, d_3;\n\t"
       "}", 6, Sem, Scope, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<8>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -2042,10 +1958,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(
       "cvt.u16.u8 %6, d_6;\n\t"
       "cvt.u16.u8 %7, d_7;\n\t"
       "}", 10, Sem, Scope, Op)
-      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
-        "+h"(d_reg[6]), "+h"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]),
+        "+h"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -2058,14 +1973,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(
 
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e4m3(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_e4m3(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_e4m3(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      op_t<Op>{}, d, addr);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e4m3(bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_e4m3(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_e4m3(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d,
+      addr);
 }
 
 template <class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -2074,16 +1989,15 @@ PTXGEN_DEVICE auto multimem_ld_reduce_e4m3(Guard guard, OpType op, DType&& d, Ot
 template <class SemType, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_e4m3(Guard guard, SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_e4m3(guard, sem, op, detail::output<0>(d), others...))
-template <
-  class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_e4m3(
-  Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e4m3(Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_e4m3(guard, sem, scope, op, detail::output<0>(d), others...))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -2120,8 +2034,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.ld_reduce%10%11.global.add.acc::f16.v8.e5m2x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem,
         Scope)
-      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
-        "+h"(d_reg[6]), "+h"(d_reg[7])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]),
+        "+h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::copy(d, d_reg);
@@ -2135,35 +2049,33 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(
 
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      op_t<Op>{}, d, addr);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(
-  bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2x2(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
+  return ::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2x2(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{},
+      op_t<Op>{}, d, addr);
 }
 
 template <class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x2(Guard guard, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2x2(guard, op, detail::output<0>(d), others...))
 template <class SemType, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x2(
-  Guard guard, SemType sem, OpType op, DType&& d, Others... others)
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x2(Guard guard, SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2x2(guard, sem, op, detail::output<0>(d), others...))
-template <
-  class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x2(
-  Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x2(Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2x2(guard, sem, scope, op, detail::output<0>(d),
       others...))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -2200,8 +2112,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.ld_reduce%10%11.global.add.acc::f16.v8.e4m3x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem,
         Scope)
-      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
-        "+h"(d_reg[6]), "+h"(d_reg[7])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]),
+        "+h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::copy(d, d_reg);
@@ -2215,35 +2127,33 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(
 
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      op_t<Op>{}, d, addr);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(
-  bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3x2(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
+  return ::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3x2(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{},
+      op_t<Op>{}, d, addr);
 }
 
 template <class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x2(Guard guard, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3x2(guard, op, detail::output<0>(d), others...))
 template <class SemType, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x2(
-  Guard guard, SemType sem, OpType op, DType&& d, Others... others)
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x2(Guard guard, SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3x2(guard, sem, op, detail::output<0>(d), others...))
-template <
-  class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x2(
-  Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x2(Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3x2(guard, sem, scope, op, detail::output<0>(d),
       others...))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -2261,8 +2171,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -2282,8 +2191,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<8>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -2305,8 +2213,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
       "cvt.u16.u8 %6, d_6;\n\t"
       "cvt.u16.u8 %7, d_7;\n\t"
       "}", 10, Sem, Scope)
-      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
-        "+h"(d_reg[6]), "+h"(d_reg[7])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]),
+        "+h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::copy(d, d_reg);
@@ -2320,15 +2228,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
 
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      op_t<Op>{}, d, addr);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
-  bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{},
+      d, addr);
 }
 
 template <class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -2337,17 +2244,16 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2(Guard guard, OpType op, DType
 template <class SemType, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2(Guard guard, SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2(guard, sem, op, detail::output<0>(d), others...))
-template <
-  class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2(
-  Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2(Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2(guard, sem, scope, op, detail::output<0>(d),
       others...))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -2365,8 +2271,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -2386,8 +2291,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<8>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -2409,8 +2313,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
       "cvt.u16.u8 %6, d_6;\n\t"
       "cvt.u16.u8 %7, d_7;\n\t"
       "}", 10, Sem, Scope)
-      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
-        "+h"(d_reg[6]), "+h"(d_reg[7])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]),
+        "+h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::copy(d, d_reg);
@@ -2424,15 +2328,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
 
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(bool guard, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      op_t<Op>{}, d, addr);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
-  bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(bool guard, sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{},
+      d, addr);
 }
 
 template <class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
@@ -2441,31 +2344,38 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3(Guard guard, OpType op, DType
 template <class SemType, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3(Guard guard, SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3(guard, sem, op, detail::output<0>(d), others...))
-template <
-  class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3(
-  Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3(Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3(guard, sem, scope, op, detail::output<0>(d),
       others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X2", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X2", true); }
 template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X2", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X2", true); }
 template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_e5m2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2", true); }
 template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_e4m3(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3", true); }
 template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X2", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X2", true); }
 template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X2", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X2", true); }
 template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2", true); }
 template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3", true); }
 #endif
 
 } // namespace ptxgen::guarded

@@ -23,8 +23,8 @@
 namespace ptxgen::guarded {
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_DEVICE void multimem_red(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void multimem_red(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "multimem.red takes sem_relaxed or sem_release here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
@@ -41,23 +41,23 @@ PTXGEN_DEVICE void multimem_red(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.red%3%4.global%5.u32 "
         "[%0], %1; }", 3, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.red%3%4.global%5.s32 "
         "[%0], %1; }", 3, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "multimem.red%3%4.global.add.u64 [%0], %1; }", 3, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
@@ -77,31 +77,31 @@ PTXGEN_DEVICE void multimem_red(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.red%3%4.global%5.u64 "
         "[%0], %1; }", 3, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.red%3%4.global%5.s64 "
         "[%0], %1; }", 3, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.red%3%4.global%5.b32 "
         "[%0], %1; }", 3, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.red%3%4.global%5.b64 "
         "[%0], %1; }", 3, Sem, Scope, Op)
       :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Sem>,
@@ -117,8 +117,8 @@ PTXGEN_DEVICE void multimem_red(
 
 template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE void multimem_red(bool guard, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::guarded::multimem_red(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::guarded::multimem_red(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr,
+      value);
 }
 
 template <class AddrPtr, dot_op Op, int ValueCount>
@@ -148,8 +148,8 @@ PTXGEN_DEVICE void multimem_red(bool guard, op_t<Op>, AddrPtr addr, const float 
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount>
-PTXGEN_DEVICE void multimem_red(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+PTXGEN_DEVICE void multimem_red(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
@@ -184,17 +184,15 @@ PTXGEN_DEVICE void multimem_red(
 template <class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_red(Guard guard, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_red(guard, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SemType, class ScopeType, class OpType, class AddrType, class ValueType, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto multimem_red(
-  Guard guard, SemType sem, ScopeType scope, OpType op, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class OpType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_red(Guard guard, SemType sem, ScopeType scope, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_red(guard, sem, scope, op, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
 
 template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE void multimem_red_f16x2(
-  bool guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void multimem_red_f16x2(bool guard, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.red: what addr points to must be any type of 4 bytes");
@@ -240,8 +238,8 @@ PTXGEN_DEVICE void multimem_red_f16x2(bool guard, op_t<Op>, AddrPtr addr, const 
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_DEVICE void multimem_red_f16x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void multimem_red_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
@@ -255,8 +253,8 @@ PTXGEN_DEVICE void multimem_red_f16x2(
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.red%3%4.global.add.f16x2 [%0], %1; }", 3, Sem, Scope)
     :
-    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+      PTXGEN_TEXT(Scope)
     : "memory");
 #else
   return detail::guarded_multimem_red_f16x2_written_out_3(guard, sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, addr,
@@ -265,8 +263,8 @@ PTXGEN_DEVICE void multimem_red_f16x2(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_red_f16x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void multimem_red_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
@@ -282,8 +280,8 @@ PTXGEN_DEVICE void multimem_red_f16x2(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.red%4%5.global.add.v2.f16x2 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -307,17 +305,16 @@ PTXGEN_DEVICE void multimem_red_f16x2(
 template <class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_red_f16x2(Guard guard, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_red_f16x2(guard, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SemType, class ScopeType, class OpType, class AddrType, class ValueType, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto multimem_red_f16x2(
-  Guard guard, SemType sem, ScopeType scope, OpType op, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class OpType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_red_f16x2(Guard guard, SemType sem, ScopeType scope, OpType op, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_red_f16x2(guard, sem, scope, op, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
 
 template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE void multimem_red_bf16x2(
-  bool guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void multimem_red_bf16x2(bool guard, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.red: what addr points to must be any type of 4 bytes");
@@ -363,8 +360,8 @@ PTXGEN_DEVICE void multimem_red_bf16x2(bool guard, op_t<Op>, AddrPtr addr, const
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_DEVICE void multimem_red_bf16x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void multimem_red_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
@@ -378,8 +375,8 @@ PTXGEN_DEVICE void multimem_red_bf16x2(
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.red%3%4.global.add.bf16x2 [%0], %1; }", 3, Sem, Scope)
     :
-    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+      PTXGEN_TEXT(Scope)
     : "memory");
 #else
   return detail::guarded_multimem_red_bf16x2_written_out_3(guard, sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, addr,
@@ -388,8 +385,8 @@ PTXGEN_DEVICE void multimem_red_bf16x2(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_red_bf16x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void multimem_red_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
@@ -405,8 +402,8 @@ PTXGEN_DEVICE void multimem_red_bf16x2(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.red%4%5.global.add.v2.bf16x2 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -431,17 +428,16 @@ template <class OpType, class AddrType, class ValueType, class Guard, detail::if
 PTXGEN_DEVICE auto multimem_red_bf16x2(Guard guard, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_red_bf16x2(guard, op, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SemType, class ScopeType, class OpType, class AddrType, class ValueType, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto multimem_red_bf16x2(
-  Guard guard, SemType sem, ScopeType scope, OpType op, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class OpType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_red_bf16x2(Guard guard, SemType sem, ScopeType scope, OpType op, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_red_bf16x2(guard, sem, scope, op, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_red_f16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void multimem_red_f16(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
@@ -461,8 +457,8 @@ PTXGEN_DEVICE void multimem_red_f16(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.red%4%5.global.add.v2.f16 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -494,23 +490,22 @@ PTXGEN_DEVICE void multimem_red_f16(
 
 template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_red_f16(bool guard, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::multimem_red_f16(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::guarded::multimem_red_f16(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{},
+      addr, value);
 }
 
 template <class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_red_f16(Guard guard, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_red_f16(guard, op, addr, detail::input<0>(value)))
-template <
-  class SemType, class ScopeType, class OpType, class AddrType, class ValueType, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto multimem_red_f16(
-  Guard guard, SemType sem, ScopeType scope, OpType op, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class OpType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_red_f16(Guard guard, SemType sem, ScopeType scope, OpType op, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_red_f16(guard, sem, scope, op, addr, detail::input<0>(value)))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_red_bf16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void multimem_red_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
@@ -530,8 +525,8 @@ PTXGEN_DEVICE void multimem_red_bf16(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.red%4%5.global.add.v2.bf16 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -564,18 +559,17 @@ PTXGEN_DEVICE void multimem_red_bf16(
 
 template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_red_bf16(bool guard, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::multimem_red_bf16(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::guarded::multimem_red_bf16(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{},
+      addr, value);
 }
 
 template <class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_red_bf16(Guard guard, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_red_bf16(guard, op, addr, detail::input<0>(value)))
-template <
-  class SemType, class ScopeType, class OpType, class AddrType, class ValueType, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto multimem_red_bf16(
-  Guard guard, SemType sem, ScopeType scope, OpType op, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class OpType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_red_bf16(Guard guard, SemType sem, ScopeType scope, OpType op, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_red_bf16(guard, sem, scope, op, addr, detail::input<0>(value)))
 
 } // namespace ptxgen::guarded

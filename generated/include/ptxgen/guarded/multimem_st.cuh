@@ -22,8 +22,8 @@
 namespace ptxgen::guarded {
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void multimem_st(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void multimem_st(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
       "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
@@ -37,15 +37,15 @@ PTXGEN_DEVICE void multimem_st(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st%3%4.global.b32 "
         "[%0], %1; }", 3, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st%3%4.global.b64 "
         "[%0], %1; }", 3, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else {
     static_assert(detail::never<Sem>,
@@ -64,14 +64,14 @@ PTXGEN_DEVICE void multimem_st(bool guard, AddrPtr addr, detail::value_for<detai
 }
 
 template <class AddrPtr, dot_sem Sem>
-PTXGEN_DEVICE void multimem_st(
-  bool guard, sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void multimem_st(bool guard, sem_t<Sem>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::guarded::multimem_st(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void multimem_st(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
       "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
@@ -88,8 +88,8 @@ PTXGEN_DEVICE void multimem_st(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.st%4%5.global.v2.f32 "
         "[%0], {%1, %2}; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -126,8 +126,8 @@ PTXGEN_DEVICE auto multimem_st(Guard guard, AddrType addr, ValueType&& value)
 template <class SemType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st(Guard guard, SemType sem, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st(guard, sem, addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SemType, class ScopeType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
+template <class SemType, class ScopeType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st(Guard guard, SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st(guard, sem, scope, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
@@ -147,8 +147,8 @@ PTXGEN_DEVICE void multimem_st_f16x2(bool guard, AddrPtr addr, detail::value_for
 }
 
 template <class AddrPtr, dot_sem Sem>
-PTXGEN_DEVICE void multimem_st_f16x2(
-  bool guard, sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void multimem_st_f16x2(bool guard, sem_t<Sem>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
@@ -163,8 +163,8 @@ PTXGEN_DEVICE void multimem_st_f16x2(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void multimem_st_f16x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void multimem_st_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -177,8 +177,8 @@ PTXGEN_DEVICE void multimem_st_f16x2(
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st%3%4.global.f16x2 "
       "[%0], %1; }", 3, Sem, Scope)
     :
-    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+      PTXGEN_TEXT(Scope)
     : "memory");
 #else
   return detail::guarded_multimem_st_f16x2_written_out_5(guard, sem_t<Sem>{}, scope_t<Scope>{}, addr, value);
@@ -186,8 +186,8 @@ PTXGEN_DEVICE void multimem_st_f16x2(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_f16x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void multimem_st_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
       "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
@@ -206,8 +206,8 @@ PTXGEN_DEVICE void multimem_st_f16x2(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.st%4%5.global.v2.f16x2 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -244,8 +244,8 @@ PTXGEN_DEVICE auto multimem_st_f16x2(Guard guard, AddrType addr, ValueType&& val
 template <class SemType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st_f16x2(Guard guard, SemType sem, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_f16x2(guard, sem, addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SemType, class ScopeType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
+template <class SemType, class ScopeType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st_f16x2(Guard guard, SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_f16x2(guard, sem, scope, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
@@ -265,8 +265,8 @@ PTXGEN_DEVICE void multimem_st_bf16x2(bool guard, AddrPtr addr, detail::value_fo
 }
 
 template <class AddrPtr, dot_sem Sem>
-PTXGEN_DEVICE void multimem_st_bf16x2(
-  bool guard, sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void multimem_st_bf16x2(bool guard, sem_t<Sem>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
@@ -281,8 +281,8 @@ PTXGEN_DEVICE void multimem_st_bf16x2(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void multimem_st_bf16x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void multimem_st_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -295,8 +295,8 @@ PTXGEN_DEVICE void multimem_st_bf16x2(
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st%3%4.global.bf16x2 "
       "[%0], %1; }", 3, Sem, Scope)
     :
-    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+      PTXGEN_TEXT(Scope)
     : "memory");
 #else
   return detail::guarded_multimem_st_bf16x2_written_out_5(guard, sem_t<Sem>{}, scope_t<Scope>{}, addr, value);
@@ -304,8 +304,8 @@ PTXGEN_DEVICE void multimem_st_bf16x2(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_bf16x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void multimem_st_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
       "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
@@ -324,8 +324,8 @@ PTXGEN_DEVICE void multimem_st_bf16x2(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.st%4%5.global.v2.bf16x2 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -348,8 +348,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(
 
 template <class AddrPtr, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_bf16x2(bool guard, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::multimem_st_bf16x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
+  return ::ptxgen::guarded::multimem_st_bf16x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
@@ -364,15 +363,15 @@ template <class SemType, class AddrType, class ValueType, class Guard, detail::i
 PTXGEN_DEVICE auto multimem_st_bf16x2(Guard guard, SemType sem, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_bf16x2(guard, sem, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SemType, class ScopeType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
+template <class SemType, class ScopeType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st_bf16x2(Guard guard, SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_bf16x2(guard, sem, scope, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_f16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void multimem_st_f16(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
       "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
@@ -391,8 +390,8 @@ PTXGEN_DEVICE void multimem_st_f16(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.st%4%5.global.v2.f16 "
         "[%0], {%1, %2}; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -438,14 +437,14 @@ PTXGEN_DEVICE auto multimem_st_f16(Guard guard, AddrType addr, ValueType&& value
 template <class SemType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st_f16(Guard guard, SemType sem, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_f16(guard, sem, addr, detail::input<0>(value)))
-template <
-  class SemType, class ScopeType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
+template <class SemType, class ScopeType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st_f16(Guard guard, SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_f16(guard, sem, scope, addr, detail::input<0>(value)))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_bf16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void multimem_st_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
       "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
@@ -464,8 +463,8 @@ PTXGEN_DEVICE void multimem_st_bf16(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.st%4%5.global.v2.bf16 "
         "[%0], {%1, %2}; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -511,8 +510,8 @@ PTXGEN_DEVICE auto multimem_st_bf16(Guard guard, AddrType addr, ValueType&& valu
 template <class SemType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st_bf16(Guard guard, SemType sem, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_bf16(guard, sem, addr, detail::input<0>(value)))
-template <
-  class SemType, class ScopeType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
+template <class SemType, class ScopeType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st_bf16(Guard guard, SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_bf16(guard, sem, scope, addr, detail::input<0>(value)))
 
@@ -534,8 +533,8 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(bool guard, AddrPtr addr, detail::value_fo
 }
 
 template <class AddrPtr, dot_sem Sem>
-PTXGEN_DEVICE void multimem_st_e5m2x4(
-  bool guard, sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void multimem_st_e5m2x4(bool guard, sem_t<Sem>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
@@ -551,8 +550,8 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void multimem_st_e5m2x4(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void multimem_st_e5m2x4(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -566,14 +565,14 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st%3%4.global.e5m2x4 "
       "[%0], %1; }", 3, Sem, Scope)
     :
-    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+      PTXGEN_TEXT(Scope)
     : "memory");
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_e5m2x4(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void multimem_st_e5m2x4(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
       "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
@@ -593,8 +592,8 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.st%4%5.global.v2.e5m2x4 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -614,8 +613,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(
 
 template <class AddrPtr, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_e5m2x4(bool guard, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::multimem_st_e5m2x4(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
+  return ::ptxgen::guarded::multimem_st_e5m2x4(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
@@ -630,8 +628,8 @@ template <class SemType, class AddrType, class ValueType, class Guard, detail::i
 PTXGEN_DEVICE auto multimem_st_e5m2x4(Guard guard, SemType sem, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_e5m2x4(guard, sem, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SemType, class ScopeType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
+template <class SemType, class ScopeType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st_e5m2x4(Guard guard, SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_e5m2x4(guard, sem, scope, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
@@ -652,8 +650,8 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(bool guard, AddrPtr addr, detail::value_fo
 }
 
 template <class AddrPtr, dot_sem Sem>
-PTXGEN_DEVICE void multimem_st_e4m3x4(
-  bool guard, sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void multimem_st_e4m3x4(bool guard, sem_t<Sem>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
@@ -669,8 +667,8 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void multimem_st_e4m3x4(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void multimem_st_e4m3x4(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -684,14 +682,14 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st%3%4.global.e4m3x4 "
       "[%0], %1; }", 3, Sem, Scope)
     :
-    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+      PTXGEN_TEXT(Scope)
     : "memory");
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_e4m3x4(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void multimem_st_e4m3x4(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
       "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
@@ -711,8 +709,8 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.st%4%5.global.v2.e4m3x4 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -732,8 +730,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(
 
 template <class AddrPtr, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_e4m3x4(bool guard, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::multimem_st_e4m3x4(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
+  return ::ptxgen::guarded::multimem_st_e4m3x4(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
@@ -748,15 +745,15 @@ template <class SemType, class AddrType, class ValueType, class Guard, detail::i
 PTXGEN_DEVICE auto multimem_st_e4m3x4(Guard guard, SemType sem, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_e4m3x4(guard, sem, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SemType, class ScopeType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
+template <class SemType, class ScopeType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st_e4m3x4(Guard guard, SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_e4m3x4(guard, sem, scope, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_e5m2x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void multimem_st_e5m2x2(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
       "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
@@ -776,8 +773,8 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.st%4%5.global.v2.e5m2x2 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -806,8 +803,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(
 
 template <class AddrPtr, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_e5m2x2(bool guard, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::multimem_st_e5m2x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
+  return ::ptxgen::guarded::multimem_st_e5m2x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
@@ -821,14 +817,14 @@ PTXGEN_DEVICE auto multimem_st_e5m2x2(Guard guard, AddrType addr, ValueType&& va
 template <class SemType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st_e5m2x2(Guard guard, SemType sem, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_e5m2x2(guard, sem, addr, detail::input<0>(value)))
-template <
-  class SemType, class ScopeType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
+template <class SemType, class ScopeType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st_e5m2x2(Guard guard, SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_e5m2x2(guard, sem, scope, addr, detail::input<0>(value)))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_e4m3x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void multimem_st_e4m3x2(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
       "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
@@ -848,8 +844,8 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.st%4%5.global.v2.e4m3x2 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -878,8 +874,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(
 
 template <class AddrPtr, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_e4m3x2(bool guard, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::multimem_st_e4m3x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
+  return ::ptxgen::guarded::multimem_st_e4m3x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
@@ -893,14 +888,14 @@ PTXGEN_DEVICE auto multimem_st_e4m3x2(Guard guard, AddrType addr, ValueType&& va
 template <class SemType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st_e4m3x2(Guard guard, SemType sem, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_e4m3x2(guard, sem, addr, detail::input<0>(value)))
-template <
-  class SemType, class ScopeType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
+template <class SemType, class ScopeType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st_e4m3x2(Guard guard, SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_e4m3x2(guard, sem, scope, addr, detail::input<0>(value)))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_e5m2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void multimem_st_e5m2(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
       "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
@@ -917,8 +912,7 @@ PTXGEN_DEVICE void multimem_st_e5m2(
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -934,8 +928,7 @@ PTXGEN_DEVICE void multimem_st_e5m2(
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<8>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -979,14 +972,14 @@ PTXGEN_DEVICE auto multimem_st_e5m2(Guard guard, AddrType addr, ValueType&& valu
 template <class SemType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st_e5m2(Guard guard, SemType sem, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_e5m2(guard, sem, addr, detail::input<0>(value)))
-template <
-  class SemType, class ScopeType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
+template <class SemType, class ScopeType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st_e5m2(Guard guard, SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_e5m2(guard, sem, scope, addr, detail::input<0>(value)))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_e4m3(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void multimem_st_e4m3(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
       "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
@@ -1003,8 +996,7 @@ PTXGEN_DEVICE void multimem_st_e4m3(
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -1020,8 +1012,7 @@ PTXGEN_DEVICE void multimem_st_e4m3(
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<8>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -1065,30 +1056,36 @@ PTXGEN_DEVICE auto multimem_st_e4m3(Guard guard, AddrType addr, ValueType&& valu
 template <class SemType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st_e4m3(Guard guard, SemType sem, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_e4m3(guard, sem, addr, detail::input<0>(value)))
-template <
-  class SemType, class ScopeType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
+template <class SemType, class ScopeType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st_e4m3(Guard guard, SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_e4m3(guard, sem, scope, addr, detail::input<0>(value)))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void multimem_st_e5m2x4(
-  detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true); }
-template <class... Others> PTXGEN_DEVICE void multimem_st_e4m3x4(
-  detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true); }
-template <class... Others> PTXGEN_DEVICE void multimem_st_e5m2x2(
-  detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E5M2X2", true); }
-template <class... Others> PTXGEN_DEVICE void multimem_st_e4m3x2(
-  detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E4M3X2", true); }
-template <class... Others> PTXGEN_DEVICE void multimem_st_e5m2(
-  detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E5M2", true); }
-template <class... Others> PTXGEN_DEVICE void multimem_st_e4m3(
-  detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E4M3", true); }
+template <class... Others> PTXGEN_DEVICE void multimem_st_e5m2x4(detail::any, detail::any, detail::any,
+    detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st",
+      "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true); }
+template <class... Others> PTXGEN_DEVICE void multimem_st_e4m3x4(detail::any, detail::any, detail::any,
+    detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st",
+      "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true); }
+template <class... Others> PTXGEN_DEVICE void multimem_st_e5m2x2(detail::any, detail::any, detail::any,
+    detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st",
+      "PTXGEN_HAS_MULTIMEM_ST_E5M2X2", true); }
+template <class... Others> PTXGEN_DEVICE void multimem_st_e4m3x2(detail::any, detail::any, detail::any,
+    detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st",
+      "PTXGEN_HAS_MULTIMEM_ST_E4M3X2", true); }
+template <class... Others> PTXGEN_DEVICE void multimem_st_e5m2(detail::any, detail::any, detail::any, detail::any = {},
+    detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st",
+      "PTXGEN_HAS_MULTIMEM_ST_E5M2", true); }
+template <class... Others> PTXGEN_DEVICE void multimem_st_e4m3(detail::any, detail::any, detail::any, detail::any = {},
+    detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st",
+      "PTXGEN_HAS_MULTIMEM_ST_E4M3", true); }
 #endif
 
 } // namespace ptxgen::guarded

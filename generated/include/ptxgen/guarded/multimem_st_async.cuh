@@ -19,9 +19,8 @@ namespace ptxgen::guarded {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void multimem_st_async(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void multimem_st_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Sem == dot_sem::release, "multimem.st.async takes sem_release here");
   static_assert(detail::in<Scope, dot_scope::gpu, dot_scope::sys>,
       "multimem.st.async takes scope_gpu or scope_sys here");
@@ -31,8 +30,7 @@ PTXGEN_DEVICE void multimem_st_async(
   PTXGEN_NEEDS_SM100_PTX930("multimem.st.async.release", "PTXGEN_HAS_MULTIMEM_ST_ASYNC", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
         ".reg .pred guard_;\n\t"
         "cvt.u8.u16 value_, %1;\n\t"
@@ -43,8 +41,7 @@ PTXGEN_DEVICE void multimem_st_async(
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
         ".reg .pred guard_;\n\t"
         "cvt.u8.u16 value_, %1;\n\t"
@@ -95,8 +92,7 @@ PTXGEN_DEVICE void multimem_st_async(
         : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
         ".reg .pred guard_;\n\t"
         "cvt.u8.u16 value_, %1;\n\t"
@@ -107,8 +103,7 @@ PTXGEN_DEVICE void multimem_st_async(
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
         ".reg .pred guard_;\n\t"
         "cvt.u8.u16 value_, %1;\n\t"

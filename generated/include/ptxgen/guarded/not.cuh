@@ -14,8 +14,7 @@ template <class AType, class Guard>
 PTXGEN_DEVICE AType not_(Guard guard, AType a) {
   if constexpr (detail::is<'p', 8, AType>) {
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred a_;\n\t"
       ".reg .pred guard_;\n\t"

@@ -12,14 +12,12 @@
 
 namespace ptxgen::guarded {
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType or_(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'p', 8, AType, BType>) {
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred d_;\n\t"
       ".reg .pred a_;\n\t"
       ".reg .pred b_;\n\t"
@@ -60,8 +58,7 @@ PTXGEN_DEVICE AType or_(Guard guard, AGiven a, BGiven b) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable or_(Guard guard, AGiven&&, BGiven&&);
 
 } // namespace ptxgen::guarded

@@ -26,8 +26,8 @@
 namespace ptxgen::guarded {
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -49,31 +49,30 @@ PTXGEN_DEVICE void red(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5%6.u32 [%0], %1; }", 3,
         Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5%6.s32 [%0], %1; }", 3,
         Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5.add.u64 [%0], %1; }",
         3, Sem, Scope, Space)
       :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 seen;\n\t"
         ".reg .b32 guess;\n\t"
         ".reg .b32 next;\n\t"
@@ -107,8 +106,7 @@ PTXGEN_DEVICE void red(
       detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -142,8 +140,7 @@ PTXGEN_DEVICE void red(
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -161,16 +158,15 @@ PTXGEN_DEVICE void red(
         "skip:\n\t"
         "}", 3, Sem, Scope)
         :
-        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
-          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
         : "memory");
       return;
     }
 #endif
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -188,8 +184,8 @@ PTXGEN_DEVICE void red(
         "skip:\n\t"
         "}", 3, Sem, Scope)
         :
-        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
-          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
         : "memory");
       return;
     }
@@ -197,15 +193,14 @@ PTXGEN_DEVICE void red(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5%6.u64 [%0], %1; }", 3,
         Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -223,16 +218,15 @@ PTXGEN_DEVICE void red(
         "skip:\n\t"
         "}", 3, Sem, Scope)
         :
-        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
-          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
         : "memory");
       return;
     }
 #endif
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::max) if (detail::is_remote(addr)) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -250,8 +244,8 @@ PTXGEN_DEVICE void red(
         "skip:\n\t"
         "}", 3, Sem, Scope)
         :
-        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
-          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
         : "memory");
       return;
     }
@@ -259,8 +253,8 @@ PTXGEN_DEVICE void red(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5%6.s64 [%0], %1; }", 3,
         Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
@@ -323,30 +317,29 @@ PTXGEN_DEVICE void red(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared::cluster%5.u32 "
         "[%0], %1; }", 3, Sem, Scope, Op)
       :
-      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared::cluster%5.s32 "
         "[%0], %1; }", 3, Sem, Scope, Op)
       :
-      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "red%3%4.shared::cluster.add.u64 [%0], %1; }", 3, Sem, Scope)
       :
-      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 seen;\n\t"
       ".reg .b32 guess;\n\t"
       ".reg .b32 next;\n\t"
@@ -378,8 +371,7 @@ PTXGEN_DEVICE void red(
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b64 seen;\n\t"
       ".reg .b64 guess;\n\t"
       ".reg .b64 next;\n\t"
@@ -412,8 +404,7 @@ PTXGEN_DEVICE void red(
       detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -431,16 +422,15 @@ PTXGEN_DEVICE void red(
         "skip:\n\t"
         "}", 3, Sem, Scope)
         :
-        : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
-          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
         : "memory");
     } else
 #endif
     {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
       if constexpr (Op == dot_op::max) {
-        asm volatile(
-          PTXGEN_SPLICE("{\n\t"
+        asm volatile(PTXGEN_SPLICE("{\n\t"
           ".reg .b64 seen;\n\t"
           ".reg .b64 guess;\n\t"
           ".reg .b64 next;\n\t"
@@ -458,8 +448,8 @@ PTXGEN_DEVICE void red(
           "skip:\n\t"
           "}", 3, Sem, Scope)
           :
-          : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
-            PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+          : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+            PTXGEN_TEXT(Scope)
           : "memory");
       } else
 #endif
@@ -467,8 +457,8 @@ PTXGEN_DEVICE void red(
         asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
             "red%3%4.shared::cluster%5.u64 [%0], %1; }", 3, Sem, Scope, Op)
           :
-          : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-            PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+          : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+            PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
           : "memory");
       }
     }
@@ -476,8 +466,7 @@ PTXGEN_DEVICE void red(
       detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -495,16 +484,15 @@ PTXGEN_DEVICE void red(
         "skip:\n\t"
         "}", 3, Sem, Scope)
         :
-        : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
-          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
         : "memory");
     } else
 #endif
     {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
       if constexpr (Op == dot_op::max) {
-        asm volatile(
-          PTXGEN_SPLICE("{\n\t"
+        asm volatile(PTXGEN_SPLICE("{\n\t"
           ".reg .b64 seen;\n\t"
           ".reg .b64 guess;\n\t"
           ".reg .b64 next;\n\t"
@@ -522,8 +510,8 @@ PTXGEN_DEVICE void red(
           "skip:\n\t"
           "}", 3, Sem, Scope)
           :
-          : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
-            PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+          : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+            PTXGEN_TEXT(Scope)
           : "memory");
       } else
 #endif
@@ -531,8 +519,8 @@ PTXGEN_DEVICE void red(
         asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
             "red%3%4.shared::cluster%5.s64 [%0], %1; }", 3, Sem, Scope, Op)
           :
-          : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-            PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+          : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+            PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
           : "memory");
       }
     }
@@ -542,16 +530,15 @@ PTXGEN_DEVICE void red(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5%6.b32 [%0], %1; }", 3,
         Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -569,16 +556,15 @@ PTXGEN_DEVICE void red(
         "skip:\n\t"
         "}", 3, Sem, Scope)
         :
-        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
-          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
         : "memory");
       return;
     }
 #endif
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::or_op) if (detail::is_remote(addr)) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -596,16 +582,15 @@ PTXGEN_DEVICE void red(
         "skip:\n\t"
         "}", 3, Sem, Scope)
         :
-        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
-          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
         : "memory");
       return;
     }
 #endif
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::xor_op) if (detail::is_remote(addr)) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -623,8 +608,8 @@ PTXGEN_DEVICE void red(
         "skip:\n\t"
         "}", 3, Sem, Scope)
         :
-        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
-          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
         : "memory");
       return;
     }
@@ -632,8 +617,8 @@ PTXGEN_DEVICE void red(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5%6.b64 [%0], %1; }", 3,
         Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
@@ -656,15 +641,14 @@ PTXGEN_DEVICE void red(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared::cluster%5.b32 "
         "[%0], %1; }", 3, Sem, Scope, Op)
       :
-      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::and_op) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 seen;\n\t"
         ".reg .b64 guess;\n\t"
         ".reg .b64 next;\n\t"
@@ -682,16 +666,15 @@ PTXGEN_DEVICE void red(
         "skip:\n\t"
         "}", 3, Sem, Scope)
         :
-        : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
-          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
         : "memory");
     } else
 #endif
     {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
       if constexpr (Op == dot_op::or_op) {
-        asm volatile(
-          PTXGEN_SPLICE("{\n\t"
+        asm volatile(PTXGEN_SPLICE("{\n\t"
           ".reg .b64 seen;\n\t"
           ".reg .b64 guess;\n\t"
           ".reg .b64 next;\n\t"
@@ -709,16 +692,15 @@ PTXGEN_DEVICE void red(
           "skip:\n\t"
           "}", 3, Sem, Scope)
           :
-          : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
-            PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+          : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+            PTXGEN_TEXT(Scope)
           : "memory");
       } else
 #endif
       {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
         if constexpr (Op == dot_op::xor_op) {
-          asm volatile(
-            PTXGEN_SPLICE("{\n\t"
+          asm volatile(PTXGEN_SPLICE("{\n\t"
             ".reg .b64 seen;\n\t"
             ".reg .b64 guess;\n\t"
             ".reg .b64 next;\n\t"
@@ -764,32 +746,28 @@ PTXGEN_DEVICE void red(
 
 template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE void red(bool guard, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::guarded::red(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::guarded::red(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red(bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::guarded::red(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value);
+  return ::ptxgen::guarded::red(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  return ::ptxgen::guarded::red(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value) {
+  return ::ptxgen::guarded::red(guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
-PTXGEN_DEVICE void red(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+PTXGEN_DEVICE void red(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -825,54 +803,45 @@ PTXGEN_DEVICE void red(
 
 template <class AddrPtr, dot_op Op, int ValueCount>
 PTXGEN_DEVICE void red(bool guard, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::guarded::red(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::guarded::red(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+template <class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red(bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::guarded::red(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value);
+  return ::ptxgen::guarded::red(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  const float (&value)[ValueCount]) {
-  return ::ptxgen::guarded::red(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount]) {
+  return ::ptxgen::guarded::red(guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 template <class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red(Guard guard, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::red(guard, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SpaceType, class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
+template <class SpaceType, class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red(Guard guard, SpaceType space, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::red(guard, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
-  detail::if_held<ValueType&&> = 0>
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red(Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::red(guard, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red(Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::red(guard, sem, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
-  uint64_t policy) {
+PTXGEN_DEVICE void red_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value, uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -962,38 +931,32 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 }
 
 template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  bool guard, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  return ::ptxgen::guarded::red_L2_cache_hint(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value,
-    policy);
+PTXGEN_DEVICE void red_L2_cache_hint(bool guard, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
+    uint64_t policy) {
+  return ::ptxgen::guarded::red_L2_cache_hint(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  return ::ptxgen::guarded::red_L2_cache_hint(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_L2_cache_hint(bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value, uint64_t policy) {
+  return ::ptxgen::guarded::red_L2_cache_hint(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
-  uint64_t policy) {
-  return ::ptxgen::guarded::red_L2_cache_hint(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_L2_cache_hint(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value, uint64_t policy) {
+  return ::ptxgen::guarded::red_L2_cache_hint(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
-  uint64_t policy) {
+PTXGEN_DEVICE void red_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount], uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -1028,66 +991,55 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 }
 
 template <class AddrPtr, dot_op Op, int ValueCount>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  bool guard, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::red_L2_cache_hint(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value,
-    policy);
+PTXGEN_DEVICE void red_L2_cache_hint(bool guard, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
+    uint64_t policy) {
+  return ::ptxgen::guarded::red_L2_cache_hint(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::red_L2_cache_hint(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_L2_cache_hint(bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::red_L2_cache_hint(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::red_L2_cache_hint(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_L2_cache_hint(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::red_L2_cache_hint(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
-template <
-  class OpType, class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
+template <class OpType, class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_L2_cache_hint(Guard guard, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::red_L2_cache_hint(guard, op, addr,
-      detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_L2_cache_hint(
-  Guard guard, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::guarded::red_L2_cache_hint(guard, op, addr, detail::stored<detail::pointee<AddrType>>(value),
+      others...))
+template <class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_L2_cache_hint(Guard guard, SpaceType space, OpType op, AddrType addr, ValueType&& value,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::red_L2_cache_hint(guard, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_L2_cache_hint(
-  Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_L2_cache_hint(Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::red_L2_cache_hint(guard, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  class Guard, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_L2_cache_hint(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value,
-  Others... others)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    class... Others, class Guard, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_L2_cache_hint(Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op,
+    AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::red_L2_cache_hint(guard, sem, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz_f16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void red_noftz_f16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -1107,8 +1059,8 @@ PTXGEN_DEVICE void red_noftz_f16(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5.add.noftz.f16 [%0], "
         "%1; }", 3, Sem, Scope, Space)
       :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared.add.noftz.f16 "
@@ -1121,8 +1073,8 @@ PTXGEN_DEVICE void red_noftz_f16(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "red%3%4.shared::cluster.add.noftz.f16 [%0], %1; }", 3, Sem, Scope)
       :
-      : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else {
     static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
@@ -1134,37 +1086,31 @@ PTXGEN_DEVICE void red_noftz_f16(
 }
 
 template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE void red_noftz_f16(
-  bool guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::red_noftz_f16(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+PTXGEN_DEVICE void red_noftz_f16(bool guard, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::red_noftz_f16(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_f16(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::red_noftz_f16(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_f16(bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::red_noftz_f16(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_f16(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::red_noftz_f16(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_f16(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::red_noftz_f16(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_f16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void red_noftz_f16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -1181,8 +1127,8 @@ PTXGEN_DEVICE void red_noftz_f16(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red%4%5%6%7.noftz.v2.f16 [%0], "
         "{%1, %2}; }", 4, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -1214,58 +1160,49 @@ PTXGEN_DEVICE void red_noftz_f16(
 
 template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_f16(bool guard, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::red_noftz_f16(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::guarded::red_noftz_f16(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_f16(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::red_noftz_f16(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_f16(bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::guarded::red_noftz_f16(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_f16(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::red_noftz_f16(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_f16(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::guarded::red_noftz_f16(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 template <class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_f16(Guard guard, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_f16(guard, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SpaceType, class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
+template <class SpaceType, class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_f16(Guard guard, SpaceType space, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_f16(guard, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_f16(
-  Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_f16(Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_f16(guard, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_f16(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_f16(Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_f16(guard, sem, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz_f16x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void red_noftz_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -1286,8 +1223,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 seen;\n\t"
         ".reg .b32 guess;\n\t"
         ".reg .b32 next;\n\t"
@@ -1305,8 +1241,8 @@ PTXGEN_DEVICE void red_noftz_f16x2(
         "skip:\n\t"
         "}", 3, Sem, Scope)
         :
-        : "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
-          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
         : "memory");
       return;
     }
@@ -1314,8 +1250,8 @@ PTXGEN_DEVICE void red_noftz_f16x2(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5.add.noftz.f16x2 "
         "[%0], %1; }", 3, Sem, Scope, Space)
       :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared.add.noftz.f16x2 "
@@ -1326,8 +1262,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 seen;\n\t"
       ".reg .b32 guess;\n\t"
       ".reg .b32 next;\n\t"
@@ -1345,15 +1280,15 @@ PTXGEN_DEVICE void red_noftz_f16x2(
       "skip:\n\t"
       "}", 3, Sem, Scope)
       :
-      : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
 #else
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "red%3%4.shared::cluster.add.noftz.f16x2 [%0], %1; }", 3, Sem, Scope)
       :
-      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
 #endif
   } else {
@@ -1366,37 +1301,31 @@ PTXGEN_DEVICE void red_noftz_f16x2(
 }
 
 template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE void red_noftz_f16x2(
-  bool guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::red_noftz_f16x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+PTXGEN_DEVICE void red_noftz_f16x2(bool guard, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::red_noftz_f16x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_f16x2(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::red_noftz_f16x2(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_f16x2(bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::red_noftz_f16x2(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_f16x2(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::red_noftz_f16x2(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_f16x2(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::red_noftz_f16x2(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_f16x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void red_noftz_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -1413,8 +1342,8 @@ PTXGEN_DEVICE void red_noftz_f16x2(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red%4%5%6%7.noftz.v2.f16x2 "
         "[%0], {%1, %2}; }", 4, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -1437,58 +1366,49 @@ PTXGEN_DEVICE void red_noftz_f16x2(
 
 template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_f16x2(bool guard, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::red_noftz_f16x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::guarded::red_noftz_f16x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_f16x2(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::red_noftz_f16x2(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_f16x2(bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::guarded::red_noftz_f16x2(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_f16x2(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::red_noftz_f16x2(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_f16x2(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::guarded::red_noftz_f16x2(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 template <class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_f16x2(Guard guard, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_f16x2(guard, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SpaceType, class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
+template <class SpaceType, class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_f16x2(Guard guard, SpaceType space, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_f16x2(guard, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_f16x2(
-  Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_f16x2(Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_f16x2(guard, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_f16x2(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_f16x2(Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_f16x2(guard, sem, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz_bf16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void red_noftz_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -1504,8 +1424,8 @@ PTXGEN_DEVICE void red_noftz_bf16(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5.add.noftz.bf16 [%0], "
         "%1; }", 3, Sem, Scope, Space)
       :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared.add.noftz.bf16 "
@@ -1518,8 +1438,8 @@ PTXGEN_DEVICE void red_noftz_bf16(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "red%3%4.shared::cluster.add.noftz.bf16 [%0], %1; }", 3, Sem, Scope)
       :
-      : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else {
     static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
@@ -1531,37 +1451,31 @@ PTXGEN_DEVICE void red_noftz_bf16(
 }
 
 template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE void red_noftz_bf16(
-  bool guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::red_noftz_bf16(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+PTXGEN_DEVICE void red_noftz_bf16(bool guard, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::red_noftz_bf16(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_bf16(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::red_noftz_bf16(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_bf16(bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::red_noftz_bf16(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_bf16(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::red_noftz_bf16(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_bf16(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::red_noftz_bf16(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_bf16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void red_noftz_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -1578,8 +1492,8 @@ PTXGEN_DEVICE void red_noftz_bf16(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red%4%5%6%7.noftz.v2.bf16 "
         "[%0], {%1, %2}; }", 4, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -1611,58 +1525,49 @@ PTXGEN_DEVICE void red_noftz_bf16(
 
 template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_bf16(bool guard, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::red_noftz_bf16(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::guarded::red_noftz_bf16(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_bf16(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::red_noftz_bf16(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_bf16(bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::guarded::red_noftz_bf16(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_bf16(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::red_noftz_bf16(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_bf16(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::guarded::red_noftz_bf16(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 template <class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_bf16(Guard guard, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_bf16(guard, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SpaceType, class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
+template <class SpaceType, class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_bf16(Guard guard, SpaceType space, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_bf16(guard, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_bf16(
-  Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_bf16(Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_bf16(guard, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_bf16(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_bf16(Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_bf16(guard, sem, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz_bf16x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void red_noftz_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -1677,8 +1582,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 seen;\n\t"
         ".reg .b32 guess;\n\t"
         ".reg .b32 next;\n\t"
@@ -1696,8 +1600,8 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
         "skip:\n\t"
         "}", 3, Sem, Scope)
         :
-        : "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)),
-          PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+        : "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+          PTXGEN_TEXT(Scope)
         : "memory");
       return;
     }
@@ -1705,8 +1609,8 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4%5.add.noftz.bf16x2 "
         "[%0], %1; }", 3, Sem, Scope, Space)
       :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
@@ -1717,8 +1621,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 seen;\n\t"
       ".reg .b32 guess;\n\t"
       ".reg .b32 next;\n\t"
@@ -1736,15 +1639,15 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
       "skip:\n\t"
       "}", 3, Sem, Scope)
       :
-      : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
 #else
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "red%3%4.shared::cluster.add.noftz.bf16x2 [%0], %1; }", 3, Sem, Scope)
       :
-      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
 #endif
   } else {
@@ -1757,37 +1660,31 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
 }
 
 template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE void red_noftz_bf16x2(
-  bool guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::red_noftz_bf16x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+PTXGEN_DEVICE void red_noftz_bf16x2(bool guard, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::red_noftz_bf16x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_bf16x2(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::red_noftz_bf16x2(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_bf16x2(bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::red_noftz_bf16x2(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_bf16x2(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
-  return ::ptxgen::guarded::red_noftz_bf16x2(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_bf16x2(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  return ::ptxgen::guarded::red_noftz_bf16x2(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_bf16x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void red_noftz_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -1804,8 +1701,8 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red%4%5%6%7.noftz.v2.bf16x2 "
         "[%0], {%1, %2}; }", 4, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -1828,58 +1725,49 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
 
 template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_bf16x2(bool guard, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::red_noftz_bf16x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::guarded::red_noftz_bf16x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_bf16x2(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::red_noftz_bf16x2(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_bf16x2(bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::guarded::red_noftz_bf16x2(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_bf16x2(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::guarded::red_noftz_bf16x2(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_bf16x2(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::guarded::red_noftz_bf16x2(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 template <class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_bf16x2(Guard guard, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_bf16x2(guard, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SpaceType, class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
+template <class SpaceType, class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_bf16x2(Guard guard, SpaceType space, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_bf16x2(guard, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_bf16x2(
-  Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_bf16x2(Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_bf16x2(guard, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_bf16x2(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_bf16x2(Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op,
+    AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_bf16x2(guard, sem, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value)))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -1905,39 +1793,32 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 }
 
 template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  bool guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint_f16(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value,
-    policy);
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(bool guard, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint_f16(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint_f16(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint_f16(guard, detail::tag_of<dot_sem, Tag1>{},
+      detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint_f16(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint_f16(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -1963,8 +1844,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
         "red%7%8%9%10.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5; }", 7, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
-        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(Op)
+        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -1988,67 +1868,56 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 }
 
 template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  bool guard, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint_f16(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value,
-    policy);
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(bool guard, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
+    uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint_f16(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint_f16(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint_f16(guard, detail::tag_of<dot_sem, Tag1>{},
+      detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint_f16(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint_f16(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
-template <
-  class OpType, class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(
-  Guard guard, OpType op, AddrType addr, ValueType&& value, Others... others)
+template <class OpType, class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(Guard guard, OpType op, AddrType addr, ValueType&& value,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_f16(guard, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(
-  Guard guard, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+template <class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(Guard guard, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_f16(guard, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(
-  Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_f16(guard, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  class Guard, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value,
-  Others... others)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    class... Others, class Guard, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op,
+    AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_f16(guard, sem, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -2074,39 +1943,32 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 }
 
 template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  bool guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint_f16x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value,
-    policy);
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(bool guard, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint_f16x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint_f16x2(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint_f16x2(guard, detail::tag_of<dot_sem, Tag1>{},
+      detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint_f16x2(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint_f16x2(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -2132,8 +1994,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
         "red%7%8%9%10.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5; }", 7, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
-        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(Op)
+        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Sem>,
@@ -2147,67 +2008,56 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 }
 
 template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  bool guard, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint_f16x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value,
-    policy);
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(bool guard, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint_f16x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint_f16x2(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint_f16x2(guard, detail::tag_of<dot_sem, Tag1>{},
+      detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint_f16x2(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint_f16x2(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
-template <
-  class OpType, class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(
-  Guard guard, OpType op, AddrType addr, ValueType&& value, Others... others)
+template <class OpType, class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(Guard guard, OpType op, AddrType addr, ValueType&& value,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_f16x2(guard, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(
-  Guard guard, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+template <class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(Guard guard, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_f16x2(guard, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(
-  Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(Guard guard, ScopeType scope, SpaceType space, OpType op,
+    AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_f16x2(guard, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  class Guard, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value,
-  Others... others)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    class... Others, class Guard, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op,
+    AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_f16x2(guard, sem, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -2231,39 +2081,32 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 }
 
 template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  bool guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint_bf16(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value,
-    policy);
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(bool guard, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint_bf16(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint_bf16(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint_bf16(guard, detail::tag_of<dot_sem, Tag1>{},
+      detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint_bf16(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint_bf16(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -2289,8 +2132,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
         "red%7%8%9%10.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5; }", 7, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
-        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(Op)
+        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -2314,67 +2156,56 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 }
 
 template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  bool guard, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint_bf16(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value,
-    policy);
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(bool guard, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint_bf16(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint_bf16(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint_bf16(guard, detail::tag_of<dot_sem, Tag1>{},
+      detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint_bf16(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint_bf16(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
-template <
-  class OpType, class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(
-  Guard guard, OpType op, AddrType addr, ValueType&& value, Others... others)
+template <class OpType, class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(Guard guard, OpType op, AddrType addr, ValueType&& value,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_bf16(guard, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(
-  Guard guard, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+template <class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(Guard guard, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_bf16(guard, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(
-  Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_bf16(guard, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  class Guard, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value,
-  Others... others)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    class... Others, class Guard, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op,
+    AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_bf16(guard, sem, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -2398,39 +2229,32 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 }
 
 template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  bool guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint_bf16x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value,
-    policy);
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(bool guard, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint_bf16x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint_bf16x2(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint_bf16x2(guard, detail::tag_of<dot_sem, Tag1>{},
+      detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint_bf16x2(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint_bf16x2(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -2456,8 +2280,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
         "red%7%8%9%10.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5; }", 7, Sem, Scope, Space, Op)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
-        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(Op)
+        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Sem>,
@@ -2471,68 +2294,58 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 }
 
 template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  bool guard, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint_bf16x2(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value,
-    policy);
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(bool guard, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint_bf16x2(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint_bf16x2(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint_bf16x2(guard, detail::tag_of<dot_sem, Tag1>{},
+      detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint_bf16x2(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint_bf16x2(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
-template <
-  class OpType, class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
-  Guard guard, OpType op, AddrType addr, ValueType&& value, Others... others)
+template <class OpType, class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(Guard guard, OpType op, AddrType addr, ValueType&& value,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_bf16x2(guard, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
-  Guard guard, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+template <class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(Guard guard, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_bf16x2(guard, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
-  Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(Guard guard, ScopeType scope, SpaceType space, OpType op,
+    AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_bf16x2(guard, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  class Guard, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value,
-  Others... others)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    class... Others, class Guard, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op,
+    AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_bf16x2(guard, sem, scope, space, op, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
+PTXGEN_DEVICE void red_noftz(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    float value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -2568,32 +2381,28 @@ PTXGEN_DEVICE void red_noftz(
 
 template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE void red_noftz(bool guard, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::guarded::red_noftz(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::guarded::red_noftz(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red_noftz(bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::guarded::red_noftz(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value);
+  return ::ptxgen::guarded::red_noftz(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::guarded::red_noftz(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    float value) {
+  return ::ptxgen::guarded::red_noftz(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
-PTXGEN_DEVICE void red_noftz(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+PTXGEN_DEVICE void red_noftz(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -2625,54 +2434,45 @@ PTXGEN_DEVICE void red_noftz(
 
 template <class AddrPtr, dot_op Op, int ValueCount>
 PTXGEN_DEVICE void red_noftz(bool guard, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::guarded::red_noftz(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::guarded::red_noftz(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::guarded::red_noftz(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz(bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount]) {
+  return ::ptxgen::guarded::red_noftz(guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  const float (&value)[ValueCount]) {
-  return ::ptxgen::guarded::red_noftz(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount]) {
+  return ::ptxgen::guarded::red_noftz(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 template <class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz(Guard guard, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz(guard, op, addr, detail::input<0>(value)))
-template <
-  class SpaceType, class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
+template <class SpaceType, class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz(Guard guard, SpaceType space, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz(guard, space, op, addr, detail::input<0>(value)))
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz(
-  Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz(Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz(guard, scope, space, op, addr, detail::input<0>(value)))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz(Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz(guard, sem, scope, space, op, addr, detail::input<0>(value)))
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, float value, uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -2691,35 +2491,30 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
 
 template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(bool guard, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value,
-    policy);
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, float value,
+    uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint(guard, detail::tag_of<dot_sem, Tag1>{},
+      detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    AddrPtr addr, float value, uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
-  uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -2750,68 +2545,56 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
 }
 
 template <class AddrPtr, dot_op Op, int ValueCount>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  bool guard, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value,
-    policy);
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(bool guard, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
+    uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint(
-    guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
-    op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(bool guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint(guard, detail::tag_of<dot_sem, Tag1>{},
+      detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
-  const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::guarded::red_noftz_L2_cache_hint(
-    guard, detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(bool guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>,
+    AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::guarded::red_noftz_L2_cache_hint(guard, detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
-template <
-  class OpType, class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint(
-  Guard guard, OpType op, AddrType addr, ValueType&& value, Others... others)
+template <class OpType, class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint(Guard guard, OpType op, AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint(guard, op, addr, detail::input<0>(value), others...))
-template <
-  class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint(
-  Guard guard, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+template <class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint(Guard guard, SpaceType space, OpType op, AddrType addr, ValueType&& value,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint(guard, space, op, addr, detail::input<0>(value), others...))
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint(
-  Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint(Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint(guard, scope, space, op, addr, detail::input<0>(value),
       others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  class Guard, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value,
-  Others... others)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    class... Others, class Guard, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint(Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op,
+    AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint(guard, sem, scope, space, op, addr, detail::input<0>(value),
       others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void red_noftz(
-  detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, detail::any = {},
-  Others...) {
+template <class... Others> PTXGEN_DEVICE void red_noftz(detail::any, detail::any, detail::any, detail::any,
+    detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM90_PTX940("red", "PTXGEN_HAS_RED_NOFTZ", true); }
-template <class... Others> PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void red_noftz_L2_cache_hint(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM90_PTX940("red", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT", true); }
 #endif
 

@@ -21,9 +21,8 @@
 namespace ptxgen::guarded {
 
 template <class AddrPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_async(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
-  BarrierPtr barrier) {
+PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value, BarrierPtr barrier) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "red.async takes sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::none, dot_scope::cluster>, "red.async takes scope_cluster here");
   static_assert(detail::in<Space, dot_space::none, dot_space::cluster, dot_space::generic>,
@@ -178,14 +177,13 @@ PTXGEN_DEVICE void red_async(
 
 template <class AddrPtr, class BarrierPtr, dot_op Op>
 PTXGEN_DEVICE void red_async(bool guard, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, BarrierPtr barrier) {
-  return ::ptxgen::guarded::red_async(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value,
-    barrier);
+  return ::ptxgen::guarded::red_async(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, barrier);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_async(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void red_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
   static_assert(Sem == dot_sem::release, "red.async takes sem_release here");
   static_assert(detail::in<Scope, dot_scope::gpu, dot_scope::sys>, "red.async takes scope_gpu or scope_sys here");
@@ -304,8 +302,8 @@ PTXGEN_DEVICE void red_async(
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_async_mmio(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void red_async_mmio(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value) {
   static_assert(Sem == dot_sem::release, "red.async takes sem_release here");
   static_assert(Scope == dot_scope::sys, "red.async takes scope_sys here");
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,

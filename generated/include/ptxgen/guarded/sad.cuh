@@ -12,10 +12,9 @@
 
 namespace ptxgen::guarded {
 
-template <
-  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  class Guard>
+template <class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+    class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
+    class Guard>
 PTXGEN_DEVICE AType sad(Guard guard, AGiven a, BGiven b, CGiven c) {
   if constexpr (detail::is<'u', 16, AType, BType, CType>) {
     auto d = detail::fallback<uint16_t, AType>(guard);
@@ -68,9 +67,8 @@ PTXGEN_DEVICE AType sad(Guard guard, AGiven a, BGiven b, CGiven c) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class CGiven, class Guard,
-  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+template <class AGiven, class BGiven, class CGiven, class Guard,
+    detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable sad(Guard guard, AGiven&&, BGiven&&, CGiven&&);
 
 } // namespace ptxgen::guarded

@@ -13,15 +13,13 @@
 
 namespace ptxgen::guarded {
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType selp(Guard guard, AGiven a, BGiven b, bool c) {
   static_assert(detail::alike<AType, BType>, "selp: a and b must have the same type");
   if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
     auto d = detail::fallback<uint16_t, AType>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -34,8 +32,7 @@ PTXGEN_DEVICE AType selp(Guard guard, AGiven a, BGiven b, bool c) {
     return detail::to<AType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -48,8 +45,7 @@ PTXGEN_DEVICE AType selp(Guard guard, AGiven a, BGiven b, bool c) {
     return detail::to<AType>(d);
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
     auto d = detail::fallback<uint64_t, AType>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -58,8 +54,7 @@ PTXGEN_DEVICE AType selp(Guard guard, AGiven a, BGiven b, bool c) {
       "}"
       : "+l"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<sizeof(AType)>,
@@ -68,8 +63,7 @@ PTXGEN_DEVICE AType selp(Guard guard, AGiven a, BGiven b, bool c) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable selp(Guard guard, AGiven&&, BGiven&&, bool c);
 
 } // namespace ptxgen::guarded

@@ -21,10 +21,9 @@
 
 namespace ptxgen::guarded {
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -63,8 +62,7 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, Hints...) {
         ComparisonHint)
       : "+r"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(ComparisonHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
     return d;
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
@@ -94,8 +92,7 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, Hints...) {
         ComparisonHint)
       : "+r"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(ComparisonHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
     return d;
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
@@ -111,8 +108,7 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, Hints...) {
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u32.f64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+r"(d)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(ComparisonHint));
+      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
     return d;
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
@@ -163,9 +159,8 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, Hints...) {
 #endif
 }
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -180,8 +175,7 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -196,8 +190,7 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -212,8 +205,7 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -222,15 +214,14 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
       "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -245,8 +236,7 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -261,8 +251,7 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -271,14 +260,13 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
       "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -286,14 +274,13 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
       "@guard_ set%5%6.u32.f32 %0, %1, %2, c_;\n\t"
       "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
-      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else if constexpr (detail::is<'f', 64, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -301,14 +288,13 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
       "@guard_ set%5%6.u32.f64 %0, %1, %2, c_;\n\t"
       "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -322,8 +308,7 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -337,8 +322,7 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -347,8 +331,8 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
       "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else {
     static_assert(detail::never<sizeof(AType)>,
@@ -358,19 +342,16 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
   }
 }
 
-template <
-  class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_u32(Guard guard, AGiven&&, BGiven&&, Hints...);
-template <
-  class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
+    detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_u32(Guard guard, AGiven&&, BGiven&&, bool c, Hints...);
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -409,8 +390,7 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, Hints...) {
         ComparisonHint)
       : "+r"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(ComparisonHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
@@ -440,8 +420,7 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, Hints...) {
         ComparisonHint)
       : "+r"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(ComparisonHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
@@ -457,8 +436,7 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, Hints...) {
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s32.f64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+r"(d)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(ComparisonHint));
+      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
     return detail::to<int32_t>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
@@ -509,9 +487,8 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, Hints...) {
 #endif
 }
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -526,8 +503,7 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -542,8 +518,7 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -558,8 +533,7 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -568,15 +542,14 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -591,8 +564,7 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -607,8 +579,7 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -617,14 +588,13 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -632,14 +602,13 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       "@guard_ set%5%6.s32.f32 %0, %1, %2, c_;\n\t"
       "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
-      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is<'f', 64, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -647,14 +616,13 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       "@guard_ set%5%6.s32.f64 %0, %1, %2, c_;\n\t"
       "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -668,8 +636,7 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -683,8 +650,7 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -693,8 +659,8 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<sizeof(AType)>,
@@ -704,19 +670,16 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
   }
 }
 
-template <
-  class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_s32(Guard guard, AGiven&&, BGiven&&, Hints...);
-template <
-  class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
+    detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_s32(Guard guard, AGiven&&, BGiven&&, bool c, Hints...);
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -755,8 +718,7 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, Hints...) {
         ComparisonHint)
       : "+f"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(ComparisonHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
     return d;
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
@@ -786,8 +748,7 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, Hints...) {
         ComparisonHint)
       : "+f"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(ComparisonHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
     return d;
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
@@ -803,8 +764,7 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, Hints...) {
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f32.f64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+f"(d)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(ComparisonHint));
+      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
     return d;
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
@@ -855,9 +815,8 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, Hints...) {
 #endif
 }
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -872,8 +831,7 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<float, float>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -888,8 +846,7 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<float, float>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -904,8 +861,7 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<float, float>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -914,15 +870,14 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       "}", 5, ComparisonHint, CombinationHint)
       : "+f"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<float, float>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -937,8 +892,7 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<float, float>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -953,8 +907,7 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<float, float>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -963,14 +916,13 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       "}", 5, ComparisonHint, CombinationHint)
       : "+f"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<float, float>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -978,14 +930,13 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       "@guard_ set%5%6.f32.f32 %0, %1, %2, c_;\n\t"
       "}", 5, ComparisonHint, CombinationHint)
       : "+f"(d)
-      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else if constexpr (detail::is<'f', 64, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<float, float>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -993,14 +944,13 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       "@guard_ set%5%6.f32.f64 %0, %1, %2, c_;\n\t"
       "}", 5, ComparisonHint, CombinationHint)
       : "+f"(d)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<float, float>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1014,8 +964,7 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<float, float>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1029,8 +978,7 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<float, float>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1039,8 +987,8 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       "}", 5, ComparisonHint, CombinationHint)
       : "+f"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else {
     static_assert(detail::never<sizeof(AType)>,
@@ -1050,19 +998,16 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   }
 }
 
-template <
-  class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_f32(Guard guard, AGiven&&, BGiven&&, Hints...);
-template <
-  class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
+    detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_f32(Guard guard, AGiven&&, BGiven&&, bool c, Hints...);
 
-template <
-  class Result = detail::f16_result, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+template <class Result = detail::f16_result, class AGiven, class BGiven,
+    class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>,
+    detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1106,8 +1051,7 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, Hints...) {
         ComparisonHint)
       : "+h"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(ComparisonHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
@@ -1137,8 +1081,7 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, Hints...) {
         ComparisonHint)
       : "+h"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(ComparisonHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
@@ -1152,8 +1095,7 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, Hints...) {
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f16.f64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+h"(d)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(ComparisonHint));
+      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
@@ -1204,9 +1146,9 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, Hints...) {
 #endif
 }
 
-template <
-  class Result = detail::f16_result, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+template <class Result = detail::f16_result, class AGiven, class BGiven,
+    class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1226,8 +1168,7 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1242,8 +1183,7 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1258,8 +1198,7 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1268,15 +1207,14 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
       "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1291,8 +1229,7 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1307,8 +1244,7 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1317,13 +1253,12 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
       "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1331,13 +1266,12 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
       "@guard_ set%5%6.f16.f32 %0, %1, %2, c_;\n\t"
       "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
-      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1345,14 +1279,13 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
       "@guard_ set%5%6.f16.f64 %0, %1, %2, c_;\n\t"
       "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1366,8 +1299,7 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1381,8 +1313,7 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1391,8 +1322,8 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
       "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<sizeof(AType)>,
@@ -1402,19 +1333,16 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
   }
 }
 
-template <
-  class Result = detail::f16_result, class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class Result = detail::f16_result, class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_f16(Guard guard, AGiven&&, BGiven&&, Hints...);
-template <
-  class Result = detail::f16_result, class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class Result = detail::f16_result, class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_f16(Guard guard, AGiven&&, BGiven&&, bool c, Hints...);
 
-template <
-  class Result = detail::bf16_result, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+template <class Result = detail::bf16_result, class AGiven, class BGiven,
+    class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>,
+    detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1458,8 +1386,7 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, Hints...) {
         ComparisonHint)
       : "+h"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(ComparisonHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
@@ -1489,8 +1416,7 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, Hints...) {
         ComparisonHint)
       : "+h"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(ComparisonHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
@@ -1504,8 +1430,7 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, Hints...) {
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.bf16.f64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+h"(d)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(ComparisonHint));
+      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
@@ -1556,9 +1481,9 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, Hints...) {
 #endif
 }
 
-template <
-  class Result = detail::bf16_result, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+template <class Result = detail::bf16_result, class AGiven, class BGiven,
+    class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1578,8 +1503,7 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1594,8 +1518,7 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1610,8 +1533,7 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1620,15 +1542,14 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1643,8 +1564,7 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1659,8 +1579,7 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1669,13 +1588,12 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1683,13 +1601,12 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       "@guard_ set%5%6.bf16.f32 %0, %1, %2, c_;\n\t"
       "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
-      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1697,14 +1614,13 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       "@guard_ set%5%6.bf16.f64 %0, %1, %2, c_;\n\t"
       "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1718,8 +1634,7 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1733,8 +1648,7 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1743,8 +1657,8 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<sizeof(AType)>,
@@ -1754,13 +1668,11 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
   }
 }
 
-template <
-  class Result = detail::bf16_result, class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class Result = detail::bf16_result, class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_bf16(Guard guard, AGiven&&, BGiven&&, Hints...);
-template <
-  class Result = detail::bf16_result, class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class Result = detail::bf16_result, class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_bf16(Guard guard, AGiven&&, BGiven&&, bool c, Hints...);
 
 template <class... Hints, detail::if_tags<Hints...> = 0, class Guard>
@@ -1799,8 +1711,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32(Guard guard, float a, float b, bool c, Hints.
   static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1849,8 +1760,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32(Guard guard, float a, float b, bool c, Hints..
   static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1899,8 +1809,7 @@ PTXGEN_DEVICE float set_ftz_f32(Guard guard, float a, float b, bool c, Hints...)
   static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<float, float>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1957,8 +1866,7 @@ PTXGEN_DEVICE Result set_ftz_f16(Guard guard, float a, float b, bool c, Hints...
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f32", "PTXGEN_HAS_SET_FTZ_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -1971,9 +1879,8 @@ PTXGEN_DEVICE Result set_ftz_f16(Guard guard, float a, float b, bool c, Hints...
   return detail::to<Result>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE uint16_t set_u16_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1993,8 +1900,7 @@ PTXGEN_DEVICE uint16_t set_u16_f16(Guard guard, AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u16.f16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return d;
 #else
   return detail::guarded_set_u16_f16_written_out_1(guard, a, b, Hints{}...);
@@ -2018,8 +1924,7 @@ PTXGEN_DEVICE uint16_t set_u16_f16(Guard guard, AType a, BType b, bool c, Hints.
   PTXGEN_NEEDS_SM53_PTX650("set.u16.f16", "PTXGEN_HAS_SET_U16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, uint16_t>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2027,14 +1932,13 @@ PTXGEN_DEVICE uint16_t set_u16_f16(Guard guard, AType a, BType b, bool c, Hints.
     "@guard_ set%5%6.u16.f16 %0, %1, %2, c_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE uint16_t set_u16_bf16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2054,8 +1958,7 @@ PTXGEN_DEVICE uint16_t set_u16_bf16(Guard guard, AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u16.bf16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return d;
 #else
   return detail::guarded_set_u16_bf16_written_out_1(guard, a, b, Hints{}...);
@@ -2079,8 +1982,7 @@ PTXGEN_DEVICE uint16_t set_u16_bf16(Guard guard, AType a, BType b, bool c, Hints
   PTXGEN_NEEDS_SM90_PTX780("set.u16.bf16", "PTXGEN_HAS_SET_U16_BF16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, uint16_t>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2088,14 +1990,13 @@ PTXGEN_DEVICE uint16_t set_u16_bf16(Guard guard, AType a, BType b, bool c, Hints
     "@guard_ set%5%6.u16.bf16 %0, %1, %2, c_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE int16_t set_s16_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2115,8 +2016,7 @@ PTXGEN_DEVICE int16_t set_s16_f16(Guard guard, AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s16.f16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<int16_t>(d);
 #else
   return detail::guarded_set_s16_f16_written_out_1(guard, a, b, Hints{}...);
@@ -2140,8 +2040,7 @@ PTXGEN_DEVICE int16_t set_s16_f16(Guard guard, AType a, BType b, bool c, Hints..
   PTXGEN_NEEDS_SM53_PTX650("set.s16.f16", "PTXGEN_HAS_SET_S16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, int16_t>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2149,14 +2048,13 @@ PTXGEN_DEVICE int16_t set_s16_f16(Guard guard, AType a, BType b, bool c, Hints..
     "@guard_ set%5%6.s16.f16 %0, %1, %2, c_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return detail::to<int16_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE int16_t set_s16_bf16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2176,8 +2074,7 @@ PTXGEN_DEVICE int16_t set_s16_bf16(Guard guard, AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s16.bf16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<int16_t>(d);
 #else
   return detail::guarded_set_s16_bf16_written_out_1(guard, a, b, Hints{}...);
@@ -2201,8 +2098,7 @@ PTXGEN_DEVICE int16_t set_s16_bf16(Guard guard, AType a, BType b, bool c, Hints.
   PTXGEN_NEEDS_SM90_PTX780("set.s16.bf16", "PTXGEN_HAS_SET_S16_BF16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, int16_t>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2210,14 +2106,13 @@ PTXGEN_DEVICE int16_t set_s16_bf16(Guard guard, AType a, BType b, bool c, Hints.
     "@guard_ set%5%6.s16.bf16 %0, %1, %2, c_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return detail::to<int16_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE uint32_t set_u32_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2237,8 +2132,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16(Guard guard, AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u32.f16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return d;
 #else
   return detail::guarded_set_u32_f16_written_out_1(guard, a, b, Hints{}...);
@@ -2262,8 +2156,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16(Guard guard, AType a, BType b, bool c, Hints.
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16", "PTXGEN_HAS_SET_U32_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2271,14 +2164,13 @@ PTXGEN_DEVICE uint32_t set_u32_f16(Guard guard, AType a, BType b, bool c, Hints.
     "@guard_ set%5%6.u32.f16 %0, %1, %2, c_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE uint32_t set_u32_bf16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2298,8 +2190,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16(Guard guard, AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u32.bf16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return d;
 #else
   return detail::guarded_set_u32_bf16_written_out_1(guard, a, b, Hints{}...);
@@ -2323,8 +2214,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16(Guard guard, AType a, BType b, bool c, Hints
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16", "PTXGEN_HAS_SET_U32_BF16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2332,14 +2222,13 @@ PTXGEN_DEVICE uint32_t set_u32_bf16(Guard guard, AType a, BType b, bool c, Hints
     "@guard_ set%5%6.u32.bf16 %0, %1, %2, c_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE int32_t set_s32_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2359,8 +2248,7 @@ PTXGEN_DEVICE int32_t set_s32_f16(Guard guard, AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s32.f16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<int32_t>(d);
 #else
   return detail::guarded_set_s32_f16_written_out_1(guard, a, b, Hints{}...);
@@ -2384,8 +2272,7 @@ PTXGEN_DEVICE int32_t set_s32_f16(Guard guard, AType a, BType b, bool c, Hints..
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16", "PTXGEN_HAS_SET_S32_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2393,14 +2280,13 @@ PTXGEN_DEVICE int32_t set_s32_f16(Guard guard, AType a, BType b, bool c, Hints..
     "@guard_ set%5%6.s32.f16 %0, %1, %2, c_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE int32_t set_s32_bf16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2420,8 +2306,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16(Guard guard, AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s32.bf16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<int32_t>(d);
 #else
   return detail::guarded_set_s32_bf16_written_out_1(guard, a, b, Hints{}...);
@@ -2445,8 +2330,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16(Guard guard, AType a, BType b, bool c, Hints.
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16", "PTXGEN_HAS_SET_S32_BF16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2454,14 +2338,13 @@ PTXGEN_DEVICE int32_t set_s32_bf16(Guard guard, AType a, BType b, bool c, Hints.
     "@guard_ set%5%6.s32.bf16 %0, %1, %2, c_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::f16, AType>, class Guard>
 PTXGEN_DEVICE Returned set_f16_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2481,17 +2364,15 @@ PTXGEN_DEVICE Returned set_f16_f16(Guard guard, AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f16.f16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<Returned>(d);
 #else
   return detail::guarded_set_f16_f16_written_out_1(guard, a, b, Hints{}...);
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::f16, AType>, class Guard>
 PTXGEN_DEVICE Returned set_f16_f16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2508,8 +2389,7 @@ PTXGEN_DEVICE Returned set_f16_f16(Guard guard, AType a, BType b, bool c, Hints.
   PTXGEN_NEEDS_SM53_PTX420("set.f16.f16", "PTXGEN_HAS_SET_F16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, Returned>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2517,14 +2397,13 @@ PTXGEN_DEVICE Returned set_f16_f16(Guard guard, AType a, BType b, bool c, Hints.
     "@guard_ set%5%6.f16.f16 %0, %1, %2, c_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return detail::to<Returned>(d);
 }
 
-template <
-  class Result = detail::bf16_result, class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+template <class Result = detail::bf16_result, class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result set_bf16_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2547,17 +2426,15 @@ PTXGEN_DEVICE Result set_bf16_f16(Guard guard, AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.bf16.f16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<Result>(d);
 #else
   return detail::guarded_set_bf16_f16_written_out_1<Result>(guard, a, b, Hints{}...);
 #endif
 }
 
-template <
-  class Result = detail::bf16_result, class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class Result = detail::bf16_result, class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE Result set_bf16_f16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2577,8 +2454,7 @@ PTXGEN_DEVICE Result set_bf16_f16(Guard guard, AType a, BType b, bool c, Hints..
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.f16", "PTXGEN_HAS_SET_BF16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2586,14 +2462,13 @@ PTXGEN_DEVICE Result set_bf16_f16(Guard guard, AType a, BType b, bool c, Hints..
     "@guard_ set%5%6.bf16.f16 %0, %1, %2, c_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return detail::to<Result>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
 PTXGEN_DEVICE Returned set_bf16_bf16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2613,17 +2488,15 @@ PTXGEN_DEVICE Returned set_bf16_bf16(Guard guard, AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.bf16.bf16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<Returned>(d);
 #else
   return detail::guarded_set_bf16_bf16_written_out_1(guard, a, b, Hints{}...);
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
 PTXGEN_DEVICE Returned set_bf16_bf16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2640,8 +2513,7 @@ PTXGEN_DEVICE Returned set_bf16_bf16(Guard guard, AType a, BType b, bool c, Hint
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.bf16", "PTXGEN_HAS_SET_BF16_BF16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, Returned>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2649,14 +2521,13 @@ PTXGEN_DEVICE Returned set_bf16_bf16(Guard guard, AType a, BType b, bool c, Hint
     "@guard_ set%5%6.bf16.bf16 %0, %1, %2, c_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE uint16_t set_ftz_u16_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2676,8 +2547,7 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16(Guard guard, AType a, BType b, Hints...) 
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.ftz.u16.f16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return d;
 #else
   return detail::guarded_set_ftz_u16_f16_written_out_1(guard, a, b, Hints{}...);
@@ -2701,8 +2571,7 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16(Guard guard, AType a, BType b, bool c, Hi
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u16.f16", "PTXGEN_HAS_SET_FTZ_U16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, uint16_t>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2710,14 +2579,13 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16(Guard guard, AType a, BType b, bool c, Hi
     "@guard_ set%5%6.ftz.u16.f16 %0, %1, %2, c_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE int16_t set_ftz_s16_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2737,8 +2605,7 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16(Guard guard, AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.ftz.s16.f16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<int16_t>(d);
 #else
   return detail::guarded_set_ftz_s16_f16_written_out_1(guard, a, b, Hints{}...);
@@ -2762,8 +2629,7 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16(Guard guard, AType a, BType b, bool c, Hin
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s16.f16", "PTXGEN_HAS_SET_FTZ_S16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, int16_t>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2771,14 +2637,13 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16(Guard guard, AType a, BType b, bool c, Hin
     "@guard_ set%5%6.ftz.s16.f16 %0, %1, %2, c_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return detail::to<int16_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE uint32_t set_ftz_u32_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2798,8 +2663,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16(Guard guard, AType a, BType b, Hints...) 
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.ftz.u32.f16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return d;
 #else
   return detail::guarded_set_ftz_u32_f16_written_out_1(guard, a, b, Hints{}...);
@@ -2823,8 +2687,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16(Guard guard, AType a, BType b, bool c, Hi
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16", "PTXGEN_HAS_SET_FTZ_U32_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2832,14 +2695,13 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16(Guard guard, AType a, BType b, bool c, Hi
     "@guard_ set%5%6.ftz.u32.f16 %0, %1, %2, c_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE int32_t set_ftz_s32_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2859,8 +2721,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(Guard guard, AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.ftz.s32.f16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<int32_t>(d);
 #else
   return detail::guarded_set_ftz_s32_f16_written_out_1(guard, a, b, Hints{}...);
@@ -2884,8 +2745,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(Guard guard, AType a, BType b, bool c, Hin
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16", "PTXGEN_HAS_SET_FTZ_S32_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2893,14 +2753,13 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(Guard guard, AType a, BType b, bool c, Hin
     "@guard_ set%5%6.ftz.s32.f16 %0, %1, %2, c_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::f16, AType>, class Guard>
 PTXGEN_DEVICE Returned set_ftz_f16_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2920,17 +2779,15 @@ PTXGEN_DEVICE Returned set_ftz_f16_f16(Guard guard, AType a, BType b, Hints...) 
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.ftz.f16.f16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<Returned>(d);
 #else
   return detail::guarded_set_ftz_f16_f16_written_out_1(guard, a, b, Hints{}...);
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::f16, AType>, class Guard>
 PTXGEN_DEVICE Returned set_ftz_f16_f16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2947,8 +2804,7 @@ PTXGEN_DEVICE Returned set_ftz_f16_f16(Guard guard, AType a, BType b, bool c, Hi
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f16", "PTXGEN_HAS_SET_FTZ_F16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, Returned>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -2956,14 +2812,13 @@ PTXGEN_DEVICE Returned set_ftz_f16_f16(Guard guard, AType a, BType b, bool c, Hi
     "@guard_ set%5%6.ftz.f16.f16 %0, %1, %2, c_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+h"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE uint32_t set_u32_f16x2(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2983,8 +2838,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2(Guard guard, AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u32.f16x2 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return d;
 #else
   return detail::guarded_set_u32_f16x2_written_out_1(guard, a, b, Hints{}...);
@@ -3008,8 +2862,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2(Guard guard, AType a, BType b, bool c, Hint
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16x2", "PTXGEN_HAS_SET_U32_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -3017,14 +2870,13 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2(Guard guard, AType a, BType b, bool c, Hint
     "@guard_ set%5%6.u32.f16x2 %0, %1, %2, c_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE uint32_t set_u32_bf16x2(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3044,8 +2896,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2(Guard guard, AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u32.bf16x2 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return d;
 #else
   return detail::guarded_set_u32_bf16x2_written_out_1(guard, a, b, Hints{}...);
@@ -3069,8 +2920,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2(Guard guard, AType a, BType b, bool c, Hin
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16x2", "PTXGEN_HAS_SET_U32_BF16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -3078,14 +2928,13 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2(Guard guard, AType a, BType b, bool c, Hin
     "@guard_ set%5%6.u32.bf16x2 %0, %1, %2, c_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE int32_t set_s32_f16x2(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3105,8 +2954,7 @@ PTXGEN_DEVICE int32_t set_s32_f16x2(Guard guard, AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s32.f16x2 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<int32_t>(d);
 #else
   return detail::guarded_set_s32_f16x2_written_out_1(guard, a, b, Hints{}...);
@@ -3130,8 +2978,7 @@ PTXGEN_DEVICE int32_t set_s32_f16x2(Guard guard, AType a, BType b, bool c, Hints
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16x2", "PTXGEN_HAS_SET_S32_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -3139,14 +2986,13 @@ PTXGEN_DEVICE int32_t set_s32_f16x2(Guard guard, AType a, BType b, bool c, Hints
     "@guard_ set%5%6.s32.f16x2 %0, %1, %2, c_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE int32_t set_s32_bf16x2(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3166,8 +3012,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(Guard guard, AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s32.bf16x2 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<int32_t>(d);
 #else
   return detail::guarded_set_s32_bf16x2_written_out_1(guard, a, b, Hints{}...);
@@ -3191,8 +3036,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(Guard guard, AType a, BType b, bool c, Hint
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16x2", "PTXGEN_HAS_SET_S32_BF16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -3200,14 +3044,13 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(Guard guard, AType a, BType b, bool c, Hint
     "@guard_ set%5%6.s32.bf16x2 %0, %1, %2, c_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::f16, AType>, class Guard>
 PTXGEN_DEVICE Returned set_f16x2_f16x2(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3227,17 +3070,15 @@ PTXGEN_DEVICE Returned set_f16x2_f16x2(Guard guard, AType a, BType b, Hints...) 
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f16x2.f16x2 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<Returned>(d);
 #else
   return detail::guarded_set_f16x2_f16x2_written_out_1(guard, a, b, Hints{}...);
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::f16, AType>, class Guard>
 PTXGEN_DEVICE Returned set_f16x2_f16x2(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3254,8 +3095,7 @@ PTXGEN_DEVICE Returned set_f16x2_f16x2(Guard guard, AType a, BType b, bool c, Hi
   PTXGEN_NEEDS_SM53_PTX420("set.f16x2.f16x2", "PTXGEN_HAS_SET_F16X2_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, Returned>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -3263,14 +3103,13 @@ PTXGEN_DEVICE Returned set_f16x2_f16x2(Guard guard, AType a, BType b, bool c, Hi
     "@guard_ set%5%6.f16x2.f16x2 %0, %1, %2, c_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
 PTXGEN_DEVICE Returned set_bf16x2_bf16x2(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3290,17 +3129,15 @@ PTXGEN_DEVICE Returned set_bf16x2_bf16x2(Guard guard, AType a, BType b, Hints...
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.bf16x2.bf16x2 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<Returned>(d);
 #else
   return detail::guarded_set_bf16x2_bf16x2_written_out_1(guard, a, b, Hints{}...);
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
 PTXGEN_DEVICE Returned set_bf16x2_bf16x2(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3317,8 +3154,7 @@ PTXGEN_DEVICE Returned set_bf16x2_bf16x2(Guard guard, AType a, BType b, bool c, 
   PTXGEN_NEEDS_SM90_PTX780("set.bf16x2.bf16x2", "PTXGEN_HAS_SET_BF16X2_BF16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, Returned>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -3326,14 +3162,13 @@ PTXGEN_DEVICE Returned set_bf16x2_bf16x2(Guard guard, AType a, BType b, bool c, 
     "@guard_ set%5%6.bf16x2.bf16x2 %0, %1, %2, c_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3353,8 +3188,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(Guard guard, AType a, BType b, Hints...
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.ftz.u32.f16x2 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return d;
 #else
   return detail::guarded_set_ftz_u32_f16x2_written_out_1(guard, a, b, Hints{}...);
@@ -3378,8 +3212,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(Guard guard, AType a, BType b, bool c, 
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16x2", "PTXGEN_HAS_SET_FTZ_U32_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -3387,14 +3220,13 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(Guard guard, AType a, BType b, bool c, 
     "@guard_ set%5%6.ftz.u32.f16x2 %0, %1, %2, c_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3414,8 +3246,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(Guard guard, AType a, BType b, Hints...)
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.ftz.s32.f16x2 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<int32_t>(d);
 #else
   return detail::guarded_set_ftz_s32_f16x2_written_out_1(guard, a, b, Hints{}...);
@@ -3439,8 +3270,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(Guard guard, AType a, BType b, bool c, H
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16x2", "PTXGEN_HAS_SET_FTZ_S32_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -3448,14 +3278,13 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(Guard guard, AType a, BType b, bool c, H
     "@guard_ set%5%6.ftz.s32.f16x2 %0, %1, %2, c_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::f16, AType>, class Guard>
 PTXGEN_DEVICE Returned set_ftz_f16x2_f16x2(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3475,17 +3304,15 @@ PTXGEN_DEVICE Returned set_ftz_f16x2_f16x2(Guard guard, AType a, BType b, Hints.
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.ftz.f16x2.f16x2 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<Returned>(d);
 #else
   return detail::guarded_set_ftz_f16x2_f16x2_written_out_1(guard, a, b, Hints{}...);
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::f16, AType>, class Guard>
 PTXGEN_DEVICE Returned set_ftz_f16x2_f16x2(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3502,8 +3329,7 @@ PTXGEN_DEVICE Returned set_ftz_f16x2_f16x2(Guard guard, AType a, BType b, bool c
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16x2.f16x2", "PTXGEN_HAS_SET_FTZ_F16X2_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, Returned>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 c_, %3, 0;\n\t"
@@ -3511,14 +3337,13 @@ PTXGEN_DEVICE Returned set_ftz_f16x2_f16x2(Guard guard, AType a, BType b, bool c
     "@guard_ set%5%6.ftz.f16x2.f16x2 %0, %1, %2, c_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE AType set_u8x4(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint>,
@@ -3534,14 +3359,12 @@ PTXGEN_DEVICE AType set_u8x4(Guard guard, AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u8x4 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<AType>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE AType set_s8x4(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint>,
@@ -3556,14 +3379,12 @@ PTXGEN_DEVICE AType set_s8x4(Guard guard, AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s8x4 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<AType>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE AType set_u16x2(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint>,
@@ -3579,14 +3400,12 @@ PTXGEN_DEVICE AType set_u16x2(Guard guard, AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u16x2 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<AType>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE AType set_s16x2(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint>,
@@ -3601,8 +3420,7 @@ PTXGEN_DEVICE AType set_s16x2(Guard guard, AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s16x2 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<AType>(d);
 }
 

@@ -22,14 +22,12 @@
 
 namespace ptxgen::guarded {
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool setp_eq(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -42,8 +40,7 @@ PTXGEN_DEVICE bool setp_eq(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -56,8 +53,7 @@ PTXGEN_DEVICE bool setp_eq(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -71,8 +67,7 @@ PTXGEN_DEVICE bool setp_eq(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -85,8 +80,7 @@ PTXGEN_DEVICE bool setp_eq(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -99,8 +93,7 @@ PTXGEN_DEVICE bool setp_eq(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -114,8 +107,7 @@ PTXGEN_DEVICE bool setp_eq(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -128,8 +120,7 @@ PTXGEN_DEVICE bool setp_eq(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -142,8 +133,7 @@ PTXGEN_DEVICE bool setp_eq(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -156,8 +146,7 @@ PTXGEN_DEVICE bool setp_eq(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -170,8 +159,7 @@ PTXGEN_DEVICE bool setp_eq(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -190,15 +178,13 @@ PTXGEN_DEVICE bool setp_eq(Guard guard, AGiven a, BGiven b) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable setp_eq(Guard guard, AGiven&&, BGiven&&);
 
 template <class Guard>
 PTXGEN_DEVICE bool setp_eq_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 p_, %0, 0;\n\t"
@@ -211,14 +197,12 @@ PTXGEN_DEVICE bool setp_eq_ftz(Guard guard, float a, float b) {
   return detail::to<bool>(p);
 }
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool setp_ne(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -231,8 +215,7 @@ PTXGEN_DEVICE bool setp_ne(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -245,8 +228,7 @@ PTXGEN_DEVICE bool setp_ne(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -260,8 +242,7 @@ PTXGEN_DEVICE bool setp_ne(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -274,8 +255,7 @@ PTXGEN_DEVICE bool setp_ne(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -288,8 +268,7 @@ PTXGEN_DEVICE bool setp_ne(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -303,8 +282,7 @@ PTXGEN_DEVICE bool setp_ne(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -317,8 +295,7 @@ PTXGEN_DEVICE bool setp_ne(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -331,8 +308,7 @@ PTXGEN_DEVICE bool setp_ne(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -345,8 +321,7 @@ PTXGEN_DEVICE bool setp_ne(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -359,8 +334,7 @@ PTXGEN_DEVICE bool setp_ne(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -379,15 +353,13 @@ PTXGEN_DEVICE bool setp_ne(Guard guard, AGiven a, BGiven b) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable setp_ne(Guard guard, AGiven&&, BGiven&&);
 
 template <class Guard>
 PTXGEN_DEVICE bool setp_ne_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 p_, %0, 0;\n\t"
@@ -400,9 +372,8 @@ PTXGEN_DEVICE bool setp_ne_ftz(Guard guard, float a, float b) {
   return detail::to<bool>(p);
 }
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool setp_lt(Guard guard, AGiven a, BGiven b) {
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_setp_body_1<detail::guarded_setp_body_1_words::setp_lt>(guard, a, b);
@@ -411,15 +382,13 @@ PTXGEN_DEVICE bool setp_lt(Guard guard, AGiven a, BGiven b) {
 #endif
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable setp_lt(Guard guard, AGiven&&, BGiven&&);
 
 template <class Guard>
 PTXGEN_DEVICE bool setp_lt_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 p_, %0, 0;\n\t"
@@ -432,9 +401,8 @@ PTXGEN_DEVICE bool setp_lt_ftz(Guard guard, float a, float b) {
   return detail::to<bool>(p);
 }
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool setp_le(Guard guard, AGiven a, BGiven b) {
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_setp_body_1<detail::guarded_setp_body_1_words::setp_le>(guard, a, b);
@@ -443,15 +411,13 @@ PTXGEN_DEVICE bool setp_le(Guard guard, AGiven a, BGiven b) {
 #endif
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable setp_le(Guard guard, AGiven&&, BGiven&&);
 
 template <class Guard>
 PTXGEN_DEVICE bool setp_le_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 p_, %0, 0;\n\t"
@@ -464,9 +430,8 @@ PTXGEN_DEVICE bool setp_le_ftz(Guard guard, float a, float b) {
   return detail::to<bool>(p);
 }
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool setp_gt(Guard guard, AGiven a, BGiven b) {
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_setp_body_1<detail::guarded_setp_body_1_words::setp_gt>(guard, a, b);
@@ -475,15 +440,13 @@ PTXGEN_DEVICE bool setp_gt(Guard guard, AGiven a, BGiven b) {
 #endif
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable setp_gt(Guard guard, AGiven&&, BGiven&&);
 
 template <class Guard>
 PTXGEN_DEVICE bool setp_gt_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 p_, %0, 0;\n\t"
@@ -496,9 +459,8 @@ PTXGEN_DEVICE bool setp_gt_ftz(Guard guard, float a, float b) {
   return detail::to<bool>(p);
 }
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool setp_ge(Guard guard, AGiven a, BGiven b) {
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_setp_body_1<detail::guarded_setp_body_1_words::setp_ge>(guard, a, b);
@@ -507,15 +469,13 @@ PTXGEN_DEVICE bool setp_ge(Guard guard, AGiven a, BGiven b) {
 #endif
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable setp_ge(Guard guard, AGiven&&, BGiven&&);
 
 template <class Guard>
 PTXGEN_DEVICE bool setp_ge_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 p_, %0, 0;\n\t"
@@ -528,14 +488,12 @@ PTXGEN_DEVICE bool setp_ge_ftz(Guard guard, float a, float b) {
   return detail::to<bool>(p);
 }
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool setp_lo(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -548,8 +506,7 @@ PTXGEN_DEVICE bool setp_lo(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -562,8 +519,7 @@ PTXGEN_DEVICE bool setp_lo(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -582,18 +538,15 @@ PTXGEN_DEVICE bool setp_lo(Guard guard, AGiven a, BGiven b) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable setp_lo(Guard guard, AGiven&&, BGiven&&);
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool setp_ls(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -606,8 +559,7 @@ PTXGEN_DEVICE bool setp_ls(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -620,8 +572,7 @@ PTXGEN_DEVICE bool setp_ls(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -640,18 +591,15 @@ PTXGEN_DEVICE bool setp_ls(Guard guard, AGiven a, BGiven b) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable setp_ls(Guard guard, AGiven&&, BGiven&&);
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool setp_hi(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -664,8 +612,7 @@ PTXGEN_DEVICE bool setp_hi(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -678,8 +625,7 @@ PTXGEN_DEVICE bool setp_hi(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -698,18 +644,15 @@ PTXGEN_DEVICE bool setp_hi(Guard guard, AGiven a, BGiven b) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable setp_hi(Guard guard, AGiven&&, BGiven&&);
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool setp_hs(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -722,8 +665,7 @@ PTXGEN_DEVICE bool setp_hs(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -736,8 +678,7 @@ PTXGEN_DEVICE bool setp_hs(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -756,16 +697,14 @@ PTXGEN_DEVICE bool setp_hs(Guard guard, AGiven a, BGiven b) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable setp_hs(Guard guard, AGiven&&, BGiven&&);
 
 template <class AType, class BType, class Guard>
 PTXGEN_DEVICE bool setp_equ(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -778,8 +717,7 @@ PTXGEN_DEVICE bool setp_equ(Guard guard, AType a, BType b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -799,8 +737,7 @@ PTXGEN_DEVICE bool setp_equ(Guard guard, AType a, BType b) {
 template <class Guard>
 PTXGEN_DEVICE bool setp_equ_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 p_, %0, 0;\n\t"
@@ -817,8 +754,7 @@ template <class AType, class BType, class Guard>
 PTXGEN_DEVICE bool setp_neu(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -831,8 +767,7 @@ PTXGEN_DEVICE bool setp_neu(Guard guard, AType a, BType b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -852,8 +787,7 @@ PTXGEN_DEVICE bool setp_neu(Guard guard, AType a, BType b) {
 template <class Guard>
 PTXGEN_DEVICE bool setp_neu_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 p_, %0, 0;\n\t"
@@ -870,8 +804,7 @@ template <class AType, class BType, class Guard>
 PTXGEN_DEVICE bool setp_ltu(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -884,8 +817,7 @@ PTXGEN_DEVICE bool setp_ltu(Guard guard, AType a, BType b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -905,8 +837,7 @@ PTXGEN_DEVICE bool setp_ltu(Guard guard, AType a, BType b) {
 template <class Guard>
 PTXGEN_DEVICE bool setp_ltu_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 p_, %0, 0;\n\t"
@@ -923,8 +854,7 @@ template <class AType, class BType, class Guard>
 PTXGEN_DEVICE bool setp_leu(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -937,8 +867,7 @@ PTXGEN_DEVICE bool setp_leu(Guard guard, AType a, BType b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -958,8 +887,7 @@ PTXGEN_DEVICE bool setp_leu(Guard guard, AType a, BType b) {
 template <class Guard>
 PTXGEN_DEVICE bool setp_leu_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 p_, %0, 0;\n\t"
@@ -976,8 +904,7 @@ template <class AType, class BType, class Guard>
 PTXGEN_DEVICE bool setp_gtu(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -990,8 +917,7 @@ PTXGEN_DEVICE bool setp_gtu(Guard guard, AType a, BType b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -1011,8 +937,7 @@ PTXGEN_DEVICE bool setp_gtu(Guard guard, AType a, BType b) {
 template <class Guard>
 PTXGEN_DEVICE bool setp_gtu_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 p_, %0, 0;\n\t"
@@ -1029,8 +954,7 @@ template <class AType, class BType, class Guard>
 PTXGEN_DEVICE bool setp_geu(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -1043,8 +967,7 @@ PTXGEN_DEVICE bool setp_geu(Guard guard, AType a, BType b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -1064,8 +987,7 @@ PTXGEN_DEVICE bool setp_geu(Guard guard, AType a, BType b) {
 template <class Guard>
 PTXGEN_DEVICE bool setp_geu_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 p_, %0, 0;\n\t"
@@ -1082,8 +1004,7 @@ template <class AType, class BType, class Guard>
 PTXGEN_DEVICE bool setp_num(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -1096,8 +1017,7 @@ PTXGEN_DEVICE bool setp_num(Guard guard, AType a, BType b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -1117,8 +1037,7 @@ PTXGEN_DEVICE bool setp_num(Guard guard, AType a, BType b) {
 template <class Guard>
 PTXGEN_DEVICE bool setp_num_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 p_, %0, 0;\n\t"
@@ -1135,8 +1054,7 @@ template <class AType, class BType, class Guard>
 PTXGEN_DEVICE bool setp_nan(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -1149,8 +1067,7 @@ PTXGEN_DEVICE bool setp_nan(Guard guard, AType a, BType b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -1170,8 +1087,7 @@ PTXGEN_DEVICE bool setp_nan(Guard guard, AType a, BType b) {
 template <class Guard>
 PTXGEN_DEVICE bool setp_nan_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 p_, %0, 0;\n\t"
@@ -1184,10 +1100,9 @@ PTXGEN_DEVICE bool setp_nan_ftz(Guard guard, float a, float b) {
   return detail::to<bool>(p);
 }
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1203,8 +1118,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1225,8 +1139,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1247,8 +1160,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1261,8 +1173,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
       "}", 5, ComparisonHint)
       : "+r"(p), "+r"(q_reg)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(ComparisonHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
@@ -1270,8 +1181,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
       dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1292,8 +1202,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
       dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1314,8 +1223,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
       dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1328,16 +1236,14 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
       "}", 5, ComparisonHint)
       : "+r"(p), "+r"(q_reg)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(ComparisonHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1356,8 +1262,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1369,8 +1274,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
       "selp.b32 %1, 1, 0, q_;\n\t"
       "}", 5, ComparisonHint)
       : "+r"(p), "+r"(q_reg)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(ComparisonHint));
+      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
@@ -1378,8 +1282,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
     if constexpr (ComparisonHint == dot_comparison::eq)
-      asm(
-        "{\n\t"
+      asm("{\n\t"
         ".reg .pred p_;\n\t"
         ".reg .pred q_;\n\t"
         ".reg .pred guard_;\n\t"
@@ -1393,8 +1296,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
         : "+r"(p), "+r"(q_reg)
         : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     else
-      asm(
-        "{\n\t"
+      asm("{\n\t"
         ".reg .pred p_;\n\t"
         ".reg .pred q_;\n\t"
         ".reg .pred guard_;\n\t"
@@ -1414,8 +1316,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
     if constexpr (ComparisonHint == dot_comparison::eq)
-      asm(
-        "{\n\t"
+      asm("{\n\t"
         ".reg .pred p_;\n\t"
         ".reg .pred q_;\n\t"
         ".reg .pred guard_;\n\t"
@@ -1429,8 +1330,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
         : "+r"(p), "+r"(q_reg)
         : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     else
-      asm(
-        "{\n\t"
+      asm("{\n\t"
         ".reg .pred p_;\n\t"
         ".reg .pred q_;\n\t"
         ".reg .pred guard_;\n\t"
@@ -1450,8 +1350,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
     if constexpr (ComparisonHint == dot_comparison::eq)
-      asm(
-        "{\n\t"
+      asm("{\n\t"
         ".reg .pred p_;\n\t"
         ".reg .pred q_;\n\t"
         ".reg .pred guard_;\n\t"
@@ -1466,8 +1365,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
         : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
           "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     else
-      asm(
-        "{\n\t"
+      asm("{\n\t"
         ".reg .pred p_;\n\t"
         ".reg .pred q_;\n\t"
         ".reg .pred guard_;\n\t"
@@ -1494,9 +1392,8 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
 #endif
 }
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1511,8 +1408,7 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1530,8 +1426,7 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1549,8 +1444,7 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1562,15 +1456,14 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       "}", 5, ComparisonHint, CombinationHint)
       : "+r"(p)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1588,8 +1481,7 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1607,8 +1499,7 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1620,14 +1511,13 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       "}", 5, ComparisonHint, CombinationHint)
       : "+r"(p)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1638,14 +1528,13 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       "selp.b32 %0, 1, 0, p_;\n\t"
       "}", 5, ComparisonHint, CombinationHint)
       : "+r"(p)
-      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1656,14 +1545,13 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       "selp.b32 %0, 1, 0, p_;\n\t"
       "}", 5, ComparisonHint, CombinationHint)
       : "+r"(p)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1680,8 +1568,7 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1698,8 +1585,7 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred c_;\n\t"
       ".reg .pred guard_;\n\t"
@@ -1711,8 +1597,8 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       "}", 5, ComparisonHint, CombinationHint)
       : "+r"(p)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<sizeof(AType)>,
@@ -1722,9 +1608,8 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1740,8 +1625,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1764,8 +1648,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1788,8 +1671,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1804,8 +1686,8 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       "}", 6, ComparisonHint, CombinationHint)
       : "+r"(p), "+r"(q_reg)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
@@ -1813,8 +1695,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1837,8 +1718,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1861,8 +1741,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1877,16 +1756,15 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       "}", 6, ComparisonHint, CombinationHint)
       : "+r"(p), "+r"(q_reg)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1900,16 +1778,15 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       "selp.b32 %1, 1, 0, q_;\n\t"
       "}", 6, ComparisonHint, CombinationHint)
       : "+r"(p), "+r"(q_reg)
-      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1923,16 +1800,15 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       "selp.b32 %1, 1, 0, q_;\n\t"
       "}", 6, ComparisonHint, CombinationHint)
       : "+r"(p), "+r"(q_reg)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1954,8 +1830,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1977,8 +1852,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred q_;\n\t"
       ".reg .pred c_;\n\t"
@@ -1993,8 +1867,8 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       "}", 6, ComparisonHint, CombinationHint)
       : "+r"(p), "+r"(q_reg)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else {
@@ -2005,17 +1879,14 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
   }
 }
 
-template <
-  class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable setp(Guard guard, bool& q, AGiven&&, BGiven&&, Hints...);
-template <
-  class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
+    detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable setp(Guard guard, AGiven&&, BGiven&&, bool c, Hints...);
-template <
-  class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
+    detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable setp(Guard guard, bool& q, AGiven&&, BGiven&&, bool c, Hints...);
 
 template <class... Hints, detail::if_tags<Hints...> = 0, class Guard>
@@ -2032,8 +1903,7 @@ PTXGEN_DEVICE bool setp_ftz(Guard guard, bool& q, float a, float b, Hints...) {
 #if PTXGEN_CAN_SPLICE
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2066,8 +1936,7 @@ PTXGEN_DEVICE bool setp_ftz(Guard guard, float a, float b, bool c, Hints...) {
   static_assert(CombinationHint != dot_combination::none, "setp takes combine_and, combine_or or combine_xor here");
   PTXGEN_NEEDS_SPLICING("setp");
   auto p = detail::fallback<uint32_t, bool>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2097,8 +1966,7 @@ PTXGEN_DEVICE bool setp_ftz(Guard guard, bool& q, float a, float b, bool c, Hint
   PTXGEN_NEEDS_SPLICING("setp");
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
     ".reg .pred c_;\n\t"
@@ -2118,9 +1986,8 @@ PTXGEN_DEVICE bool setp_ftz(Guard guard, bool& q, float a, float b, bool c, Hint
   return detail::to<bool>(p);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE bool setp_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2137,8 +2004,7 @@ PTXGEN_DEVICE bool setp_f16(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("setp.f16", "PTXGEN_HAS_SETP_F16", true);
 #if PTXGEN_CAN_SPLICE
   auto p = detail::fallback<uint32_t, bool>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 p_, %0, 0;\n\t"
@@ -2147,8 +2013,7 @@ PTXGEN_DEVICE bool setp_f16(Guard guard, AType a, BType b, Hints...) {
     "selp.b32 %0, 1, 0, p_;\n\t"
     "}", 4, ComparisonHint)
     : "+r"(p)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<bool>(p);
 #else
   return detail::guarded_setp_f16_written_out_1(guard, a, b, Hints{}...);
@@ -2172,8 +2037,7 @@ PTXGEN_DEVICE bool setp_f16(Guard guard, AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("setp.f16", "PTXGEN_HAS_SETP_F16", true);
   PTXGEN_NEEDS_SPLICING("setp");
   auto p = detail::fallback<uint32_t, bool>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2184,14 +2048,13 @@ PTXGEN_DEVICE bool setp_f16(Guard guard, AType a, BType b, bool c, Hints...) {
     "selp.b32 %0, 1, 0, p_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+r"(p)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return detail::to<bool>(p);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE bool setp_bf16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2208,8 +2071,7 @@ PTXGEN_DEVICE bool setp_bf16(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("setp.bf16", "PTXGEN_HAS_SETP_BF16", true);
 #if PTXGEN_CAN_SPLICE
   auto p = detail::fallback<uint32_t, bool>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 p_, %0, 0;\n\t"
@@ -2218,8 +2080,7 @@ PTXGEN_DEVICE bool setp_bf16(Guard guard, AType a, BType b, Hints...) {
     "selp.b32 %0, 1, 0, p_;\n\t"
     "}", 4, ComparisonHint)
     : "+r"(p)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<bool>(p);
 #else
   return detail::guarded_setp_bf16_written_out_1(guard, a, b, Hints{}...);
@@ -2243,8 +2104,7 @@ PTXGEN_DEVICE bool setp_bf16(Guard guard, AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SM90_PTX780("setp.bf16", "PTXGEN_HAS_SETP_BF16", true);
   PTXGEN_NEEDS_SPLICING("setp");
   auto p = detail::fallback<uint32_t, bool>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2255,14 +2115,13 @@ PTXGEN_DEVICE bool setp_bf16(Guard guard, AType a, BType b, bool c, Hints...) {
     "selp.b32 %0, 1, 0, p_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+r"(p)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return detail::to<bool>(p);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE bool setp_ftz_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2279,8 +2138,7 @@ PTXGEN_DEVICE bool setp_ftz_f16(Guard guard, AType a, BType b, Hints...) {
   PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16", "PTXGEN_HAS_SETP_FTZ_F16", true);
 #if PTXGEN_CAN_SPLICE
   auto p = detail::fallback<uint32_t, bool>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 p_, %0, 0;\n\t"
@@ -2289,8 +2147,7 @@ PTXGEN_DEVICE bool setp_ftz_f16(Guard guard, AType a, BType b, Hints...) {
     "selp.b32 %0, 1, 0, p_;\n\t"
     "}", 4, ComparisonHint)
     : "+r"(p)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<bool>(p);
 #else
   return detail::guarded_setp_ftz_f16_written_out_1(guard, a, b, Hints{}...);
@@ -2314,8 +2171,7 @@ PTXGEN_DEVICE bool setp_ftz_f16(Guard guard, AType a, BType b, bool c, Hints...)
   PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16", "PTXGEN_HAS_SETP_FTZ_F16", true);
   PTXGEN_NEEDS_SPLICING("setp");
   auto p = detail::fallback<uint32_t, bool>(guard);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred c_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2326,14 +2182,13 @@ PTXGEN_DEVICE bool setp_ftz_f16(Guard guard, AType a, BType b, bool c, Hints...)
     "selp.b32 %0, 1, 0, p_;\n\t"
     "}", 5, ComparisonHint, CombinationHint)
     : "+r"(p)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return detail::to<bool>(p);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE bool setp_f16x2(Guard guard, bool& q, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2351,8 +2206,7 @@ PTXGEN_DEVICE bool setp_f16x2(Guard guard, bool& q, AType a, BType b, Hints...) 
 #if PTXGEN_CAN_SPLICE
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2364,8 +2218,7 @@ PTXGEN_DEVICE bool setp_f16x2(Guard guard, bool& q, AType a, BType b, Hints...) 
     "selp.b32 %1, 1, 0, q_;\n\t"
     "}", 5, ComparisonHint)
     : "+r"(p), "+r"(q_reg)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   detail::assign(q, q_reg);
   return detail::to<bool>(p);
 #else
@@ -2391,8 +2244,7 @@ PTXGEN_DEVICE bool setp_f16x2(Guard guard, bool& q, AType a, BType b, bool c, Hi
   PTXGEN_NEEDS_SPLICING("setp");
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
     ".reg .pred c_;\n\t"
@@ -2406,15 +2258,14 @@ PTXGEN_DEVICE bool setp_f16x2(Guard guard, bool& q, AType a, BType b, bool c, Hi
     "selp.b32 %1, 1, 0, q_;\n\t"
     "}", 6, ComparisonHint, CombinationHint)
     : "+r"(p), "+r"(q_reg)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   detail::assign(q, q_reg);
   return detail::to<bool>(p);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE bool setp_bf16x2(Guard guard, bool& q, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2432,8 +2283,7 @@ PTXGEN_DEVICE bool setp_bf16x2(Guard guard, bool& q, AType a, BType b, Hints...)
 #if PTXGEN_CAN_SPLICE
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2445,8 +2295,7 @@ PTXGEN_DEVICE bool setp_bf16x2(Guard guard, bool& q, AType a, BType b, Hints...)
     "selp.b32 %1, 1, 0, q_;\n\t"
     "}", 5, ComparisonHint)
     : "+r"(p), "+r"(q_reg)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   detail::assign(q, q_reg);
   return detail::to<bool>(p);
 #else
@@ -2472,8 +2321,7 @@ PTXGEN_DEVICE bool setp_bf16x2(Guard guard, bool& q, AType a, BType b, bool c, H
   PTXGEN_NEEDS_SPLICING("setp");
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
     ".reg .pred c_;\n\t"
@@ -2487,15 +2335,14 @@ PTXGEN_DEVICE bool setp_bf16x2(Guard guard, bool& q, AType a, BType b, bool c, H
     "selp.b32 %1, 1, 0, q_;\n\t"
     "}", 6, ComparisonHint, CombinationHint)
     : "+r"(p), "+r"(q_reg)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   detail::assign(q, q_reg);
   return detail::to<bool>(p);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE bool setp_ftz_f16x2(Guard guard, bool& q, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2513,8 +2360,7 @@ PTXGEN_DEVICE bool setp_ftz_f16x2(Guard guard, bool& q, AType a, BType b, Hints.
 #if PTXGEN_CAN_SPLICE
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
     ".reg .pred guard_;\n\t"
@@ -2526,8 +2372,7 @@ PTXGEN_DEVICE bool setp_ftz_f16x2(Guard guard, bool& q, AType a, BType b, Hints.
     "selp.b32 %1, 1, 0, q_;\n\t"
     "}", 5, ComparisonHint)
     : "+r"(p), "+r"(q_reg)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(ComparisonHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   detail::assign(q, q_reg);
   return detail::to<bool>(p);
 #else
@@ -2553,8 +2398,7 @@ PTXGEN_DEVICE bool setp_ftz_f16x2(Guard guard, bool& q, AType a, BType b, bool c
   PTXGEN_NEEDS_SPLICING("setp");
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
-  asm(
-    PTXGEN_SPLICE("{\n\t"
+  asm(PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
     ".reg .pred q_;\n\t"
     ".reg .pred c_;\n\t"
@@ -2568,8 +2412,8 @@ PTXGEN_DEVICE bool setp_ftz_f16x2(Guard guard, bool& q, AType a, BType b, bool c
     "selp.b32 %1, 1, 0, q_;\n\t"
     "}", 6, ComparisonHint, CombinationHint)
     : "+r"(p), "+r"(q_reg)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)),
+      PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   detail::assign(q, q_reg);
   return detail::to<bool>(p);
 }

@@ -29,8 +29,7 @@ PTXGEN_DEVICE ValueType shfl_up(Guard guard, ValueType value, bool& in_range, ui
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.up.b32", "PTXGEN_HAS_SHFL_UP", true);
   auto d = detail::fallback<uint32_t, ValueType>(guard);
   auto in_range_reg = detail::to<uint32_t>(in_range);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred in_range_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 in_range_, %1, 0;\n\t"
@@ -61,8 +60,7 @@ PTXGEN_DEVICE ValueType shfl_down(Guard guard, ValueType value, bool& in_range, 
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.down.b32", "PTXGEN_HAS_SHFL_DOWN", true);
   auto d = detail::fallback<uint32_t, ValueType>(guard);
   auto in_range_reg = detail::to<uint32_t>(in_range);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred in_range_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 in_range_, %1, 0;\n\t"
@@ -93,8 +91,7 @@ PTXGEN_DEVICE ValueType shfl_bfly(Guard guard, ValueType value, bool& in_range, 
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.bfly.b32", "PTXGEN_HAS_SHFL_BFLY", true);
   auto d = detail::fallback<uint32_t, ValueType>(guard);
   auto in_range_reg = detail::to<uint32_t>(in_range);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred in_range_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 in_range_, %1, 0;\n\t"
@@ -125,8 +122,7 @@ PTXGEN_DEVICE ValueType shfl_idx(Guard guard, ValueType value, bool& in_range, u
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.idx.b32", "PTXGEN_HAS_SHFL_IDX", true);
   auto d = detail::fallback<uint32_t, ValueType>(guard);
   auto in_range_reg = detail::to<uint32_t>(in_range);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred in_range_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 in_range_, %1, 0;\n\t"

@@ -14,8 +14,8 @@
 namespace ptxgen::guarded {
 
 template <class ValueType, class Guard>
-PTXGEN_DEVICE ValueType shfl_sync_up(
-  Guard guard, ValueType value, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
+PTXGEN_DEVICE ValueType shfl_sync_up(Guard guard, ValueType value, detail::source_lane_operand lane, uint32_t clamp,
+    uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.up.b32", "PTXGEN_HAS_SHFL_SYNC_UP", true);
   auto d = detail::fallback<uint32_t, ValueType>(guard);
@@ -26,14 +26,13 @@ PTXGEN_DEVICE ValueType shfl_sync_up(
 }
 
 template <class ValueType, class Guard>
-PTXGEN_DEVICE ValueType shfl_sync_up(
-  Guard guard, ValueType value, bool& in_range, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
+PTXGEN_DEVICE ValueType shfl_sync_up(Guard guard, ValueType value, bool& in_range, detail::source_lane_operand lane,
+    uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.up.b32", "PTXGEN_HAS_SHFL_SYNC_UP", true);
   auto d = detail::fallback<uint32_t, ValueType>(guard);
   auto in_range_reg = detail::to<uint32_t>(in_range);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred in_range_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 in_range_, %1, 0;\n\t"
@@ -48,8 +47,8 @@ PTXGEN_DEVICE ValueType shfl_sync_up(
 }
 
 template <class ValueType, class Guard>
-PTXGEN_DEVICE ValueType shfl_sync_down(
-  Guard guard, ValueType value, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
+PTXGEN_DEVICE ValueType shfl_sync_down(Guard guard, ValueType value, detail::source_lane_operand lane, uint32_t clamp,
+    uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.down.b32", "PTXGEN_HAS_SHFL_SYNC_DOWN", true);
   auto d = detail::fallback<uint32_t, ValueType>(guard);
@@ -60,14 +59,13 @@ PTXGEN_DEVICE ValueType shfl_sync_down(
 }
 
 template <class ValueType, class Guard>
-PTXGEN_DEVICE ValueType shfl_sync_down(
-  Guard guard, ValueType value, bool& in_range, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
+PTXGEN_DEVICE ValueType shfl_sync_down(Guard guard, ValueType value, bool& in_range, detail::source_lane_operand lane,
+    uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.down.b32", "PTXGEN_HAS_SHFL_SYNC_DOWN", true);
   auto d = detail::fallback<uint32_t, ValueType>(guard);
   auto in_range_reg = detail::to<uint32_t>(in_range);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred in_range_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 in_range_, %1, 0;\n\t"
@@ -82,8 +80,8 @@ PTXGEN_DEVICE ValueType shfl_sync_down(
 }
 
 template <class ValueType, class Guard>
-PTXGEN_DEVICE ValueType shfl_sync_bfly(
-  Guard guard, ValueType value, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
+PTXGEN_DEVICE ValueType shfl_sync_bfly(Guard guard, ValueType value, detail::source_lane_operand lane, uint32_t clamp,
+    uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.bfly.b32", "PTXGEN_HAS_SHFL_SYNC_BFLY", true);
   auto d = detail::fallback<uint32_t, ValueType>(guard);
@@ -94,14 +92,13 @@ PTXGEN_DEVICE ValueType shfl_sync_bfly(
 }
 
 template <class ValueType, class Guard>
-PTXGEN_DEVICE ValueType shfl_sync_bfly(
-  Guard guard, ValueType value, bool& in_range, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
+PTXGEN_DEVICE ValueType shfl_sync_bfly(Guard guard, ValueType value, bool& in_range, detail::source_lane_operand lane,
+    uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.bfly.b32", "PTXGEN_HAS_SHFL_SYNC_BFLY", true);
   auto d = detail::fallback<uint32_t, ValueType>(guard);
   auto in_range_reg = detail::to<uint32_t>(in_range);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred in_range_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 in_range_, %1, 0;\n\t"
@@ -116,8 +113,8 @@ PTXGEN_DEVICE ValueType shfl_sync_bfly(
 }
 
 template <class ValueType, class Guard>
-PTXGEN_DEVICE ValueType shfl_sync_idx(
-  Guard guard, ValueType value, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
+PTXGEN_DEVICE ValueType shfl_sync_idx(Guard guard, ValueType value, detail::source_lane_operand lane, uint32_t clamp,
+    uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.idx.b32", "PTXGEN_HAS_SHFL_SYNC_IDX", true);
   auto d = detail::fallback<uint32_t, ValueType>(guard);
@@ -128,14 +125,13 @@ PTXGEN_DEVICE ValueType shfl_sync_idx(
 }
 
 template <class ValueType, class Guard>
-PTXGEN_DEVICE ValueType shfl_sync_idx(
-  Guard guard, ValueType value, bool& in_range, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
+PTXGEN_DEVICE ValueType shfl_sync_idx(Guard guard, ValueType value, bool& in_range, detail::source_lane_operand lane,
+    uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.idx.b32", "PTXGEN_HAS_SHFL_SYNC_IDX", true);
   auto d = detail::fallback<uint32_t, ValueType>(guard);
   auto in_range_reg = detail::to<uint32_t>(in_range);
-  asm volatile(
-    "{\n\t"
+  asm volatile("{\n\t"
     ".reg .pred in_range_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 in_range_, %1, 0;\n\t"

@@ -57,40 +57,36 @@ PTXGEN_DEVICE AType slct_b32_f32(Guard guard, AType a, BType b, float c) {
   return detail::to<AType>(d);
 }
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType slct_b64_s32(Guard guard, AGiven a, BGiven b, int32_t c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "slct: a and b must be any type of 8 bytes");
   static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
   auto d = detail::fallback<uint64_t, AType>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ slct.b64.s32 %0, %1, %2, %3; }"
     : "+l"(d)
-    : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-      "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(c), "r"(detail::bit(guard)));
+    : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+      "r"(c), "r"(detail::bit(guard)));
   return detail::to<AType>(d);
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable slct_b64_s32(Guard guard, AGiven&&, BGiven&&, int32_t c);
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType slct_b64_f32(Guard guard, AGiven a, BGiven b, float c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "slct: a and b must be any type of 8 bytes");
   static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
   auto d = detail::fallback<uint64_t, AType>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ slct.b64.f32 %0, %1, %2, %3; }"
     : "+l"(d)
-    : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-      "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "f"(c), "r"(detail::bit(guard)));
+    : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+      "f"(c), "r"(detail::bit(guard)));
   return detail::to<AType>(d);
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable slct_b64_f32(Guard guard, AGiven&&, BGiven&&, float c);
 
 template <class AType, class BType, class Guard>
@@ -115,22 +111,20 @@ PTXGEN_DEVICE AType slct_ftz_b32_f32(Guard guard, AType a, BType b, float c) {
   return detail::to<AType>(d);
 }
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType slct_ftz_b64_f32(Guard guard, AGiven a, BGiven b, float c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "slct: a and b must be any type of 8 bytes");
   static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
   auto d = detail::fallback<uint64_t, AType>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ slct.ftz.b64.f32 %0, %1, %2, %3; }"
     : "+l"(d)
-    : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
-      "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "f"(c), "r"(detail::bit(guard)));
+    : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+      "f"(c), "r"(detail::bit(guard)));
   return detail::to<AType>(d);
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable slct_ftz_b64_f32(Guard guard, AGiven&&, BGiven&&, float c);
 
 } // namespace ptxgen::guarded

@@ -22,9 +22,8 @@ namespace ptxgen::guarded {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
 
 template <int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount>
-PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
-  bool guard, uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
-  uint32_t descriptor) {
+PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(bool guard, uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount],
+    const DenseType (&dense)[DenseCount], uint32_t descriptor) {
   static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
       "spcompress: kept and dense must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b8.b2.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B8_B2_SP_2_4", true);
@@ -36,19 +35,17 @@ PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
 #endif
 }
 
-template <
-  class IndicesType, class KeptType, class DenseType, class... Others, class Guard,
-  detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
-PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
-  Guard guard, IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others) {
+template <class IndicesType, class KeptType, class DenseType, class... Others, class Guard,
+    detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
+PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(Guard guard, IndicesType&& indices, KeptType&& kept, DenseType&& dense,
+    Others... others) {
   return ::ptxgen::guarded::spcompress_b8_b2_sp_2_4(guard, detail::output<0>(indices), detail::output<0, true>(kept),
       detail::input<0, true>(dense), others...);
 }
 
 template <int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount>
-PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
-  bool guard, uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
-  uint32_t descriptor) {
+PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(bool guard, uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount],
+    const DenseType (&dense)[DenseCount], uint32_t descriptor) {
   static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
       "spcompress: kept and dense must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b8.b4.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B8_B4_SP_2_4", true);
@@ -74,8 +71,7 @@ PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %15, 0; @guard_ spcompress.b8.b4.sp::2:4.x4 {%0, %1}, "
         "{%2, %3, %4, %5}, {%6, %7, %8, %9, %10, %11, %12, %13}, %14; }"
-      : "+r"(indices[0]), "+r"(indices[1]), "+r"(kept_reg[0]), "+r"(kept_reg[1]), "+r"(kept_reg[2]),
-        "+r"(kept_reg[3])
+      : "+r"(indices[0]), "+r"(indices[1]), "+r"(kept_reg[0]), "+r"(kept_reg[1]), "+r"(kept_reg[2]), "+r"(kept_reg[3])
       : "r"(dense_reg[0]), "r"(dense_reg[1]), "r"(dense_reg[2]), "r"(dense_reg[3]), "r"(dense_reg[4]),
         "r"(dense_reg[5]), "r"(dense_reg[6]), "r"(dense_reg[7]), "r"(descriptor), "r"(detail::bit(guard)));
     detail::copy(kept, kept_reg);
@@ -85,9 +81,8 @@ PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %29, 0; @guard_ spcompress.b8.b4.sp::2:4.x8 {%0, %1, %2, %3}, "
         "{%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
         "%26, %27}, %28; }"
-      : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), "+r"(kept_reg[0]),
-        "+r"(kept_reg[1]), "+r"(kept_reg[2]), "+r"(kept_reg[3]), "+r"(kept_reg[4]), "+r"(kept_reg[5]),
-        "+r"(kept_reg[6]), "+r"(kept_reg[7])
+      : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), "+r"(kept_reg[0]), "+r"(kept_reg[1]),
+        "+r"(kept_reg[2]), "+r"(kept_reg[3]), "+r"(kept_reg[4]), "+r"(kept_reg[5]), "+r"(kept_reg[6]), "+r"(kept_reg[7])
       : PTXGEN_EACH_16("r", dense_reg), "r"(descriptor), "r"(detail::bit(guard)));
     detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 8 && KeptCount == 16 && DenseCount == 32) {
@@ -97,8 +92,8 @@ PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
         "%5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23}, "
         "{%24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, "
         "%45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55}, %56; }"
-      : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), "+r"(indices[4]),
-        "+r"(indices[5]), "+r"(indices[6]), "+r"(indices[7]), PTXGEN_EACH_16("+r", kept_reg)
+      : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), "+r"(indices[4]), "+r"(indices[5]),
+        "+r"(indices[6]), "+r"(indices[7]), PTXGEN_EACH_16("+r", kept_reg)
       : PTXGEN_EACH_32("r", dense_reg), "r"(descriptor), "r"(detail::bit(guard)));
     detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 16 && KeptCount == 32 && DenseCount == 64) {
@@ -139,19 +134,17 @@ PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
   }
 }
 
-template <
-  class IndicesType, class KeptType, class DenseType, class... Others, class Guard,
-  detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
-PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
-  Guard guard, IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others) {
+template <class IndicesType, class KeptType, class DenseType, class... Others, class Guard,
+    detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
+PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(Guard guard, IndicesType&& indices, KeptType&& kept, DenseType&& dense,
+    Others... others) {
   return ::ptxgen::guarded::spcompress_b8_b4_sp_2_4(guard, detail::output<0>(indices), detail::output<0, true>(kept),
       detail::input<0, true>(dense), others...);
 }
 
 template <int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount>
-PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
-  bool guard, uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
-  uint32_t descriptor) {
+PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(bool guard, uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount],
+    const DenseType (&dense)[DenseCount], uint32_t descriptor) {
   static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
       "spcompress: kept and dense must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b16.b2.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B16_B2_SP_2_4", true);
@@ -187,8 +180,8 @@ PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @guard_ spcompress.b16.b2.sp::2:4.x8 {%0}, "
         "{%1, %2, %3, %4, %5, %6, %7, %8}, {%9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, "
         "%24}, %25; }"
-      : "+r"(indices[0]), "+r"(kept_reg[0]), "+r"(kept_reg[1]), "+r"(kept_reg[2]), "+r"(kept_reg[3]),
-        "+r"(kept_reg[4]), "+r"(kept_reg[5]), "+r"(kept_reg[6]), "+r"(kept_reg[7])
+      : "+r"(indices[0]), "+r"(kept_reg[0]), "+r"(kept_reg[1]), "+r"(kept_reg[2]), "+r"(kept_reg[3]), "+r"(kept_reg[4]),
+        "+r"(kept_reg[5]), "+r"(kept_reg[6]), "+r"(kept_reg[7])
       : PTXGEN_EACH_16("r", dense_reg), "r"(descriptor), "r"(detail::bit(guard)));
     detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 2 && KeptCount == 16 && DenseCount == 32) {
@@ -227,8 +220,8 @@ PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
         "%147, %148, %149, %150, %151, %152, %153, %154, %155, %156, %157, %158, %159, %160, %161, %162, %163, %164, "
         "%165, %166, %167, %168, %169, %170, %171, %172, %173, %174, %175, %176, %177, %178, %179, %180, %181, %182, "
         "%183, %184, %185, %186, %187, %188, %189, %190, %191, %192, %193, %194, %195, %196, %197, %198, %199}, %200; }"
-      : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), "+r"(indices[4]),
-        "+r"(indices[5]), "+r"(indices[6]), "+r"(indices[7]), PTXGEN_EACH_64("+r", kept_reg)
+      : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), "+r"(indices[4]), "+r"(indices[5]),
+        "+r"(indices[6]), "+r"(indices[7]), PTXGEN_EACH_64("+r", kept_reg)
       : PTXGEN_EACH_128("r", dense_reg), "r"(descriptor), "r"(detail::bit(guard)));
     detail::copy(kept, kept_reg);
   } else {
@@ -238,19 +231,17 @@ PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
   }
 }
 
-template <
-  class IndicesType, class KeptType, class DenseType, class... Others, class Guard,
-  detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
-PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
-  Guard guard, IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others) {
+template <class IndicesType, class KeptType, class DenseType, class... Others, class Guard,
+    detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
+PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(Guard guard, IndicesType&& indices, KeptType&& kept, DenseType&& dense,
+    Others... others) {
   return ::ptxgen::guarded::spcompress_b16_b2_sp_2_4(guard, detail::output<0>(indices), detail::output<0, true>(kept),
       detail::input<0, true>(dense), others...);
 }
 
 template <int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount>
-PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
-  bool guard, uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
-  uint32_t descriptor) {
+PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(bool guard, uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount],
+    const DenseType (&dense)[DenseCount], uint32_t descriptor) {
   static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
       "spcompress: kept and dense must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b16.b4.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B16_B4_SP_2_4", true);
@@ -262,27 +253,26 @@ PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
 #endif
 }
 
-template <
-  class IndicesType, class KeptType, class DenseType, class... Others, class Guard,
-  detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
-PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
-  Guard guard, IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others) {
+template <class IndicesType, class KeptType, class DenseType, class... Others, class Guard,
+    detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
+PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(Guard guard, IndicesType&& indices, KeptType&& kept, DenseType&& dense,
+    Others... others) {
   return ::ptxgen::guarded::spcompress_b16_b4_sp_2_4(guard, detail::output<0>(indices), detail::output<0, true>(kept),
       detail::input<0, true>(dense), others...);
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B8_B2_SP_2_4", true); }
-template <class... Others> PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B8_B4_SP_2_4", true); }
-template <class... Others> PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B16_B2_SP_2_4", true); }
-template <class... Others> PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B16_B4_SP_2_4", true); }
 #endif
 

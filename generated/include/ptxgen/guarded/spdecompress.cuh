@@ -22,9 +22,8 @@ namespace ptxgen::guarded {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
 
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
-  bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
-  const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(bool guard, DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b2.sp::1:4", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_4", true);
@@ -93,19 +92,16 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, class Guard,
-  detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+template <class DenseType, class IndicesType, class KeptType, class Guard,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::guarded::spdecompress_b8_b2_sp_1_4(guard, detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
 }
 
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(
-  bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
-  const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(bool guard, DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b2.sp::2:4", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_2_4", true);
@@ -116,19 +112,16 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(
 #endif
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, class Guard,
-  detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+template <class DenseType, class IndicesType, class KeptType, class Guard,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::guarded::spdecompress_b8_b2_sp_2_4(guard, detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
 }
 
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
-  bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
-  const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(bool guard, DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b2.sp::1:2", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_2", true);
@@ -189,19 +182,16 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, class Guard,
-  detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+template <class DenseType, class IndicesType, class KeptType, class Guard,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::guarded::spdecompress_b8_b2_sp_1_2(guard, detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
 }
 
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
-  bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
-  const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(bool guard, DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:4", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_4", true);
@@ -252,8 +242,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
         "{%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43}; }"
       : PTXGEN_EACH_32("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
-        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
-        "r"(kept_reg[7]), "r"(detail::bit(guard)));
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]),
+        "r"(detail::bit(guard)));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 16) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
@@ -272,19 +262,16 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, class Guard,
-  detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+template <class DenseType, class IndicesType, class KeptType, class Guard,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::guarded::spdecompress_b8_b4_sp_1_4(guard, detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
 }
 
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
-  bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
-  const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(bool guard, DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:8", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_8", true);
@@ -336,8 +323,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
         "{%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75}; }"
       : PTXGEN_EACH_64("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
-        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
-        "r"(kept_reg[7]), "r"(detail::bit(guard)));
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]),
+        "r"(detail::bit(guard)));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 8 && KeptCount == 16) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
@@ -356,19 +343,16 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, class Guard,
-  detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+template <class DenseType, class IndicesType, class KeptType, class Guard,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::guarded::spdecompress_b8_b4_sp_1_8(guard, detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
 }
 
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
-  bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
-  const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(bool guard, DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:16", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_16", true);
@@ -421,8 +405,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
         "{%128, %129, %130, %131}, {%132, %133, %134, %135, %136, %137, %138, %139}; }"
       : PTXGEN_EACH_128("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
-        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
-        "r"(kept_reg[7]), "r"(detail::bit(guard)));
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]),
+        "r"(detail::bit(guard)));
     detail::copy(dense, dense_reg);
   } else {
     static_assert(detail::never<DenseCount>,
@@ -431,19 +415,16 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, class Guard,
-  detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+template <class DenseType, class IndicesType, class KeptType, class Guard,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::guarded::spdecompress_b8_b4_sp_1_16(guard, detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
 }
 
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
-  bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
-  const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(bool guard, DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:4", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_4", true);
@@ -486,8 +467,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
         "{%16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
       : PTXGEN_EACH_16("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
-        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
-        "r"(kept_reg[7]), "r"(detail::bit(guard)));
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]),
+        "r"(detail::bit(guard)));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 8 && KeptCount == 16) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
@@ -516,19 +497,16 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, class Guard,
-  detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+template <class DenseType, class IndicesType, class KeptType, class Guard,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::guarded::spdecompress_b8_b4_sp_2_4(guard, detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
 }
 
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
-  bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
-  const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(bool guard, DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:8", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_8", true);
@@ -572,8 +550,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
         "{%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43}; }"
       : PTXGEN_EACH_32("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
-        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
-        "r"(kept_reg[7]), "r"(detail::bit(guard)));
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]),
+        "r"(detail::bit(guard)));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 16) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
@@ -602,19 +580,16 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, class Guard,
-  detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+template <class DenseType, class IndicesType, class KeptType, class Guard,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::guarded::spdecompress_b8_b4_sp_2_8(guard, detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
 }
 
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
-  bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
-  const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(bool guard, DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:16", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_16", true);
@@ -659,8 +634,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
         "{%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75}; }"
       : PTXGEN_EACH_64("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
-        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
-        "r"(kept_reg[7]), "r"(detail::bit(guard)));
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]),
+        "r"(detail::bit(guard)));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 8 && KeptCount == 16) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
@@ -679,19 +654,16 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, class Guard,
-  detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+template <class DenseType, class IndicesType, class KeptType, class Guard,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::guarded::spdecompress_b8_b4_sp_2_16(guard, detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
 }
 
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
-  bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
-  const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(bool guard, DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::4:8", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_4_8", true);
@@ -727,8 +699,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
         "{%16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
       : PTXGEN_EACH_16("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
-        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
-        "r"(kept_reg[7]), "r"(detail::bit(guard)));
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]),
+        "r"(detail::bit(guard)));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 8 && KeptCount == 16) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
@@ -770,19 +742,16 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, class Guard,
-  detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+template <class DenseType, class IndicesType, class KeptType, class Guard,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::guarded::spdecompress_b8_b4_sp_4_8(guard, detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
 }
 
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
-  bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
-  const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(bool guard, DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::4:16", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_4_16", true);
@@ -819,8 +788,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
         "{%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43}; }"
       : PTXGEN_EACH_32("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
-        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
-        "r"(kept_reg[7]), "r"(detail::bit(guard)));
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]),
+        "r"(detail::bit(guard)));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 16) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
@@ -849,19 +818,16 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, class Guard,
-  detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+template <class DenseType, class IndicesType, class KeptType, class Guard,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::guarded::spdecompress_b8_b4_sp_4_16(guard, detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
 }
 
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
-  bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
-  const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(bool guard, DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:2", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_2", true);
@@ -904,8 +870,8 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
         "{%16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
       : PTXGEN_EACH_16("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
-        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
-        "r"(kept_reg[7]), "r"(detail::bit(guard)));
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]),
+        "r"(detail::bit(guard)));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 8 && KeptCount == 16) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
@@ -924,19 +890,16 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, class Guard,
-  detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+template <class DenseType, class IndicesType, class KeptType, class Guard,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::guarded::spdecompress_b8_b4_sp_1_2(guard, detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
 }
 
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
-  bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
-  const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(bool guard, DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::1:2", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_1_2", true);
@@ -1006,19 +969,16 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, class Guard,
-  detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+template <class DenseType, class IndicesType, class KeptType, class Guard,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::guarded::spdecompress_b16_b2_sp_1_2(guard, detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
 }
 
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
-  bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
-  const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(bool guard, DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::1:4", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_1_4", true);
@@ -1090,19 +1050,16 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, class Guard,
-  detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+template <class DenseType, class IndicesType, class KeptType, class Guard,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::guarded::spdecompress_b16_b2_sp_1_4(guard, detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
 }
 
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
-  bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
-  const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(bool guard, DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::2:4", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_2_4", true);
@@ -1178,19 +1135,16 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, class Guard,
-  detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+template <class DenseType, class IndicesType, class KeptType, class Guard,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::guarded::spdecompress_b16_b2_sp_2_4(guard, detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
 }
 
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(
-  bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
-  const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(bool guard, DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:2", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_2", true);
@@ -1201,19 +1155,16 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(
 #endif
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, class Guard,
-  detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+template <class DenseType, class IndicesType, class KeptType, class Guard,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::guarded::spdecompress_b16_b4_sp_1_2(guard, detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
 }
 
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
-  bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
-  const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(bool guard, DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:4", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_4", true);
@@ -1286,19 +1237,16 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, class Guard,
-  detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+template <class DenseType, class IndicesType, class KeptType, class Guard,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::guarded::spdecompress_b16_b4_sp_1_4(guard, detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
 }
 
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
-  bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
-  const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(bool guard, DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:8", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_8", true);
@@ -1362,19 +1310,16 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, class Guard,
-  detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+template <class DenseType, class IndicesType, class KeptType, class Guard,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::guarded::spdecompress_b16_b4_sp_1_8(guard, detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
 }
 
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
-  bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
-  const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(bool guard, DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:16", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_16", true);
@@ -1428,19 +1373,16 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, class Guard,
-  detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+template <class DenseType, class IndicesType, class KeptType, class Guard,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::guarded::spdecompress_b16_b4_sp_1_16(guard, detail::output<0, true>(dense),
       detail::input<0>(indices), detail::input<0, true>(kept));
 }
 
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
-  bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
-  const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(bool guard, DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:4", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_4", true);
@@ -1516,19 +1458,16 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, class Guard,
-  detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+template <class DenseType, class IndicesType, class KeptType, class Guard,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::guarded::spdecompress_b16_b4_sp_2_4(guard, detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
 }
 
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
-  bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
-  const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(bool guard, DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:8", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_8", true);
@@ -1594,19 +1533,16 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, class Guard,
-  detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+template <class DenseType, class IndicesType, class KeptType, class Guard,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::guarded::spdecompress_b16_b4_sp_2_8(guard, detail::output<0, true>(dense), detail::input<0>(indices),
       detail::input<0, true>(kept));
 }
 
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
-  bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
-  const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(bool guard, DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:16", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_16", true);
@@ -1662,81 +1598,79 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
   }
 }
 
-template <
-  class DenseType, class IndicesType, class KeptType, class Guard,
-  detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+template <class DenseType, class IndicesType, class KeptType, class Guard,
+    detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
   return ::ptxgen::guarded::spdecompress_b16_b4_sp_2_16(guard, detail::output<0, true>(dense),
       detail::input<0>(indices), detail::input<0, true>(kept));
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_4", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_2_4", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_2", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_4", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_8", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_16", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_4", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_8", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_16", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_4_8", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_4_16", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_2", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_1_2", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_1_4", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_2_4", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_2", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_4", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_8", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_16", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_4", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_8", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
-  detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(detail::any, detail::any, detail::any,
+    detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_16", true); }
 #endif
 

@@ -25,11 +25,9 @@
 
 namespace ptxgen::guarded {
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
@@ -82,8 +80,7 @@ PTXGEN_DEVICE void st(
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
       L2Hint == dot_L2::none) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
@@ -91,38 +88,37 @@ PTXGEN_DEVICE void st(
       "@guard_ st%3%4%5%6%7.b8 [%0], value_;\n\t"
       "}", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4%5%6%7.b16 [%0], %1; }",
         3, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4%5%6%7.b32 [%0], %1; }",
         3, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4%5%6%7.b64 [%0], %1; }",
         3, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
@@ -134,8 +130,7 @@ PTXGEN_DEVICE void st(
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
@@ -169,8 +164,7 @@ PTXGEN_DEVICE void st(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
@@ -182,8 +176,7 @@ PTXGEN_DEVICE void st(
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
@@ -191,34 +184,33 @@ PTXGEN_DEVICE void st(
       "@guard_ st%3%4.shared::cluster%5.b8 [%0], value_;\n\t"
       "}", 3, Sem, Scope, CopHint)
       :
-      : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4.shared::cluster%5.b16 "
         "[%0], %1; }", 3, Sem, Scope, CopHint)
       :
-      : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4.shared::cluster%5.b32 "
         "[%0], %1; }", 3, Sem, Scope, CopHint)
       :
-      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4.shared::cluster%5.b64 "
         "[%0], %1; }", 3, Sem, Scope, CopHint)
       :
-      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
@@ -240,8 +232,7 @@ PTXGEN_DEVICE void st(
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
@@ -275,8 +266,7 @@ PTXGEN_DEVICE void st(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
@@ -300,47 +290,43 @@ PTXGEN_DEVICE void st(
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st(bool guard, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
-  return ::ptxgen::guarded::st(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
+  return ::ptxgen::guarded::st(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      addr, value, Hints{}...);
 }
 
 template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st(
-  bool guard, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
-  return ::ptxgen::guarded::st(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, Hints{}...);
+PTXGEN_DEVICE void st(bool guard, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+    Hints...) {
+  return ::ptxgen::guarded::st(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value,
+      Hints{}...);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st(
-  bool guard, sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
-  return ::ptxgen::guarded::st(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+    Hints...) {
+  return ::ptxgen::guarded::st(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value,
+      Hints{}...);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st(
-  bool guard, sem_t<Sem>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
-  return ::ptxgen::guarded::st(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, Hints{}...);
+PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
+  return ::ptxgen::guarded::st(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value,
+      Hints{}...);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
-  return ::ptxgen::guarded::st(
-    guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
+  return ::ptxgen::guarded::st(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value,
+      Hints{}...);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount],
-  Hints...) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType, int ValueCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
@@ -391,8 +377,7 @@ PTXGEN_DEVICE void st(
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -401,8 +386,8 @@ PTXGEN_DEVICE void st(
       "@guard_ st%4%5%6%7%8.v2.b8 [%0], {value_0, value_1};\n\t"
       "}", 4, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
@@ -410,8 +395,8 @@ PTXGEN_DEVICE void st(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4%5%6%7%8.v2.b16 [%0], {%1, "
         "%2}; }", 4, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
@@ -419,8 +404,8 @@ PTXGEN_DEVICE void st(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4%5%6%7%8.v2.b32 [%0], {%1, "
         "%2}; }", 4, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
@@ -428,14 +413,13 @@ PTXGEN_DEVICE void st(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4%5%6%7%8.v2.b64 [%0], {%1, "
         "%2}; }", 4, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_generic(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -473,8 +457,7 @@ PTXGEN_DEVICE void st(
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -483,8 +466,8 @@ PTXGEN_DEVICE void st(
       "@guard_ st%4%5.shared%6.v2.b8 [%0], {value_0, value_1};\n\t"
       "}", 4, Sem, Scope, CopHint)
       :
-      : "r"(detail::as_shared(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "r"(detail::as_shared(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::shared) {
@@ -492,8 +475,8 @@ PTXGEN_DEVICE void st(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4%5.shared%6.v2.b16 [%0], "
         "{%1, %2}; }", 4, Sem, Scope, CopHint)
       :
-      : "r"(detail::as_shared(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "r"(detail::as_shared(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::shared) {
@@ -501,8 +484,8 @@ PTXGEN_DEVICE void st(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4%5.shared%6.v2.b32 [%0], "
         "{%1, %2}; }", 4, Sem, Scope, CopHint)
       :
-      : "r"(detail::as_shared(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "r"(detail::as_shared(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::shared) {
@@ -510,14 +493,13 @@ PTXGEN_DEVICE void st(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4%5.shared%6.v2.b64 [%0], "
         "{%1, %2}; }", 4, Sem, Scope, CopHint)
       :
-      : "r"(detail::as_shared(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "r"(detail::as_shared(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -552,8 +534,7 @@ PTXGEN_DEVICE void st(
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -562,8 +543,8 @@ PTXGEN_DEVICE void st(
       "@guard_ st%4%5.shared::cluster%6.v2.b8 [%0], {value_0, value_1};\n\t"
       "}", 4, Sem, Scope, CopHint)
       :
-      : "r"(detail::as_cluster(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "r"(detail::as_cluster(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
@@ -571,8 +552,8 @@ PTXGEN_DEVICE void st(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "st%4%5.shared::cluster%6.v2.b16 [%0], {%1, %2}; }", 4, Sem, Scope, CopHint)
       :
-      : "r"(detail::as_cluster(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "r"(detail::as_cluster(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
@@ -580,8 +561,8 @@ PTXGEN_DEVICE void st(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "st%4%5.shared::cluster%6.v2.b32 [%0], {%1, %2}; }", 4, Sem, Scope, CopHint)
       :
-      : "r"(detail::as_cluster(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "r"(detail::as_cluster(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
@@ -589,14 +570,13 @@ PTXGEN_DEVICE void st(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "st%4%5.shared::cluster%6.v2.b64 [%0], {%1, %2}; }", 4, Sem, Scope, CopHint)
       :
-      : "r"(detail::as_cluster(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "r"(detail::as_cluster(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -652,8 +632,7 @@ PTXGEN_DEVICE void st(
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -662,8 +641,8 @@ PTXGEN_DEVICE void st(
       "@guard_ st%4.local%5.v2.b8 [%0], {value_0, value_1};\n\t"
       "}", 4, Sem, CopHint)
       :
-      : "l"(detail::as_local(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "l"(detail::as_local(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::local) {
@@ -671,8 +650,8 @@ PTXGEN_DEVICE void st(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4.local%5.v2.b16 [%0], {%1, "
         "%2}; }", 4, Sem, CopHint)
       :
-      : "l"(detail::as_local(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "l"(detail::as_local(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::local) {
@@ -680,8 +659,8 @@ PTXGEN_DEVICE void st(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4.local%5.v2.b32 [%0], {%1, "
         "%2}; }", 4, Sem, CopHint)
       :
-      : "l"(detail::as_local(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "l"(detail::as_local(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::local) {
@@ -689,14 +668,13 @@ PTXGEN_DEVICE void st(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4.local%5.v2.b64 [%0], {%1, "
         "%2}; }", 4, Sem, CopHint)
       :
-      : "l"(detail::as_local(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "l"(detail::as_local(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -740,73 +718,65 @@ PTXGEN_DEVICE void st(
 #endif
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st(bool guard, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
-  return ::ptxgen::guarded::st(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
+  return ::ptxgen::guarded::st(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{},
+      addr, value, Hints{}...);
 }
 
-template <
-  class AddrPtr, dot_space Space, class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
+template <class AddrPtr, dot_space Space, class ValueType, int ValueCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st(bool guard, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
-  return ::ptxgen::guarded::st(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, Hints{}...);
+  return ::ptxgen::guarded::st(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value,
+      Hints{}...);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
-  return ::ptxgen::guarded::st(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
+  return ::ptxgen::guarded::st(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value,
+      Hints{}...);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_space Space, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st(
-  bool guard, sem_t<Sem>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
-  return ::ptxgen::guarded::st(
-    guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, Hints{}...);
+template <class AddrPtr, dot_sem Sem, dot_space Space, class ValueType, int ValueCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount],
+    Hints...) {
+  return ::ptxgen::guarded::st(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value,
+      Hints{}...);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
-  return ::ptxgen::guarded::st(
-    guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount],
+    Hints...) {
+  return ::ptxgen::guarded::st(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value,
+      Hints{}...);
 }
 
 template <class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto st(Guard guard, AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::st(guard, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SpaceType, class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
+template <class SpaceType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto st(Guard guard, SpaceType space, AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::st(guard, space, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SemType, class SpaceType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<ValueType&&> = 0>
+template <class SemType, class SpaceType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto st(Guard guard, SemType sem, SpaceType space, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::st(guard, sem, space, addr,
-      detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto st(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::st(guard, sem, scope, space, addr,
-      detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::st(guard, sem, space, addr, detail::stored<detail::pointee<AddrType>>(value),
+      others...))
+template <class SemType, class ScopeType, class SpaceType, class AddrType, class ValueType, class... Others,
+    class Guard, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto st(Guard guard, SemType sem, ScopeType scope, SpaceType space, AddrType addr, ValueType&& value,
+    Others... others)
+  PTXGEN_CALLS(::ptxgen::guarded::st(guard, sem, scope, space, addr, detail::stored<detail::pointee<AddrType>>(value),
+      others...))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st_L2_cache_hint(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy, Hints...) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
@@ -842,8 +812,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
   PTXGEN_NEEDS_SM80_PTX740("st.L2::cache_hint", "PTXGEN_HAS_ST_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
@@ -877,8 +846,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
@@ -886,9 +854,8 @@ PTXGEN_DEVICE void st_L2_cache_hint(
       "@guard_ st%5%6%7%8%9.L2::cache_hint.b128 [%0], value_, %3;\n\t"
       "}", 5, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
@@ -914,37 +881,31 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 }
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st_L2_cache_hint(
-  bool guard, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy, Hints...) {
-  return ::ptxgen::guarded::st_L2_cache_hint(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, policy,
-    Hints{}...);
+PTXGEN_DEVICE void st_L2_cache_hint(bool guard, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+    uint64_t policy, Hints...) {
+  return ::ptxgen::guarded::st_L2_cache_hint(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, addr, value, policy, Hints{}...);
 }
 
 template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st_L2_cache_hint(
-  bool guard, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy,
-  Hints...) {
-  return ::ptxgen::guarded::st_L2_cache_hint(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, policy, Hints{}...);
+PTXGEN_DEVICE void st_L2_cache_hint(bool guard, space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy, Hints...) {
+  return ::ptxgen::guarded::st_L2_cache_hint(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<Space>{}, addr, value, policy, Hints{}...);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st_L2_cache_hint(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy, Hints...) {
-  return ::ptxgen::guarded::st_L2_cache_hint(
-    guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, policy, Hints{}...);
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy, Hints...) {
+  return ::ptxgen::guarded::st_L2_cache_hint(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr,
+      value, policy, Hints{}...);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st_L2_cache_hint(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy, Hints...) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType, int ValueCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
@@ -976,8 +937,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -1019,8 +979,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
@@ -1090,62 +1049,55 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 #endif
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st_L2_cache_hint(
-  bool guard, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) {
-  return ::ptxgen::guarded::st_L2_cache_hint(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, policy,
-    Hints{}...);
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st_L2_cache_hint(bool guard, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy,
+    Hints...) {
+  return ::ptxgen::guarded::st_L2_cache_hint(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, addr, value, policy, Hints{}...);
 }
 
-template <
-  class AddrPtr, dot_space Space, class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st_L2_cache_hint(
-  bool guard, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) {
-  return ::ptxgen::guarded::st_L2_cache_hint(
-    guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, policy, Hints{}...);
+template <class AddrPtr, dot_space Space, class ValueType, int ValueCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st_L2_cache_hint(bool guard, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount],
+    uint64_t policy, Hints...) {
+  return ::ptxgen::guarded::st_L2_cache_hint(guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<Space>{}, addr, value, policy, Hints{}...);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st_L2_cache_hint(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy,
-  Hints...) {
-  return ::ptxgen::guarded::st_L2_cache_hint(
-    guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, policy, Hints{}...);
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st_L2_cache_hint(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy, Hints...) {
+  return ::ptxgen::guarded::st_L2_cache_hint(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr,
+      value, policy, Hints{}...);
 }
 
 template <class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto st_L2_cache_hint(Guard guard, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::st_L2_cache_hint(guard, addr,
-      detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SpaceType, class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto st_L2_cache_hint(
-  Guard guard, SpaceType space, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::st_L2_cache_hint(guard, space, addr,
-      detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SemType, class ScopeType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto st_L2_cache_hint(
-  Guard guard, SemType sem, ScopeType scope, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::guarded::st_L2_cache_hint(guard, addr, detail::stored<detail::pointee<AddrType>>(value),
+      others...))
+template <class SpaceType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto st_L2_cache_hint(Guard guard, SpaceType space, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::guarded::st_L2_cache_hint(guard, space, addr, detail::stored<detail::pointee<AddrType>>(value),
+      others...))
+template <class SemType, class ScopeType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto st_L2_cache_hint(Guard guard, SemType sem, ScopeType scope, AddrType addr, ValueType&& value,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::st_L2_cache_hint(guard, sem, scope, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class AddrType, class ValueType, class... Others, class Guard,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto st_L2_cache_hint(
-  Guard guard, SemType sem, ScopeType scope, SpaceType space, AddrType addr, ValueType&& value, Others... others)
+template <class SemType, class ScopeType, class SpaceType, class AddrType, class ValueType, class... Others,
+    class Guard, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto st_L2_cache_hint(Guard guard, SemType sem, ScopeType scope, SpaceType space, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::st_L2_cache_hint(guard, sem, scope, space, addr,
       detail::stored<detail::pointee<AddrType>>(value), others...))
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void st_L1_evict_first(
-  bool guard, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void st_L1_evict_first(bool guard, space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_first with b256", "PTXGEN_HAS_ST_L1_EVICT_FIRST_WITH_B256",
@@ -1154,8 +1106,7 @@ PTXGEN_DEVICE void st_L1_evict_first(
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("st.global.L1::evict_first", "PTXGEN_HAS_ST_L1_EVICT_FIRST", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
@@ -1182,8 +1133,7 @@ PTXGEN_DEVICE void st_L1_evict_first(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
@@ -1209,8 +1159,8 @@ PTXGEN_DEVICE void st_L1_evict_first(
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
-  bool guard, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(bool guard, space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_first.L2::cache_hint with b256",
@@ -1220,8 +1170,7 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
   PTXGEN_NEEDS_SM80_PTX740("st.global.L1::evict_first.L2::cache_hint", "PTXGEN_HAS_ST_L1_EVICT_FIRST_L2_CACHE_HINT",
       true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
@@ -1251,8 +1200,7 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
@@ -1260,8 +1208,7 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
       "@guard_ st.global.L1::evict_first.L2::cache_hint.b128 [%0], value_, %3;\n\t"
       "}"
       :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
@@ -1279,8 +1226,8 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void st_L1_evict_last(
-  bool guard, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void st_L1_evict_last(bool guard, space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_last with b256", "PTXGEN_HAS_ST_L1_EVICT_LAST_WITH_B256",
@@ -1289,8 +1236,7 @@ PTXGEN_DEVICE void st_L1_evict_last(
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("st.global.L1::evict_last", "PTXGEN_HAS_ST_L1_EVICT_LAST", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
@@ -1317,8 +1263,7 @@ PTXGEN_DEVICE void st_L1_evict_last(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
@@ -1344,8 +1289,8 @@ PTXGEN_DEVICE void st_L1_evict_last(
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
-  bool guard, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(bool guard, space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_last.L2::cache_hint with b256",
@@ -1355,8 +1300,7 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
   PTXGEN_NEEDS_SM80_PTX740("st.global.L1::evict_last.L2::cache_hint", "PTXGEN_HAS_ST_L1_EVICT_LAST_L2_CACHE_HINT",
       true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
@@ -1386,8 +1330,7 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
@@ -1395,8 +1338,7 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
       "@guard_ st.global.L1::evict_last.L2::cache_hint.b128 [%0], value_, %3;\n\t"
       "}"
       :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
@@ -1414,8 +1356,8 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void st_L1_no_allocate(
-  bool guard, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void st_L1_no_allocate(bool guard, space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX880("st.global.L1::no_allocate with b256", "PTXGEN_HAS_ST_L1_NO_ALLOCATE_WITH_B256",
@@ -1424,8 +1366,7 @@ PTXGEN_DEVICE void st_L1_no_allocate(
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("st.global.L1::no_allocate", "PTXGEN_HAS_ST_L1_NO_ALLOCATE", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
@@ -1452,8 +1393,7 @@ PTXGEN_DEVICE void st_L1_no_allocate(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
@@ -1479,8 +1419,8 @@ PTXGEN_DEVICE void st_L1_no_allocate(
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
-  bool guard, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(bool guard, space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX880("st.global.L1::no_allocate.L2::cache_hint with b256",
@@ -1490,8 +1430,7 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
   PTXGEN_NEEDS_SM80_PTX740("st.global.L1::no_allocate.L2::cache_hint", "PTXGEN_HAS_ST_L1_NO_ALLOCATE_L2_CACHE_HINT",
       true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
@@ -1521,8 +1460,7 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
@@ -1530,8 +1468,7 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
       "@guard_ st.global.L1::no_allocate.L2::cache_hint.b128 [%0], value_, %3;\n\t"
       "}"
       :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
@@ -1549,9 +1486,8 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void st_mmio(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void st_mmio(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>, "st takes sem_relaxed or sem_release here");
   static_assert(Scope == dot_scope::sys, "st takes scope_sys here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "st takes space_global here");
@@ -1563,8 +1499,7 @@ PTXGEN_DEVICE void st_mmio(
   PTXGEN_NEEDS_SM70_PTX820("st.mmio.sys", "PTXGEN_HAS_ST_MMIO", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
@@ -1572,34 +1507,33 @@ PTXGEN_DEVICE void st_mmio(
       "@guard_ st.mmio%3.sys%4.b8 [%0], value_;\n\t"
       "}", 3, Sem, Space)
       :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.mmio%3.sys%4.b16 [%0], %1; "
         "}", 3, Sem, Space)
       :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.mmio%3.sys%4.b32 [%0], %1; "
         "}", 3, Sem, Space)
       :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.mmio%3.sys%4.b64 [%0], %1; "
         "}", 3, Sem, Space)
       :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
@@ -1621,8 +1555,8 @@ PTXGEN_DEVICE void st_mmio(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void st_mmio(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void st_mmio(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::guarded::st_mmio(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value);
 }
 

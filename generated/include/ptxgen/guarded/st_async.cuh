@@ -19,8 +19,8 @@
 namespace ptxgen::guarded {
 
 template <class AddrPtr, class BarrierPtr, dot_space Space>
-PTXGEN_DEVICE void st_async(
-  bool guard, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, BarrierPtr barrier) {
+PTXGEN_DEVICE void st_async(bool guard, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+    BarrierPtr barrier) {
   static_assert(detail::in<Space, dot_space::none, dot_space::cluster, dot_space::generic>,
       "st.async takes space_cluster or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -46,8 +46,7 @@ PTXGEN_DEVICE void st_async(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
@@ -74,8 +73,7 @@ PTXGEN_DEVICE void st_async(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
@@ -102,8 +100,7 @@ PTXGEN_DEVICE void st_async(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::none) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
@@ -122,14 +119,14 @@ PTXGEN_DEVICE void st_async(
 }
 
 template <class AddrPtr, class BarrierPtr>
-PTXGEN_DEVICE void st_async(
-  bool guard, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, BarrierPtr barrier) {
+PTXGEN_DEVICE void st_async(bool guard, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+    BarrierPtr barrier) {
   return ::ptxgen::guarded::st_async(guard, space_t<dot_space::none>{}, addr, value, barrier);
 }
 
 template <class AddrPtr, class BarrierPtr, dot_space Space, class ValueType, int ValueCount>
-PTXGEN_DEVICE void st_async(
-  bool guard, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], BarrierPtr barrier) {
+PTXGEN_DEVICE void st_async(bool guard, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount],
+    BarrierPtr barrier) {
   static_assert(detail::in<Space, dot_space::none, dot_space::cluster, dot_space::generic>,
       "st.async takes space_cluster or space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -232,9 +229,8 @@ PTXGEN_DEVICE void st_async(bool guard, AddrPtr addr, const ValueType (&value)[V
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void st_async(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void st_async(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
   static_assert(Sem == dot_sem::release, "st.async takes sem_release here");
   static_assert(detail::in<Scope, dot_scope::gpu, dot_scope::sys>, "st.async takes scope_gpu or scope_sys here");
@@ -244,8 +240,7 @@ PTXGEN_DEVICE void st_async(
   PTXGEN_NEEDS_SM100_PTX870("st.async.release", "PTXGEN_HAS_SM100_PTX870", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
         ".reg .pred guard_;\n\t"
         "cvt.u8.u16 value_, %1;\n\t"
@@ -256,8 +251,7 @@ PTXGEN_DEVICE void st_async(
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
         ".reg .pred guard_;\n\t"
         "cvt.u8.u16 value_, %1;\n\t"
@@ -302,8 +296,7 @@ PTXGEN_DEVICE void st_async(
         : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
         ".reg .pred guard_;\n\t"
         "cvt.u8.u16 value_, %1;\n\t"
@@ -314,8 +307,7 @@ PTXGEN_DEVICE void st_async(
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile(
-        "{\n\t"
+      asm volatile("{\n\t"
         ".reg .b8 value_;\n\t"
         ".reg .pred guard_;\n\t"
         "cvt.u8.u16 value_, %1;\n\t"
@@ -372,18 +364,17 @@ PTXGEN_DEVICE void st_async(
 template <class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto st_async(Guard guard, AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::st_async(guard, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
-template <
-  class SpaceType, class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
+template <class SpaceType, class AddrType, class ValueType, class... Others, class Guard,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto st_async(Guard guard, SpaceType space, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::st_async(guard, space, addr,
-      detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::st_async(guard, space, addr, detail::stored<detail::pointee<AddrType>>(value),
+      others...))
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void st_async_mmio(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void st_async_mmio(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Sem == dot_sem::release, "st.async takes sem_release here");
   static_assert(Scope == dot_scope::sys, "st.async takes scope_sys here");
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
@@ -391,8 +382,7 @@ PTXGEN_DEVICE void st_async_mmio(
   static_assert(detail::is_writable<AddrPtr>, "st.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX870("st.async.mmio.release.sys", "PTXGEN_HAS_ST_ASYNC_MMIO", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
@@ -421,8 +411,7 @@ PTXGEN_DEVICE void st_async_mmio(
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"

@@ -73,8 +73,8 @@ PTXGEN_DEVICE void st_bulk_size32(bool guard, AddrPtr addr, uint32_t size, n32_t
 }
 
 template <int ValueImm = 0, class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void st_bulk_size32(
-  bool guard, space_t<Space>, AddrPtr addr, uint32_t size, n32_t<ValueImm> /*value*/ = {}) {
+PTXGEN_DEVICE void st_bulk_size32(bool guard, space_t<Space>, AddrPtr addr, uint32_t size,
+    n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "st.bulk takes space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "st.bulk writes through addr, which points to const");

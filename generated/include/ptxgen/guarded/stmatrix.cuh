@@ -55,8 +55,7 @@ PTXGEN_DEVICE void stmatrix_m8n8(bool guard, space_t<Space>, RowPtr row, const A
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ stmatrix.sync.aligned.m8n8.x4.shared.b16 "
         "[%0], {%1, %2, %3, %4}; }"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
-        "r"(detail::bit(guard))
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::generic) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -85,8 +84,7 @@ PTXGEN_DEVICE void stmatrix_m8n8(bool guard, space_t<Space>, RowPtr row, const A
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ stmatrix.sync.aligned.m8n8.x4.shared.b16 "
         "[%0], {%1, %2, %3, %4}; }"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
-        "r"(detail::bit(guard))
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -147,8 +145,7 @@ PTXGEN_DEVICE void stmatrix_m8n8_trans(bool guard, space_t<Space>, RowPtr row, c
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
-        "r"(detail::bit(guard))
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::generic) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -177,8 +174,7 @@ PTXGEN_DEVICE void stmatrix_m8n8_trans(bool guard, space_t<Space>, RowPtr row, c
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
-        "r"(detail::bit(guard))
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -241,8 +237,7 @@ PTXGEN_DEVICE void stmatrix_m16n8_trans(bool guard, space_t<Space>, RowPtr row, 
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "stmatrix.sync.aligned.m16n8.x4.trans.shared.b8 [%0], {%1, %2, %3, %4}; }"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
-        "r"(detail::bit(guard))
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::generic) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -271,8 +266,7 @@ PTXGEN_DEVICE void stmatrix_m16n8_trans(bool guard, space_t<Space>, RowPtr row, 
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "stmatrix.sync.aligned.m16n8.x4.trans.shared.b8 [%0], {%1, %2, %3, %4}; }"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
-        "r"(detail::bit(guard))
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -294,8 +288,8 @@ PTXGEN_DEVICE auto stmatrix_m16n8_trans(Guard guard, SpaceType space, RowType ro
   PTXGEN_CALLS(::ptxgen::guarded::stmatrix_m16n8_trans(guard, space, row, detail::input<0, true>(a)))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void stmatrix_m16n8_trans(
-  detail::any, detail::any, detail::any, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void stmatrix_m16n8_trans(detail::any, detail::any, detail::any,
+    detail::any = {}, Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("stmatrix", "PTXGEN_HAS_STMATRIX_M16N8_TRANS", true); }
 #endif
 

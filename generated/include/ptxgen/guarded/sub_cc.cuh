@@ -16,9 +16,8 @@
 
 namespace ptxgen::guarded {
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType sub_cc(Guard guard, AGiven a, BGiven b) {
   PTXGEN_NEEDS_SM35_PTX430("sub.cc with u64 or s64", "PTXGEN_HAS_SUB_CC_WITH_U64",
       (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
@@ -55,13 +54,11 @@ PTXGEN_DEVICE AType sub_cc(Guard guard, AGiven a, BGiven b) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable sub_cc(Guard guard, AGiven&&, BGiven&&);
 
 template <class DType, int DCount, class AType, int ACount, class BType, int BCount, class Guard>
-PTXGEN_DEVICE DType sub_cc_chain(
-  Guard guard, DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount]) {
+PTXGEN_DEVICE DType sub_cc_chain(Guard guard, DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount]) {
   PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with u64", "PTXGEN_HAS_SUB_CC_CHAIN_WITH_U64", detail::is<'u', 64, DType>);
   if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 2 && ACount == 2 && BCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -69,8 +66,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %7, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -82,8 +78,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+r"(borrow)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -108,8 +103,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %10, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -123,8 +117,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
         "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<3>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -153,8 +146,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %13, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -169,8 +161,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
         "r"(b_reg[3]), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -202,8 +193,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %16, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -219,8 +209,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(b_reg[0]), "r"(b_reg[1]),
         "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<5>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -255,8 +244,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %19, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -274,8 +262,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(b_reg[0]),
         "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<6>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -301,8 +288,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b32 %4, d_4;\n\t"
       "mov.b32 %5, d_5;\n\t"
       "}"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(borrow)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(borrow)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(b_reg[0]),
         "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(detail::bit(guard)));
 #endif
@@ -314,8 +300,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %22, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -335,8 +320,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
         "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]),
         "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<7>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -365,8 +349,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b32 %5, d_5;\n\t"
       "mov.b32 %6, d_6;\n\t"
       "}"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(borrow)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(borrow)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
         "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]),
         "r"(detail::bit(guard)));
@@ -379,8 +363,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %25, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -401,8 +384,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
         "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
         "r"(b_reg[6]), "r"(b_reg[7]), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<8>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -434,8 +416,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b32 %6, d_6;\n\t"
       "mov.b32 %7, d_7;\n\t"
       "}"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7]), "+r"(borrow)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7]), "+r"(borrow)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
         "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
         "r"(b_reg[6]), "r"(b_reg[7]), "r"(detail::bit(guard)));
@@ -448,8 +430,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %28, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -471,8 +452,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
         "r"(a_reg[7]), "r"(a_reg[8]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
         "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "r"(b_reg[8]), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<9>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -507,8 +487,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b32 %7, d_7;\n\t"
       "mov.b32 %8, d_8;\n\t"
       "}"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7]), "+r"(d_reg[8]), "+r"(borrow)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7]), "+r"(d_reg[8]), "+r"(borrow)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
         "r"(a_reg[7]), "r"(a_reg[8]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
         "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "r"(b_reg[8]), "r"(detail::bit(guard)));
@@ -521,8 +501,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %31, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -542,8 +521,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
       : PTXGEN_EACH_10("+&r", d_reg), "+r"(borrow)
       : PTXGEN_EACH_10("r", a_reg), PTXGEN_EACH_10("r", b_reg), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<10>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -592,8 +570,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %34, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -618,8 +595,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
         "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "r"(b_reg[8]), "r"(b_reg[9]),
         "r"(b_reg[10]), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<11>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -660,8 +636,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b32 %9, d_9;\n\t"
       "mov.b32 %10, d_10;\n\t"
       "}"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7]), "+r"(d_reg[8]), "+r"(d_reg[9]), "+r"(d_reg[10]), "+r"(borrow)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7]), "+r"(d_reg[8]), "+r"(d_reg[9]), "+r"(d_reg[10]), "+r"(borrow)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
         "r"(a_reg[7]), "r"(a_reg[8]), "r"(a_reg[9]), "r"(a_reg[10]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
         "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "r"(b_reg[8]), "r"(b_reg[9]),
@@ -675,8 +651,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %37, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -698,8 +673,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
       : PTXGEN_EACH_12("+&r", d_reg), "+r"(borrow)
       : PTXGEN_EACH_12("r", a_reg), PTXGEN_EACH_12("r", b_reg), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<12>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -754,8 +728,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %40, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -779,13 +752,11 @@ PTXGEN_DEVICE DType sub_cc_chain(
         "+&r"(d_reg[6]), "+&r"(d_reg[7]), "+&r"(d_reg[8]), "+&r"(d_reg[9]), "+&r"(d_reg[10]), "+&r"(d_reg[11]),
         "+&r"(d_reg[12]), "+r"(borrow)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
-        "r"(a_reg[7]), "r"(a_reg[8]), "r"(a_reg[9]), "r"(a_reg[10]), "r"(a_reg[11]), "r"(a_reg[12]),
-        "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]),
-        "r"(b_reg[7]), "r"(b_reg[8]), "r"(b_reg[9]), "r"(b_reg[10]), "r"(b_reg[11]), "r"(b_reg[12]),
-        "r"(detail::bit(guard)));
+        "r"(a_reg[7]), "r"(a_reg[8]), "r"(a_reg[9]), "r"(a_reg[10]), "r"(a_reg[11]), "r"(a_reg[12]), "r"(b_reg[0]),
+        "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]),
+        "r"(b_reg[8]), "r"(b_reg[9]), "r"(b_reg[10]), "r"(b_reg[11]), "r"(b_reg[12]), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<13>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -832,14 +803,12 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b32 %11, d_11;\n\t"
       "mov.b32 %12, d_12;\n\t"
       "}"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7]), "+r"(d_reg[8]), "+r"(d_reg[9]), "+r"(d_reg[10]), "+r"(d_reg[11]),
-        "+r"(d_reg[12]), "+r"(borrow)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7]), "+r"(d_reg[8]), "+r"(d_reg[9]), "+r"(d_reg[10]), "+r"(d_reg[11]), "+r"(d_reg[12]), "+r"(borrow)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
-        "r"(a_reg[7]), "r"(a_reg[8]), "r"(a_reg[9]), "r"(a_reg[10]), "r"(a_reg[11]), "r"(a_reg[12]),
-        "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]),
-        "r"(b_reg[7]), "r"(b_reg[8]), "r"(b_reg[9]), "r"(b_reg[10]), "r"(b_reg[11]), "r"(b_reg[12]),
-        "r"(detail::bit(guard)));
+        "r"(a_reg[7]), "r"(a_reg[8]), "r"(a_reg[9]), "r"(a_reg[10]), "r"(a_reg[11]), "r"(a_reg[12]), "r"(b_reg[0]),
+        "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]),
+        "r"(b_reg[8]), "r"(b_reg[9]), "r"(b_reg[10]), "r"(b_reg[11]), "r"(b_reg[12]), "r"(detail::bit(guard)));
 #endif
     detail::copy(d, d_reg);
     return detail::to<DType>(borrow);
@@ -849,8 +818,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %49, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -876,8 +844,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
       : PTXGEN_EACH_16("+&r", d_reg), "+r"(borrow)
       : PTXGEN_EACH_16("r", a_reg), PTXGEN_EACH_16("r", b_reg), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<16>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b32 d_0, %0;\n\t"
@@ -944,8 +911,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %7, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -957,8 +923,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
       : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+l"(borrow)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(b_reg[0]), "l"(b_reg[1]), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b64 d_0, %0;\n\t"
@@ -983,8 +948,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %10, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -998,8 +962,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
         "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<3>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b64 d_0, %0;\n\t"
@@ -1028,8 +991,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %13, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -1044,8 +1006,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
         "l"(b_reg[3]), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b64 d_0, %0;\n\t"
@@ -1077,8 +1038,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %16, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -1094,8 +1054,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(b_reg[0]), "l"(b_reg[1]),
         "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<5>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b64 d_0, %0;\n\t"
@@ -1130,8 +1089,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %19, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -1149,8 +1107,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(b_reg[0]),
         "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<6>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b64 d_0, %0;\n\t"
@@ -1176,8 +1133,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b64 %4, d_4;\n\t"
       "mov.b64 %5, d_5;\n\t"
       "}"
-      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
-        "+l"(borrow)
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]), "+l"(borrow)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(b_reg[0]),
         "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "r"(detail::bit(guard)));
 #endif
@@ -1189,8 +1145,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %22, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -1210,8 +1165,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
         "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]),
         "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<7>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b64 d_0, %0;\n\t"
@@ -1240,8 +1194,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b64 %5, d_5;\n\t"
       "mov.b64 %6, d_6;\n\t"
       "}"
-      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
-        "+l"(d_reg[6]), "+l"(borrow)
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]), "+l"(d_reg[6]),
+        "+l"(borrow)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
         "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]),
         "r"(detail::bit(guard)));
@@ -1254,8 +1208,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %25, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -1276,8 +1229,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
         "l"(a_reg[7]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]),
         "l"(b_reg[6]), "l"(b_reg[7]), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<8>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b64 d_0, %0;\n\t"
@@ -1309,8 +1261,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b64 %6, d_6;\n\t"
       "mov.b64 %7, d_7;\n\t"
       "}"
-      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
-        "+l"(d_reg[6]), "+l"(d_reg[7]), "+l"(borrow)
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]), "+l"(d_reg[6]),
+        "+l"(d_reg[7]), "+l"(borrow)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
         "l"(a_reg[7]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]),
         "l"(b_reg[6]), "l"(b_reg[7]), "r"(detail::bit(guard)));
@@ -1323,8 +1275,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %28, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -1346,8 +1297,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
         "l"(a_reg[7]), "l"(a_reg[8]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]),
         "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]), "l"(b_reg[8]), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<9>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b64 d_0, %0;\n\t"
@@ -1382,8 +1332,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b64 %7, d_7;\n\t"
       "mov.b64 %8, d_8;\n\t"
       "}"
-      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
-        "+l"(d_reg[6]), "+l"(d_reg[7]), "+l"(d_reg[8]), "+l"(borrow)
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]), "+l"(d_reg[6]),
+        "+l"(d_reg[7]), "+l"(d_reg[8]), "+l"(borrow)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
         "l"(a_reg[7]), "l"(a_reg[8]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]),
         "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]), "l"(b_reg[8]), "r"(detail::bit(guard)));
@@ -1396,8 +1346,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %31, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -1417,8 +1366,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
       : PTXGEN_EACH_10("+&l", d_reg), "+l"(borrow)
       : PTXGEN_EACH_10("l", a_reg), PTXGEN_EACH_10("l", b_reg), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<10>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b64 d_0, %0;\n\t"
@@ -1467,8 +1415,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %34, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -1493,8 +1440,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
         "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]), "l"(b_reg[8]), "l"(b_reg[9]),
         "l"(b_reg[10]), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<11>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b64 d_0, %0;\n\t"
@@ -1535,8 +1481,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b64 %9, d_9;\n\t"
       "mov.b64 %10, d_10;\n\t"
       "}"
-      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
-        "+l"(d_reg[6]), "+l"(d_reg[7]), "+l"(d_reg[8]), "+l"(d_reg[9]), "+l"(d_reg[10]), "+l"(borrow)
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]), "+l"(d_reg[6]),
+        "+l"(d_reg[7]), "+l"(d_reg[8]), "+l"(d_reg[9]), "+l"(d_reg[10]), "+l"(borrow)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
         "l"(a_reg[7]), "l"(a_reg[8]), "l"(a_reg[9]), "l"(a_reg[10]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
         "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]), "l"(b_reg[8]), "l"(b_reg[9]),
@@ -1550,8 +1496,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %37, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -1573,8 +1518,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
       : PTXGEN_EACH_12("+&l", d_reg), "+l"(borrow)
       : PTXGEN_EACH_12("l", a_reg), PTXGEN_EACH_12("l", b_reg), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<12>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b64 d_0, %0;\n\t"
@@ -1629,8 +1573,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %40, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -1654,13 +1597,11 @@ PTXGEN_DEVICE DType sub_cc_chain(
         "+&l"(d_reg[6]), "+&l"(d_reg[7]), "+&l"(d_reg[8]), "+&l"(d_reg[9]), "+&l"(d_reg[10]), "+&l"(d_reg[11]),
         "+&l"(d_reg[12]), "+l"(borrow)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
-        "l"(a_reg[7]), "l"(a_reg[8]), "l"(a_reg[9]), "l"(a_reg[10]), "l"(a_reg[11]), "l"(a_reg[12]),
-        "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]),
-        "l"(b_reg[7]), "l"(b_reg[8]), "l"(b_reg[9]), "l"(b_reg[10]), "l"(b_reg[11]), "l"(b_reg[12]),
-        "r"(detail::bit(guard)));
+        "l"(a_reg[7]), "l"(a_reg[8]), "l"(a_reg[9]), "l"(a_reg[10]), "l"(a_reg[11]), "l"(a_reg[12]), "l"(b_reg[0]),
+        "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]),
+        "l"(b_reg[8]), "l"(b_reg[9]), "l"(b_reg[10]), "l"(b_reg[11]), "l"(b_reg[12]), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<13>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b64 d_0, %0;\n\t"
@@ -1707,14 +1648,12 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b64 %11, d_11;\n\t"
       "mov.b64 %12, d_12;\n\t"
       "}"
-      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
-        "+l"(d_reg[6]), "+l"(d_reg[7]), "+l"(d_reg[8]), "+l"(d_reg[9]), "+l"(d_reg[10]), "+l"(d_reg[11]),
-        "+l"(d_reg[12]), "+l"(borrow)
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]), "+l"(d_reg[6]),
+        "+l"(d_reg[7]), "+l"(d_reg[8]), "+l"(d_reg[9]), "+l"(d_reg[10]), "+l"(d_reg[11]), "+l"(d_reg[12]), "+l"(borrow)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
-        "l"(a_reg[7]), "l"(a_reg[8]), "l"(a_reg[9]), "l"(a_reg[10]), "l"(a_reg[11]), "l"(a_reg[12]),
-        "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]),
-        "l"(b_reg[7]), "l"(b_reg[8]), "l"(b_reg[9]), "l"(b_reg[10]), "l"(b_reg[11]), "l"(b_reg[12]),
-        "r"(detail::bit(guard)));
+        "l"(a_reg[7]), "l"(a_reg[8]), "l"(a_reg[9]), "l"(a_reg[10]), "l"(a_reg[11]), "l"(a_reg[12]), "l"(b_reg[0]),
+        "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]),
+        "l"(b_reg[8]), "l"(b_reg[9]), "l"(b_reg[10]), "l"(b_reg[11]), "l"(b_reg[12]), "r"(detail::bit(guard)));
 #endif
     detail::copy(d, d_reg);
     return detail::to<DType>(borrow);
@@ -1724,8 +1663,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %49, 0;\n\t"
       "@!guard_ bra skip;\n\t"
@@ -1751,8 +1689,7 @@ PTXGEN_DEVICE DType sub_cc_chain(
       : PTXGEN_EACH_16("+&l", d_reg), "+l"(borrow)
       : PTXGEN_EACH_16("l", a_reg), PTXGEN_EACH_16("l", b_reg), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<16>;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b64 d_0, %0;\n\t"

@@ -16,9 +16,8 @@
 
 namespace ptxgen::guarded {
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType subc(Guard guard, AGiven a, BGiven b) {
   PTXGEN_NEEDS_SM35_PTX430("subc with u64 or s64", "PTXGEN_HAS_SUBC_WITH_U64",
       (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
@@ -55,13 +54,11 @@ PTXGEN_DEVICE AType subc(Guard guard, AGiven a, BGiven b) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable subc(Guard guard, AGiven&&, BGiven&&);
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType subc_cc(Guard guard, AGiven a, BGiven b) {
   PTXGEN_NEEDS_SM35_PTX430("subc.cc with u64 or s64", "PTXGEN_HAS_SUBC_CC_WITH_U64",
       (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
@@ -98,15 +95,13 @@ PTXGEN_DEVICE AType subc_cc(Guard guard, AGiven a, BGiven b) {
   }
 }
 
-template <
-  class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+template <class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable subc_cc(Guard guard, AGiven&&, BGiven&&);
 
-template <
-  class DType, int DCount, class AType, int ACount, class BType, int BCount, class BorrowInGiven,
-  class BorrowInType = detail::beside<4, BorrowInGiven, DType, AType, BType>, class Guard>
-PTXGEN_DEVICE DType subc_cc_chain(
-  Guard guard, DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount], BorrowInGiven borrow_in) {
+template <class DType, int DCount, class AType, int ACount, class BType, int BCount, class BorrowInGiven,
+    class BorrowInType = detail::beside<4, BorrowInGiven, DType, AType, BType>, class Guard>
+PTXGEN_DEVICE DType subc_cc_chain(Guard guard, DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount],
+    BorrowInGiven borrow_in) {
   PTXGEN_NEEDS_SM35_PTX430("subc_cc_chain with u64", "PTXGEN_HAS_SUBC_CC_CHAIN_WITH_U64", detail::is<'u', 64, DType>);
   if constexpr (detail::is<'u', 32, DType, AType, BType, BorrowInType> && DCount == 2 && ACount == 2 && BCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -114,8 +109,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 unused;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %8, 0;\n\t"
@@ -130,8 +124,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
       : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]),
         "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<2>;\n\t"
       ".reg .b32 unused;\n\t"
       ".reg .pred guard_;\n\t"
@@ -160,8 +153,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 unused;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %11, 0;\n\t"
@@ -174,11 +166,10 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "skip:\n\t"
       "}"
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+r"(borrow)
-      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(b_reg[0]),
-        "r"(b_reg[1]), "r"(b_reg[2]), "r"(detail::bit(guard)));
+      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(b_reg[0]), "r"(b_reg[1]),
+        "r"(b_reg[2]), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<3>;\n\t"
       ".reg .b32 unused;\n\t"
       ".reg .pred guard_;\n\t"
@@ -198,8 +189,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "mov.b32 %2, d_2;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(borrow)
-      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(b_reg[0]),
-        "r"(b_reg[1]), "r"(b_reg[2]), "r"(detail::bit(guard)));
+      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(b_reg[0]), "r"(b_reg[1]),
+        "r"(b_reg[2]), "r"(detail::bit(guard)));
 #endif
     detail::copy(d, d_reg);
     return detail::to<DType>(borrow);
@@ -210,8 +201,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 unused;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %14, 0;\n\t"
@@ -225,11 +215,10 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "skip:\n\t"
       "}"
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+r"(borrow)
-      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
-        "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(detail::bit(guard)));
+      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]),
+        "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<4>;\n\t"
       ".reg .b32 unused;\n\t"
       ".reg .pred guard_;\n\t"
@@ -252,8 +241,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "mov.b32 %3, d_3;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(borrow)
-      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
-        "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(detail::bit(guard)));
+      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]),
+        "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(detail::bit(guard)));
 #endif
     detail::copy(d, d_reg);
     return detail::to<DType>(borrow);
@@ -264,8 +253,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 unused;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %20, 0;\n\t"
@@ -282,12 +270,11 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "}"
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]),
         "+r"(borrow)
-      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
-        "r"(a_reg[4]), "r"(a_reg[5]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
-        "r"(b_reg[5]), "r"(detail::bit(guard)));
+      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]),
+        "r"(a_reg[5]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+        "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<6>;\n\t"
       ".reg .b32 unused;\n\t"
       ".reg .pred guard_;\n\t"
@@ -315,11 +302,10 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "mov.b32 %4, d_4;\n\t"
       "mov.b32 %5, d_5;\n\t"
       "}"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(borrow)
-      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
-        "r"(a_reg[4]), "r"(a_reg[5]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
-        "r"(b_reg[5]), "r"(detail::bit(guard)));
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(borrow)
+      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]),
+        "r"(a_reg[5]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+        "r"(detail::bit(guard)));
 #endif
     detail::copy(d, d_reg);
     return detail::to<DType>(borrow);
@@ -330,8 +316,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 unused;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %26, 0;\n\t"
@@ -350,12 +335,11 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "}"
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]),
         "+&r"(d_reg[6]), "+&r"(d_reg[7]), "+r"(borrow)
-      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
-        "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]), "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-        "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "r"(detail::bit(guard)));
+      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]),
+        "r"(a_reg[5]), "r"(a_reg[6]), "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]),
+        "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<8>;\n\t"
       ".reg .b32 unused;\n\t"
       ".reg .pred guard_;\n\t"
@@ -389,11 +373,11 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "mov.b32 %6, d_6;\n\t"
       "mov.b32 %7, d_7;\n\t"
       "}"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7]), "+r"(borrow)
-      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
-        "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]), "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-        "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "r"(detail::bit(guard)));
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7]), "+r"(borrow)
+      : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]),
+        "r"(a_reg[5]), "r"(a_reg[6]), "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]),
+        "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "r"(detail::bit(guard)));
 #endif
     detail::copy(d, d_reg);
     return detail::to<DType>(borrow);
@@ -404,8 +388,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [a_reg] = detail::each_to<uint32_t>(a);
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 unused;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %38, 0;\n\t"
@@ -430,8 +413,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
       : "r"(detail::to<uint32_t>(borrow_in)), PTXGEN_EACH_12("r", a_reg), PTXGEN_EACH_12("r", b_reg),
         "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b32 d_<12>;\n\t"
       ".reg .b32 unused;\n\t"
       ".reg .pred guard_;\n\t"
@@ -490,8 +472,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 unused;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %8, 0;\n\t"
@@ -506,8 +487,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
       : "l"(detail::to<uint64_t>(static_cast<const BorrowInType&>(borrow_in))), "l"(a_reg[0]), "l"(a_reg[1]),
         "l"(b_reg[0]), "l"(b_reg[1]), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<2>;\n\t"
       ".reg .b64 unused;\n\t"
       ".reg .pred guard_;\n\t"
@@ -536,8 +516,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 unused;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %11, 0;\n\t"
@@ -553,8 +532,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
       : "l"(detail::to<uint64_t>(static_cast<const BorrowInType&>(borrow_in))), "l"(a_reg[0]), "l"(a_reg[1]),
         "l"(a_reg[2]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<3>;\n\t"
       ".reg .b64 unused;\n\t"
       ".reg .pred guard_;\n\t"
@@ -586,8 +564,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 unused;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %14, 0;\n\t"
@@ -605,8 +582,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
         "l"(a_reg[2]), "l"(a_reg[3]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]),
         "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<4>;\n\t"
       ".reg .b64 unused;\n\t"
       ".reg .pred guard_;\n\t"
@@ -642,8 +618,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 unused;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %20, 0;\n\t"
@@ -664,8 +639,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
         "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
         "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<6>;\n\t"
       ".reg .b64 unused;\n\t"
       ".reg .pred guard_;\n\t"
@@ -693,8 +667,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "mov.b64 %4, d_4;\n\t"
       "mov.b64 %5, d_5;\n\t"
       "}"
-      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
-        "+l"(borrow)
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]), "+l"(borrow)
       : "l"(detail::to<uint64_t>(static_cast<const BorrowInType&>(borrow_in))), "l"(a_reg[0]), "l"(a_reg[1]),
         "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
         "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "r"(detail::bit(guard)));
@@ -708,8 +681,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 unused;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %26, 0;\n\t"
@@ -733,8 +705,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
         "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]),
         "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<8>;\n\t"
       ".reg .b64 unused;\n\t"
       ".reg .pred guard_;\n\t"
@@ -768,8 +739,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "mov.b64 %6, d_6;\n\t"
       "mov.b64 %7, d_7;\n\t"
       "}"
-      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
-        "+l"(d_reg[6]), "+l"(d_reg[7]), "+l"(borrow)
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]), "+l"(d_reg[6]),
+        "+l"(d_reg[7]), "+l"(borrow)
       : "l"(detail::to<uint64_t>(static_cast<const BorrowInType&>(borrow_in))), "l"(a_reg[0]), "l"(a_reg[1]),
         "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]), "l"(a_reg[7]), "l"(b_reg[0]),
         "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]),
@@ -784,8 +755,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [a_reg] = detail::each_to<uint64_t>(a);
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 unused;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 guard_, %38, 0;\n\t"
@@ -810,8 +780,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
       : "l"(detail::to<uint64_t>(static_cast<const BorrowInType&>(borrow_in))), PTXGEN_EACH_12("l", a_reg),
         PTXGEN_EACH_12("l", b_reg), "r"(detail::bit(guard)));
 #else
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .b64 d_<12>;\n\t"
       ".reg .b64 unused;\n\t"
       ".reg .pred guard_;\n\t"
@@ -871,17 +840,15 @@ PTXGEN_DEVICE DType subc_cc_chain(
   }
 }
 
-template <
-  class DType, class AType, class BType, class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, BType&&> = 0>
+template <class DType, class AType, class BType, class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, BType&&> = 0>
 PTXGEN_DEVICE auto subc_cc_chain(Guard guard, DType&& d, AType&& a, BType&& b, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::subc_cc_chain(guard, detail::output<0>(d), detail::input<0>(a), detail::input<0>(b),
       others...))
-template <
-  class DType, int DCount, class AType, int ACount, class BType, int BCount, class BorrowInGiven, class Guard,
-  detail::if_true<detail::converts_variable<4, BorrowInGiven, DType, AType, BType>> = 0>
-PTXGEN_DEVICE detail::cast_the_int_variable subc_cc_chain(
-  Guard guard, DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount], BorrowInGiven&&);
+template <class DType, int DCount, class AType, int ACount, class BType, int BCount, class BorrowInGiven, class Guard,
+    detail::if_true<detail::converts_variable<4, BorrowInGiven, DType, AType, BType>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable subc_cc_chain(Guard guard, DType (&d)[DCount], const AType (&a)[ACount],
+    const BType (&b)[BCount], BorrowInGiven&&);
 
 } // namespace ptxgen::guarded
 #elif !defined(PTXGEN_DEVICE)

@@ -34,8 +34,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType& d, uint64_t surface, const int32
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1) {
     auto d_reg = detail::to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -44,8 +43,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType& d, uint64_t surface, const int32
       "cvt.u16.u8 %0, d_;\n\t"
       "}", 4, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2) {
@@ -53,8 +51,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType& d, uint64_t surface, const int32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ suld.b.1d%4.b16%5 %0, [%1, "
         "{%2}]; }", 4, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4) {
@@ -62,8 +59,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType& d, uint64_t surface, const int32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ suld.b.1d%4.b32%5 %0, [%1, "
         "{%2}]; }", 4, CopHint, SurfaceBoundsHint)
       : "+r"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 8) {
@@ -71,8 +67,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType& d, uint64_t surface, const int32
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ suld.b.1d%4.b64%5 %0, [%1, "
         "{%2}]; }", 4, CopHint, SurfaceBoundsHint)
       : "+l"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
     detail::assign(d, d_reg);
   } else {
@@ -98,8 +93,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -110,8 +104,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
       "cvt.u16.u8 %1, d_1;\n\t"
       "}", 5, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
-      : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
@@ -119,16 +112,14 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d%5.v2.b16%6 {%0, %1}, "
         "[%2, {%3}]; }", 5, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
-      : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -153,8 +144,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d%5.v2.b32%6 {%0, "
           "%1}, [%2, {%3}]; }", 5, CopHint, SurfaceBoundsHint)
         : "+r"(d_reg[0]), "+r"(d_reg[1])
-        : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-          PTXGEN_TEXT(SurfaceBoundsHint)
+        : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
         : "memory");
       detail::copy(d, d_reg);
     }
@@ -162,8 +152,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -188,15 +177,13 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d%5.v2.b64%6 {%0, "
           "%1}, [%2, {%3}]; }", 5, CopHint, SurfaceBoundsHint)
         : "+l"(d_reg[0]), "+l"(d_reg[1])
-        : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-          PTXGEN_TEXT(SurfaceBoundsHint)
+        : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
         : "memory");
       detail::copy(d, d_reg);
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -211,16 +198,14 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
       "cvt.u16.u8 %3, d_3;\n\t"
       "}", 7, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b16 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -247,8 +232,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.1d%7.v4.b16%8 {%0, "
           "%1, %2, %3}, [%4, {%5}]; }", 7, CopHint, SurfaceBoundsHint)
         : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-        : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-          PTXGEN_TEXT(SurfaceBoundsHint)
+        : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
         : "memory");
       detail::copy(d, d_reg);
     }
@@ -256,8 +240,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -284,8 +267,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
       asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.1d%7.v4.b32%8 {%0, "
           "%1, %2, %3}, [%4, {%5}]; }", 7, CopHint, SurfaceBoundsHint)
         : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-        : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-          PTXGEN_TEXT(SurfaceBoundsHint)
+        : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
         : "memory");
       detail::copy(d, d_reg);
     }
@@ -299,9 +281,8 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #endif
 }
 
-template <
-  class DType, class SurfaceType, class CoordsType = int32_t[1], class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
+template <class DType, class SurfaceType, class CoordsType = int32_t[1], class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto suld_b_1d(Guard guard, DType&& d, SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::suld_b_1d(guard, d, surface, detail::input<1>(coords), others...))
 
@@ -318,8 +299,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType& d, uint64_t surface, const int32
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1) {
     auto d_reg = detail::to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -382,8 +362,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -411,8 +390,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -446,8 +424,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -479,8 +456,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -503,8 +479,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b16 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -540,8 +515,7 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -583,9 +557,8 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #endif
 }
 
-template <
-  class DType, class SurfaceType, class CoordsType = int32_t[2], class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
+template <class DType, class SurfaceType, class CoordsType = int32_t[2], class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto suld_b_2d(Guard guard, DType&& d, SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::suld_b_2d(guard, d, surface, detail::input<2>(coords), others...))
 
@@ -602,8 +575,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType& d, uint64_t surface, const int32
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1) {
     auto d_reg = detail::to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -666,8 +638,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -695,8 +666,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -731,8 +701,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -765,8 +734,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -789,8 +757,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b16 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -827,8 +794,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -871,9 +837,8 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
 #endif
 }
 
-template <
-  class DType, class SurfaceType, class CoordsType = int32_t[4], class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
+template <class DType, class SurfaceType, class CoordsType = int32_t[4], class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto suld_b_3d(Guard guard, DType&& d, SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::suld_b_3d(guard, d, surface, detail::input<4>(coords), others...))
 
@@ -890,8 +855,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType& d, uint64_t surface, const int3
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1) {
     auto d_reg = detail::to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -942,8 +906,7 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType& d, uint64_t surface, const int3
 }
 
 template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void suld_b_a1d(
-  bool guard, DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2], Hints...) {
+PTXGEN_DEVICE void suld_b_a1d(bool guard, DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
@@ -955,8 +918,7 @@ PTXGEN_DEVICE void suld_b_a1d(
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -984,8 +946,7 @@ PTXGEN_DEVICE void suld_b_a1d(
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -1019,8 +980,7 @@ PTXGEN_DEVICE void suld_b_a1d(
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -1052,8 +1012,7 @@ PTXGEN_DEVICE void suld_b_a1d(
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -1076,8 +1035,7 @@ PTXGEN_DEVICE void suld_b_a1d(
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b16 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -1113,8 +1071,7 @@ PTXGEN_DEVICE void suld_b_a1d(
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -1156,9 +1113,8 @@ PTXGEN_DEVICE void suld_b_a1d(
 #endif
 }
 
-template <
-  class DType, class SurfaceType, class CoordsType = int32_t[2], class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
+template <class DType, class SurfaceType, class CoordsType = int32_t[2], class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto suld_b_a1d(Guard guard, DType&& d, SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::suld_b_a1d(guard, d, surface, detail::input<2>(coords), others...))
 
@@ -1175,8 +1131,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType& d, uint64_t surface, const int3
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1) {
     auto d_reg = detail::to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -1227,8 +1182,7 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType& d, uint64_t surface, const int3
 }
 
 template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void suld_b_a2d(
-  bool guard, DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...) {
+PTXGEN_DEVICE void suld_b_a2d(bool guard, DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
@@ -1240,8 +1194,7 @@ PTXGEN_DEVICE void suld_b_a2d(
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -1269,8 +1222,7 @@ PTXGEN_DEVICE void suld_b_a2d(
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -1305,8 +1257,7 @@ PTXGEN_DEVICE void suld_b_a2d(
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint64_t>(d);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b64 texel<2>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -1339,8 +1290,7 @@ PTXGEN_DEVICE void suld_b_a2d(
     }
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_0, %0;\n\t"
@@ -1363,8 +1313,7 @@ PTXGEN_DEVICE void suld_b_a2d(
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint16_t>(d);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b16 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -1401,8 +1350,7 @@ PTXGEN_DEVICE void suld_b_a2d(
 #if PTXGEN_WORK_AROUND_SULD_CLAMP_AFTER_NARROWING
     if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp) {
       auto [d_reg] = detail::each_to<uint32_t>(d);
-      asm volatile(
-        PTXGEN_SPLICE("{\n\t"
+      asm volatile(PTXGEN_SPLICE("{\n\t"
         ".reg .b32 texel<4>;\n\t"
         ".reg .b32 processors;\n\t"
         ".reg .pred never;\n\t"
@@ -1445,9 +1393,8 @@ PTXGEN_DEVICE void suld_b_a2d(
 #endif
 }
 
-template <
-  class DType, class SurfaceType, class CoordsType = int32_t[4], class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
+template <class DType, class SurfaceType, class CoordsType = int32_t[4], class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto suld_b_a2d(Guard guard, DType&& d, SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::suld_b_a2d(guard, d, surface, detail::input<4>(coords), others...))
 

@@ -19,10 +19,9 @@
 
 namespace ptxgen::guarded {
 
-template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sured_b_1d(
-  bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
+template <dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void sured_b_1d(bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value,
+    Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
       "sured takes at most one hint of each kind: surface_bounds");
@@ -79,17 +78,15 @@ PTXGEN_DEVICE void sured_b_1d(
 #endif
 }
 
-template <
-  class OpType, class SurfaceType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
+template <class OpType, class SurfaceType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE void sured_b_1d(Guard guard, OpType op, SurfaceType surface, CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::sured_b_1d(guard, op, surface, detail::input<1>(coords), others...);
 }
 
-template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sured_b_2d(
-  bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
+template <dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void sured_b_2d(bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value,
+    Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
       "sured takes at most one hint of each kind: surface_bounds");
@@ -146,17 +143,15 @@ PTXGEN_DEVICE void sured_b_2d(
 #endif
 }
 
-template <
-  class OpType, class SurfaceType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
+template <class OpType, class SurfaceType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE void sured_b_2d(Guard guard, OpType op, SurfaceType surface, CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::sured_b_2d(guard, op, surface, detail::input<2>(coords), others...);
 }
 
-template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sured_b_3d(
-  bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
+template <dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void sured_b_3d(bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value,
+    Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
       "sured takes at most one hint of each kind: surface_bounds");
@@ -172,41 +167,36 @@ PTXGEN_DEVICE void sured_b_3d(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sured.b%7.3d.u32%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, Op, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'s', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sured.b%7.3d.s32%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, Op, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'u', 64, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sured.b%7.3d.u64%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, Op, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (detail::is<'s', 64, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sured.b%7.3d.s64%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, Op, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sured.b%7.3d.b32%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, Op, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
     static_assert(detail::never<Op>,
@@ -218,17 +208,15 @@ PTXGEN_DEVICE void sured_b_3d(
 #endif
 }
 
-template <
-  class OpType, class SurfaceType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
+template <class OpType, class SurfaceType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE void sured_b_3d(Guard guard, OpType op, SurfaceType surface, CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::sured_b_3d(guard, op, surface, detail::input<4>(coords), others...);
 }
 
-template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sured_p_1d(
-  bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
+template <dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void sured_p_1d(bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value,
+    Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
       "sured takes at most one hint of each kind: surface_bounds");
@@ -262,17 +250,15 @@ PTXGEN_DEVICE void sured_p_1d(
 #endif
 }
 
-template <
-  class OpType, class SurfaceType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
+template <class OpType, class SurfaceType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE void sured_p_1d(Guard guard, OpType op, SurfaceType surface, CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::sured_p_1d(guard, op, surface, detail::input<1>(coords), others...);
 }
 
-template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sured_p_2d(
-  bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
+template <dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void sured_p_2d(bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value,
+    Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
       "sured takes at most one hint of each kind: surface_bounds");
@@ -306,17 +292,15 @@ PTXGEN_DEVICE void sured_p_2d(
 #endif
 }
 
-template <
-  class OpType, class SurfaceType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
+template <class OpType, class SurfaceType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE void sured_p_2d(Guard guard, OpType op, SurfaceType surface, CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::sured_p_2d(guard, op, surface, detail::input<2>(coords), others...);
 }
 
-template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sured_p_3d(
-  bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
+template <dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void sured_p_3d(bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value,
+    Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
       "sured takes at most one hint of each kind: surface_bounds");
@@ -330,17 +314,15 @@ PTXGEN_DEVICE void sured_p_3d(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sured.p%7.3d.b32%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, Op, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && detail::in<Op, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sured.p%7.3d.b64%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, Op, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
     static_assert(detail::never<Op>,
@@ -352,9 +334,8 @@ PTXGEN_DEVICE void sured_p_3d(
 #endif
 }
 
-template <
-  class OpType, class SurfaceType, class CoordsType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
+template <class OpType, class SurfaceType, class CoordsType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE void sured_p_3d(Guard guard, OpType op, SurfaceType surface, CoordsType&& coords, Others... others) {
   return ::ptxgen::guarded::sured_p_3d(guard, op, surface, detail::input<4>(coords), others...);
 }

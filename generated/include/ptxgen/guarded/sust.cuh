@@ -31,8 +31,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_, %2;\n\t"
@@ -40,29 +39,29 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
       "@guard_ sust.b.1d%4.b8%5 [%0, {%1}], value_;\n\t"
       "}", 4, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sust.b.1d%4.b16%5 [%0, {%1}], "
         "%2; }", 4, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sust.b.1d%4.b32%5 [%0, {%1}], "
         "%2; }", 4, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sust.b.1d%4.b64%5 [%0, {%1}], "
         "%2; }", 4, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
     static_assert(detail::never<sizeof(ValueType)>,
@@ -75,8 +74,8 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
 }
 
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sust_b_1d(
-  bool guard, uint64_t surface, const int32_t (&coords)[1], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coords)[1],
+    const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
@@ -88,8 +87,7 @@ PTXGEN_DEVICE void sust_b_1d(
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_0, %2;\n\t"
@@ -127,8 +125,7 @@ PTXGEN_DEVICE void sust_b_1d(
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_0, %2;\n\t"
@@ -171,11 +168,9 @@ PTXGEN_DEVICE void sust_b_1d(
 template <class SurfaceType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sust_b_1d(Guard guard, SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::sust_b_1d(guard, surface, detail::input<1>(coords), others...))
-template <
-  class SurfaceType, class CoordsType = int32_t[1], class ValueType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto sust_b_1d(
-  Guard guard, SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
+template <class SurfaceType, class CoordsType = int32_t[1], class ValueType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sust_b_1d(Guard guard, SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::sust_b_1d(guard, surface, detail::input<1>(coords), value, others...))
 
 template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
@@ -190,8 +185,7 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_, %3;\n\t"
@@ -234,8 +228,8 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
 }
 
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sust_b_2d(
-  bool guard, uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coords)[2],
+    const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
@@ -247,8 +241,7 @@ PTXGEN_DEVICE void sust_b_2d(
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_0, %3;\n\t"
@@ -257,37 +250,36 @@ PTXGEN_DEVICE void sust_b_2d(
       "@guard_ sust.b.2d%6.v2.b8%7 [%0, {%1, %2}], {value_0, value_1};\n\t"
       "}", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d%6.v2.b16%7 [%0, {%1, "
         "%2}], {%3, %4}; }", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d%6.v2.b32%7 [%0, {%1, "
         "%2}], {%3, %4}; }", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d%6.v2.b64%7 [%0, {%1, "
         "%2}], {%3, %4}; }", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg[0]), "l"(value_reg[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_0, %3;\n\t"
@@ -330,11 +322,9 @@ PTXGEN_DEVICE void sust_b_2d(
 template <class SurfaceType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sust_b_2d(Guard guard, SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::sust_b_2d(guard, surface, detail::input<2>(coords), others...))
-template <
-  class SurfaceType, class CoordsType = int32_t[2], class ValueType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto sust_b_2d(
-  Guard guard, SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
+template <class SurfaceType, class CoordsType = int32_t[2], class ValueType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sust_b_2d(Guard guard, SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::sust_b_2d(guard, surface, detail::input<2>(coords), value, others...))
 
 template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
@@ -349,8 +339,7 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_, %5;\n\t"
@@ -358,33 +347,29 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
       "@guard_ sust.b.3d%7.b8%8 [%0, {%1, %2, %3, %4}], value_;\n\t"
       "}", 7, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.3d%7.b16%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.3d%7.b32%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.3d%7.b64%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
     static_assert(detail::never<sizeof(ValueType)>,
@@ -397,8 +382,8 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
 }
 
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sust_b_3d(
-  bool guard, uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coords)[4],
+    const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
@@ -410,8 +395,7 @@ PTXGEN_DEVICE void sust_b_3d(
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_0, %5;\n\t"
@@ -449,8 +433,7 @@ PTXGEN_DEVICE void sust_b_3d(
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_0, %5;\n\t"
@@ -496,11 +479,9 @@ PTXGEN_DEVICE void sust_b_3d(
 template <class SurfaceType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sust_b_3d(Guard guard, SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::sust_b_3d(guard, surface, detail::input<4>(coords), others...))
-template <
-  class SurfaceType, class CoordsType = int32_t[4], class ValueType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto sust_b_3d(
-  Guard guard, SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
+template <class SurfaceType, class CoordsType = int32_t[4], class ValueType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sust_b_3d(Guard guard, SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::sust_b_3d(guard, surface, detail::input<4>(coords), value, others...))
 
 template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
@@ -515,8 +496,7 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_, %3;\n\t"
@@ -559,8 +539,8 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
 }
 
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sust_b_a1d(
-  bool guard, uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coords)[2],
+    const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
@@ -572,8 +552,7 @@ PTXGEN_DEVICE void sust_b_a1d(
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_0, %3;\n\t"
@@ -582,37 +561,36 @@ PTXGEN_DEVICE void sust_b_a1d(
       "@guard_ sust.b.a1d%6.v2.b8%7 [%0, {%1, %2}], {value_0, value_1};\n\t"
       "}", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d%6.v2.b16%7 [%0, "
         "{%1, %2}], {%3, %4}; }", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d%6.v2.b32%7 [%0, "
         "{%1, %2}], {%3, %4}; }", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d%6.v2.b64%7 [%0, "
         "{%1, %2}], {%3, %4}; }", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg[0]), "l"(value_reg[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_0, %3;\n\t"
@@ -655,11 +633,10 @@ PTXGEN_DEVICE void sust_b_a1d(
 template <class SurfaceType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sust_b_a1d(Guard guard, SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::sust_b_a1d(guard, surface, detail::input<2>(coords), others...))
-template <
-  class SurfaceType, class CoordsType = int32_t[2], class ValueType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto sust_b_a1d(
-  Guard guard, SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
+template <class SurfaceType, class CoordsType = int32_t[2], class ValueType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sust_b_a1d(Guard guard, SurfaceType surface, CoordsType&& coords, ValueType&& value,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::sust_b_a1d(guard, surface, detail::input<2>(coords), value, others...))
 
 template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
@@ -674,8 +651,7 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_, %5;\n\t"
@@ -683,33 +659,29 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
       "@guard_ sust.b.a2d%7.b8%8 [%0, {%1, %2, %3, %4}], value_;\n\t"
       "}", 7, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.a2d%7.b16%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.a2d%7.b32%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.a2d%7.b64%8 [%0, {%1, "
         "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
     static_assert(detail::never<sizeof(ValueType)>,
@@ -722,8 +694,8 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
 }
 
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sust_b_a2d(
-  bool guard, uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coords)[4],
+    const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
@@ -735,8 +707,7 @@ PTXGEN_DEVICE void sust_b_a2d(
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_0, %5;\n\t"
@@ -774,8 +745,7 @@ PTXGEN_DEVICE void sust_b_a2d(
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 value_0, %5;\n\t"
@@ -821,11 +791,10 @@ PTXGEN_DEVICE void sust_b_a2d(
 template <class SurfaceType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sust_b_a2d(Guard guard, SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::sust_b_a2d(guard, surface, detail::input<4>(coords), others...))
-template <
-  class SurfaceType, class CoordsType = int32_t[4], class ValueType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto sust_b_a2d(
-  Guard guard, SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
+template <class SurfaceType, class CoordsType = int32_t[4], class ValueType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sust_b_a2d(Guard guard, SurfaceType surface, CoordsType&& coords, ValueType&& value,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::sust_b_a2d(guard, surface, detail::input<4>(coords), value, others...))
 
 template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
@@ -849,8 +818,8 @@ PTXGEN_DEVICE void sust_p_1d(bool guard, uint64_t surface, const int32_t (&coord
 }
 
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sust_p_1d(
-  bool guard, uint64_t surface, const int32_t (&coords)[1], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void sust_p_1d(bool guard, uint64_t surface, const int32_t (&coords)[1],
+    const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
       "sust takes at most one hint of each kind: surface_bounds");
@@ -887,11 +856,9 @@ PTXGEN_DEVICE void sust_p_1d(
 template <class SurfaceType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sust_p_1d(Guard guard, SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::sust_p_1d(guard, surface, detail::input<1>(coords), others...))
-template <
-  class SurfaceType, class CoordsType = int32_t[1], class ValueType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto sust_p_1d(
-  Guard guard, SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
+template <class SurfaceType, class CoordsType = int32_t[1], class ValueType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sust_p_1d(Guard guard, SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::sust_p_1d(guard, surface, detail::input<1>(coords), value, others...))
 
 template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
@@ -915,8 +882,8 @@ PTXGEN_DEVICE void sust_p_2d(bool guard, uint64_t surface, const int32_t (&coord
 }
 
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sust_p_2d(
-  bool guard, uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void sust_p_2d(bool guard, uint64_t surface, const int32_t (&coords)[2],
+    const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
       "sust takes at most one hint of each kind: surface_bounds");
@@ -929,8 +896,8 @@ PTXGEN_DEVICE void sust_p_2d(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.p.2d.v2.b32%6 [%0, {%1, "
         "%2}], {%3, %4}; }", 6, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -953,11 +920,9 @@ PTXGEN_DEVICE void sust_p_2d(
 template <class SurfaceType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sust_p_2d(Guard guard, SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::sust_p_2d(guard, surface, detail::input<2>(coords), others...))
-template <
-  class SurfaceType, class CoordsType = int32_t[2], class ValueType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto sust_p_2d(
-  Guard guard, SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
+template <class SurfaceType, class CoordsType = int32_t[2], class ValueType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sust_p_2d(Guard guard, SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::sust_p_2d(guard, surface, detail::input<2>(coords), value, others...))
 
 template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
@@ -972,8 +937,8 @@ PTXGEN_DEVICE void sust_p_3d(bool guard, uint64_t surface, const int32_t (&coord
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.p.3d.b32%7 [%0, {%1, %2, "
       "%3, %4}], %5; }", 7, SurfaceBoundsHint)
     :
-    : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-      "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(SurfaceBoundsHint)
+    : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(SurfaceBoundsHint)
     : "memory");
 #else
   return detail::guarded_sust_p_3d_written_out_1(guard, surface, coords, value, Hints{}...);
@@ -981,8 +946,8 @@ PTXGEN_DEVICE void sust_p_3d(bool guard, uint64_t surface, const int32_t (&coord
 }
 
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sust_p_3d(
-  bool guard, uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void sust_p_3d(bool guard, uint64_t surface, const int32_t (&coords)[4],
+    const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
       "sust takes at most one hint of each kind: surface_bounds");
@@ -1004,8 +969,7 @@ PTXGEN_DEVICE void sust_p_3d(
         "%2, %3, %4}], {%5, %6, %7, %8}; }", 10, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]),
-        "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+        "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
     static_assert(detail::never<ValueCount>,
@@ -1020,11 +984,9 @@ PTXGEN_DEVICE void sust_p_3d(
 template <class SurfaceType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sust_p_3d(Guard guard, SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::sust_p_3d(guard, surface, detail::input<4>(coords), others...))
-template <
-  class SurfaceType, class CoordsType = int32_t[4], class ValueType, class... Others, class Guard,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto sust_p_3d(
-  Guard guard, SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
+template <class SurfaceType, class CoordsType = int32_t[4], class ValueType, class... Others, class Guard,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sust_p_3d(Guard guard, SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::sust_p_3d(guard, surface, detail::input<4>(coords), value, others...))
 
 } // namespace ptxgen::guarded

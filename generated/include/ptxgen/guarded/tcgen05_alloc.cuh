@@ -86,8 +86,8 @@ PTXGEN_DEVICE void tcgen05_alloc_exclusive(bool guard, cta_group_t<CtaGroup>, Ds
 }
 
 template <class DstPtr, dot_cta_group CtaGroup, dot_space Space>
-PTXGEN_DEVICE void tcgen05_alloc_exclusive(
-  bool guard, cta_group_t<CtaGroup>, space_t<Space>, DstPtr dst, uint32_t columns) {
+PTXGEN_DEVICE void tcgen05_alloc_exclusive(bool guard, cta_group_t<CtaGroup>, space_t<Space>, DstPtr dst,
+    uint32_t columns) {
   static_assert(Space == dot_space::generic, "tcgen05.alloc takes space_generic here");
   static_assert(detail::is<'b', 32, detail::pointee<DstPtr>>,
       "tcgen05.alloc: what dst points to must be any type of 4 bytes");

@@ -80,8 +80,8 @@ PTXGEN_DEVICE void tcgen05_commit_multicast(bool guard, cta_group_t<CtaGroup>, B
 }
 
 template <class BarPtr, dot_cta_group CtaGroup, dot_space Space>
-PTXGEN_DEVICE void tcgen05_commit_multicast(
-  bool guard, cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar, uint16_t mask) {
+PTXGEN_DEVICE void tcgen05_commit_multicast(bool guard, cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar,
+    uint16_t mask) {
   static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
@@ -133,8 +133,8 @@ PTXGEN_DEVICE void tcgen05_commit_multicast_32b(bool guard, cta_group_t<CtaGroup
 }
 
 template <class BarPtr, dot_cta_group CtaGroup, dot_space Space>
-PTXGEN_DEVICE void tcgen05_commit_multicast_32b(
-  bool guard, cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar, uint32_t mask) {
+PTXGEN_DEVICE void tcgen05_commit_multicast_32b(bool guard, cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar,
+    uint32_t mask) {
   static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
@@ -178,8 +178,8 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(bool guard, ct
 }
 
 template <class BarPtr, dot_cta_group CtaGroup, dot_space Space>
-PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(
-  bool guard, cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar) {
+PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(bool guard, cta_group_t<CtaGroup>, space_t<Space>,
+    BarPtr bar) {
   static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
@@ -201,8 +201,8 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(
 }
 
 template <class BarPtr, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(
-  bool guard, cta_group_t<CtaGroup>, BarPtr bar, uint16_t mask) {
+PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(bool guard, cta_group_t<CtaGroup>,
+    BarPtr bar, uint16_t mask) {
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
@@ -224,8 +224,8 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(
 }
 
 template <class BarPtr, dot_cta_group CtaGroup, dot_space Space>
-PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(
-  bool guard, cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar, uint16_t mask) {
+PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(bool guard, cta_group_t<CtaGroup>,
+    space_t<Space>, BarPtr bar, uint16_t mask) {
   static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
@@ -248,8 +248,8 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(
 }
 
 template <class BarPtr, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
-  bool guard, cta_group_t<CtaGroup>, BarPtr bar, uint32_t mask) {
+PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(bool guard, cta_group_t<CtaGroup>,
+    BarPtr bar, uint32_t mask) {
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
@@ -271,8 +271,8 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
 }
 
 template <class BarPtr, dot_cta_group CtaGroup, dot_space Space>
-PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
-  bool guard, cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar, uint32_t mask) {
+PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(bool guard, cta_group_t<CtaGroup>,
+    space_t<Space>, BarPtr bar, uint32_t mask) {
   static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
@@ -301,8 +301,7 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_share
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(Others...) {
   ::ptxgen::guarded::tcgen05_commit_sync_restrict_shared_read_mma_a(sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
-  Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(Others...) {
   ::ptxgen::guarded::tcgen05_commit_sync_restrict_shared_read_mma_a(sizeof(Others)...); }
 #endif
 

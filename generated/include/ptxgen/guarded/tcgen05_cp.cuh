@@ -17,9 +17,8 @@ namespace ptxgen::guarded {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_128x256b(
-  bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
-  detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_128x256b(bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
+    detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x256b", "PTXGEN_HAS_TCGEN05_CP_128X256B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ tcgen05.cp.cta_group::1.128x256b [%0], %1; }"
@@ -34,9 +33,8 @@ PTXGEN_DEVICE void tcgen05_cp_128x256b(
 }
 
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(
-  bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
-  detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(bool guard, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x256b.b8x16.b6x16_p32", "PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B6X16_P32",
       true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -54,9 +52,8 @@ PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(
 }
 
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(
-  bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
-  detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(bool guard, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x256b.b8x16.b4x16_p64", "PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B4X16_P64",
       true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -74,9 +71,8 @@ PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(
 }
 
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_4x256b(
-  bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
-  detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_4x256b(bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
+    detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.4x256b", "PTXGEN_HAS_TCGEN05_CP_4X256B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ tcgen05.cp.cta_group::1.4x256b [%0], %1; }"
@@ -91,9 +87,8 @@ PTXGEN_DEVICE void tcgen05_cp_4x256b(
 }
 
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(
-  bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
-  detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(bool guard, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.4x256b.b8x16.b6x16_p32", "PTXGEN_HAS_TCGEN05_CP_4X256B_B8X16_B6X16_P32",
       true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -111,9 +106,8 @@ PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(
 }
 
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(
-  bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
-  detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(bool guard, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.4x256b.b8x16.b4x16_p64", "PTXGEN_HAS_TCGEN05_CP_4X256B_B8X16_B4X16_P64",
       true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -131,9 +125,8 @@ PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(
 }
 
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_128x128b(
-  bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
-  detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_128x128b(bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
+    detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x128b", "PTXGEN_HAS_TCGEN05_CP_128X128B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ tcgen05.cp.cta_group::1.128x128b [%0], %1; }"
@@ -148,9 +141,8 @@ PTXGEN_DEVICE void tcgen05_cp_128x128b(
 }
 
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(
-  bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
-  detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(bool guard, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x128b.b8x16.b6x16_p32", "PTXGEN_HAS_TCGEN05_CP_128X128B_B8X16_B6X16_P32",
       true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -168,9 +160,8 @@ PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(
 }
 
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(
-  bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
-  detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(bool guard, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x128b.b8x16.b4x16_p64", "PTXGEN_HAS_TCGEN05_CP_128X128B_B8X16_B4X16_P64",
       true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -188,9 +179,8 @@ PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(
 }
 
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(
-  bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
-  detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(bool guard, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::02_13", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
@@ -207,9 +197,8 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(
 }
 
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(
-  bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
-  detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(bool guard, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::02_13.b8x16.b6x16_p32",
       "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13_B8X16_B6X16_P32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -227,9 +216,8 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(
 }
 
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(
-  bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
-  detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(bool guard, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::02_13.b8x16.b4x16_p64",
       "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13_B8X16_B4X16_P64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -247,9 +235,8 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(
 }
 
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(
-  bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
-  detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(bool guard, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::01_23", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
@@ -266,9 +253,8 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(
 }
 
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(
-  bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
-  detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(bool guard, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::01_23.b8x16.b6x16_p32",
       "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23_B8X16_B6X16_P32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -286,9 +272,8 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(
 }
 
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(
-  bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
-  detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(bool guard, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::01_23.b8x16.b4x16_p64",
       "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23_B8X16_B4X16_P64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -306,9 +291,8 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(
 }
 
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(
-  bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
-  detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
+    detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.32x128b.warpx4", "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ tcgen05.cp.cta_group::1.32x128b.warpx4 [%0], "
@@ -325,9 +309,8 @@ PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(
 }
 
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(
-  bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
-  detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(bool guard, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.32x128b.warpx4.b8x16.b6x16_p32",
       "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4_B8X16_B6X16_P32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -345,9 +328,8 @@ PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(
 }
 
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(
-  bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
-  detail::tcgen05_matrix_descriptor_operand source) {
+PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(bool guard, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.32x128b.warpx4.b8x16.b4x16_p64",
       "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4_B8X16_B4X16_P64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)

@@ -16,8 +16,8 @@ namespace ptxgen::guarded {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_dealloc(
-  bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, uint32_t columns) {
+PTXGEN_DEVICE void tcgen05_dealloc(bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
+    uint32_t columns) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.dealloc.sync.aligned.b32", "PTXGEN_HAS_TCGEN05_DEALLOC", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
@@ -41,8 +41,8 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_dealloc(Others...) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940))
 
 template <dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_dealloc_exclusive(
-  bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, uint32_t columns) {
+PTXGEN_DEVICE void tcgen05_dealloc_exclusive(bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
+    uint32_t columns) {
   PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.dealloc.exclusive.sync.aligned.b32", "PTXGEN_HAS_TCGEN05_DEALLOC_EXCLUSIVE",
       true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)

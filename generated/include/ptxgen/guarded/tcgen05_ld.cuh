@@ -62,8 +62,8 @@ PTXGEN_DEVICE void tcgen05_ld_16x64b(bool guard, DType (&d)[DCount], detail::tme
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tcgen05.ld.sync.aligned.16x64b.x8.b32 {%0, "
         "%1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -144,8 +144,8 @@ PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(bool guard, DType (&d)[DCount], de
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x64b.x8.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -291,8 +291,8 @@ PTXGEN_DEVICE void tcgen05_ld_32x32b(bool guard, DType (&d)[DCount], detail::tme
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tcgen05.ld.sync.aligned.32x32b.x8.b32 {%0, "
         "%1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -373,8 +373,8 @@ PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(bool guard, DType (&d)[DCount], de
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "tcgen05.ld.sync.aligned.32x32b.x8.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -423,8 +423,8 @@ PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(Guard guard, DType&& d, Others... 
 }
 
 template <int SplitImm = 0, class DType, int DCount>
-PTXGEN_DEVICE void tcgen05_ld_16x32bx2(
-  bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE void tcgen05_ld_16x32bx2(bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr,
+    n32_t<SplitImm> /*split*/ = {}) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x32bx2.b32", "PTXGEN_HAS_TCGEN05_LD_16X32BX2", true);
@@ -442,8 +442,8 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2(Guard guard, DType&& d, Others... others)
 }
 
 template <int SplitImm = 0, class DType, int DCount>
-PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(
-  bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr,
+    n32_t<SplitImm> /*split*/ = {}) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x32bx2.pack::16b.b32",
@@ -485,8 +485,8 @@ template <int..., class... Others> PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_1
 #endif
 
 template <dot_op Op, class DType, int DCount, class Guard>
-PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(
-  Guard guard, op_t<Op>, DType (&d)[DCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(Guard guard, op_t<Op>, DType (&d)[DCount],
+    detail::tmem_address_operand taddr) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_101F || PTXGEN_SM_103F)
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b", "PTXGEN_HAS_TCGEN05_LD_RED_32X32B", true);
@@ -869,8 +869,8 @@ PTXGEN_DEVICE auto tcgen05_ld_red_32x32b(Guard guard, OpType op, DType&& d, Othe
   PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_red_32x32b(guard, op, detail::output<0>(d), others...))
 
 template <int SplitImm = 0, dot_op Op, class DType, int DCount, class Guard>
-PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
-  Guard guard, op_t<Op>, DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(Guard guard, op_t<Op>, DType (&d)[DCount],
+    detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_101F || PTXGEN_SM_103F)
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
@@ -1249,8 +1249,8 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
 #endif
 }
 
-template <
-  int... Explicit, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&, Others...> = 0>
+template <int... Explicit, class OpType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&, Others...> = 0>
 PTXGEN_DEVICE auto tcgen05_ld_red_16x32bx2(Guard guard, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_red_16x32bx2<Explicit...>(guard, op, detail::output<0>(d),
       detail::plain(others)...))
@@ -1258,8 +1258,8 @@ PTXGEN_DEVICE auto tcgen05_ld_red_16x32bx2(Guard guard, OpType op, DType&& d, Ot
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_101F || PTXGEN_SM_103F)
 
 template <dot_op Op, int DCount, class Guard>
-PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(
-  Guard guard, op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(Guard guard, op_t<Op>, float (&d)[DCount],
+    detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.NaN.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_NAN", true);
@@ -1276,8 +1276,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(Guard guard, OpType op, DType&& d,
 }
 
 template <dot_op Op, int DCount, class Guard>
-PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(
-  Guard guard, op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(Guard guard, op_t<Op>, float (&d)[DCount],
+    detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.abs.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_ABS", true);
@@ -1294,8 +1294,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(Guard guard, OpType op, DType&& d,
 }
 
 template <dot_op Op, int DCount, class Guard>
-PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(
-  Guard guard, op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(Guard guard, op_t<Op>, float (&d)[DCount],
+    detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.abs.NaN.f32",
       "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_ABS_NAN", true);
@@ -1312,8 +1312,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(Guard guard, OpType op, DType&
 }
 
 template <int SplitImm = 0, dot_op Op, int DCount, class Guard>
-PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
-  Guard guard, op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(Guard guard, op_t<Op>, float (&d)[DCount],
+    detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.NaN.f32",
@@ -1325,16 +1325,16 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
 #endif
 }
 
-template <
-  int... Explicit, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&, Others...> = 0>
+template <int... Explicit, class OpType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&, Others...> = 0>
 PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(Guard guard, OpType op, DType&& d, Others... others) {
   return ::ptxgen::guarded::tcgen05_ld_red_16x32bx2_NaN<Explicit...>(guard, op, detail::output<0>(d),
       detail::plain(others)...);
 }
 
 template <int SplitImm = 0, dot_op Op, int DCount, class Guard>
-PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
-  Guard guard, op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(Guard guard, op_t<Op>, float (&d)[DCount],
+    detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.abs.f32",
@@ -1346,16 +1346,16 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
 #endif
 }
 
-template <
-  int... Explicit, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&, Others...> = 0>
+template <int... Explicit, class OpType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&, Others...> = 0>
 PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(Guard guard, OpType op, DType&& d, Others... others) {
   return ::ptxgen::guarded::tcgen05_ld_red_16x32bx2_abs<Explicit...>(guard, op, detail::output<0>(d),
       detail::plain(others)...);
 }
 
 template <int SplitImm = 0, dot_op Op, int DCount, class Guard>
-PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
-  Guard guard, op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(Guard guard, op_t<Op>, float (&d)[DCount],
+    detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.abs.NaN.f32",
@@ -1367,8 +1367,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
 #endif
 }
 
-template <
-  int... Explicit, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&, Others...> = 0>
+template <int... Explicit, class OpType, class DType, class... Others, class Guard,
+    detail::if_held<DType&&, Others...> = 0>
 PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(Guard guard, OpType op, DType&& d, Others... others) {
   return ::ptxgen::guarded::tcgen05_ld_red_16x32bx2_abs_NaN<Explicit...>(guard, op, detail::output<0>(d),
       detail::plain(others)...);
@@ -1392,9 +1392,8 @@ template <int..., class... Others> PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_a
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
 
 template <dot_op Op, int IndicesCount, int KeptCount>
-PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
-  bool guard, op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
-  detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(bool guard, op_t<Op>, uint32_t (&indices)[IndicesCount],
+    float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_SPCOMPRESS_32X32B", true);
@@ -1405,19 +1404,17 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
 #endif
 }
 
-template <
-  class OpType, class IndicesType, class KeptType, class... Others, class Guard,
-  detail::if_held<IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
-  Guard guard, OpType op, IndicesType&& indices, KeptType&& kept, Others... others) {
+template <class OpType, class IndicesType, class KeptType, class... Others, class Guard,
+    detail::if_held<IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(Guard guard, OpType op, IndicesType&& indices, KeptType&& kept,
+    Others... others) {
   return ::ptxgen::guarded::tcgen05_ld_spcompress_32x32b(guard, op, detail::output<0>(indices), detail::output<0>(kept),
       others...);
 }
 
 template <dot_op Op, int IndicesCount, int KeptCount>
-PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
-  bool guard, op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
-  detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(bool guard, op_t<Op>, uint32_t (&indices)[IndicesCount],
+    float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_SPCOMPRESS_32X32B_ABS", true);
@@ -1428,19 +1425,17 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
 #endif
 }
 
-template <
-  class OpType, class IndicesType, class KeptType, class... Others, class Guard,
-  detail::if_held<IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
-  Guard guard, OpType op, IndicesType&& indices, KeptType&& kept, Others... others) {
+template <class OpType, class IndicesType, class KeptType, class... Others, class Guard,
+    detail::if_held<IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(Guard guard, OpType op, IndicesType&& indices, KeptType&& kept,
+    Others... others) {
   return ::ptxgen::guarded::tcgen05_ld_spcompress_32x32b_abs(guard, op, detail::output<0>(indices),
       detail::output<0>(kept), others...);
 }
 
 template <dot_op Op, int IndicesCount, int KeptCount, class Guard>
-PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
-  Guard guard, op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
-  detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(Guard guard, op_t<Op>, uint32_t (&indices)[IndicesCount],
+    float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B", true);
@@ -1451,19 +1446,17 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
 #endif
 }
 
-template <
-  class OpType, class IndicesType, class KeptType, class... Others, class Guard,
-  detail::if_held<IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
-  Guard guard, OpType op, IndicesType&& indices, KeptType&& kept, Others... others) {
+template <class OpType, class IndicesType, class KeptType, class... Others, class Guard,
+    detail::if_held<IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(Guard guard, OpType op, IndicesType&& indices, KeptType&& kept,
+    Others... others) {
   return ::ptxgen::guarded::tcgen05_ld_red_spcompress_32x32b(guard, op, detail::output<0>(indices),
       detail::output<0>(kept), others...);
 }
 
 template <dot_op Op, int IndicesCount, int KeptCount, class Guard>
-PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
-  Guard guard, op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
-  detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(Guard guard, op_t<Op>, uint32_t (&indices)[IndicesCount],
+    float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.NaN.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_NAN", true);
@@ -1474,19 +1467,17 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
 #endif
 }
 
-template <
-  class OpType, class IndicesType, class KeptType, class... Others, class Guard,
-  detail::if_held<IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
-  Guard guard, OpType op, IndicesType&& indices, KeptType&& kept, Others... others) {
+template <class OpType, class IndicesType, class KeptType, class... Others, class Guard,
+    detail::if_held<IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(Guard guard, OpType op, IndicesType&& indices, KeptType&& kept,
+    Others... others) {
   return ::ptxgen::guarded::tcgen05_ld_red_spcompress_32x32b_NaN(guard, op, detail::output<0>(indices),
       detail::output<0>(kept), others...);
 }
 
 template <dot_op Op, int IndicesCount, int KeptCount, class Guard>
-PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
-  Guard guard, op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
-  detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(Guard guard, op_t<Op>, uint32_t (&indices)[IndicesCount],
+    float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS", true);
@@ -1497,19 +1488,17 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
 #endif
 }
 
-template <
-  class OpType, class IndicesType, class KeptType, class... Others, class Guard,
-  detail::if_held<IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
-  Guard guard, OpType op, IndicesType&& indices, KeptType&& kept, Others... others) {
+template <class OpType, class IndicesType, class KeptType, class... Others, class Guard,
+    detail::if_held<IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(Guard guard, OpType op, IndicesType&& indices, KeptType&& kept,
+    Others... others) {
   return ::ptxgen::guarded::tcgen05_ld_red_spcompress_32x32b_abs(guard, op, detail::output<0>(indices),
       detail::output<0>(kept), others...);
 }
 
 template <dot_op Op, int IndicesCount, int KeptCount, class Guard>
-PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
-  Guard guard, op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
-  detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(Guard guard, op_t<Op>, uint32_t (&indices)[IndicesCount],
+    float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.NaN.f32.b2",
       "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS_NAN", true);
@@ -1521,11 +1510,10 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
 #endif
 }
 
-template <
-  class OpType, class IndicesType, class KeptType, class... Others, class Guard,
-  detail::if_held<IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
-  Guard guard, OpType op, IndicesType&& indices, KeptType&& kept, Others... others) {
+template <class OpType, class IndicesType, class KeptType, class... Others, class Guard,
+    detail::if_held<IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(Guard guard, OpType op, IndicesType&& indices,
+    KeptType&& kept, Others... others) {
   return ::ptxgen::guarded::tcgen05_ld_red_spcompress_32x32b_abs_NaN(guard, op, detail::output<0>(indices),
       detail::output<0>(kept), others...);
 }

@@ -25,10 +25,9 @@ namespace ptxgen::guarded {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -49,8 +48,7 @@ PTXGEN_DEVICE void tcgen05_mma(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -58,13 +56,11 @@ PTXGEN_DEVICE void tcgen05_mma(
       "@guard_ tcgen05.mma.cta_group::1%6%7%8 [%0], %1, %2, %3, accumulate_;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -72,9 +68,8 @@ PTXGEN_DEVICE void tcgen05_mma(
       "@guard_ tcgen05.mma.cta_group::2%6%7%8 [%0], %1, %2, %3, accumulate_;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -84,11 +79,10 @@ PTXGEN_DEVICE void tcgen05_mma(
 }
 
 template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate,
-  n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate,
+    n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -100,8 +94,7 @@ PTXGEN_DEVICE void tcgen05_mma(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -109,13 +102,12 @@ PTXGEN_DEVICE void tcgen05_mma(
       "@guard_ tcgen05.mma.cta_group::1%7%8%9 [%0], %1, %2, %3, accumulate_, %5;\n\t"
       "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -123,22 +115,20 @@ PTXGEN_DEVICE void tcgen05_mma(
       "@guard_ tcgen05.mma.cta_group::2%7%8%9 [%0], %1, %2, %3, accumulate_, %5;\n\t"
       "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
   }
 }
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
+template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -164,8 +154,7 @@ PTXGEN_DEVICE void tcgen05_mma(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
@@ -174,13 +163,11 @@ PTXGEN_DEVICE void tcgen05_mma(
       "}", 10, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
@@ -190,9 +177,8 @@ PTXGEN_DEVICE void tcgen05_mma(
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
         "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -202,15 +188,13 @@ PTXGEN_DEVICE void tcgen05_mma(
   }
 }
 
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
-  Hints...) {
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
+    Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -222,8 +206,7 @@ PTXGEN_DEVICE void tcgen05_mma(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
@@ -232,13 +215,12 @@ PTXGEN_DEVICE void tcgen05_mma(
       "}", 11, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
@@ -249,9 +231,9 @@ PTXGEN_DEVICE void tcgen05_mma(
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
         "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -263,21 +245,19 @@ PTXGEN_DEVICE void tcgen05_mma(
 template <int... Explicit, class... Others, class Guard, detail::if_held<Others...> = 0>
 PTXGEN_DEVICE auto tcgen05_mma(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma<Explicit...>(guard, detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ADescType, class BDescType,
-  class IdescType, class DisabledLanesType, class... Others, class Guard,
-  detail::if_held<DisabledLanesType&&, Others...> = 0>
-PTXGEN_DEVICE auto tcgen05_mma(
-  Guard guard, KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ADescType a_desc, BDescType b_desc,
-  IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
+template <int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ADescType, class BDescType,
+    class IdescType, class DisabledLanesType, class... Others, class Guard,
+    detail::if_held<DisabledLanesType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma(Guard guard, KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ADescType a_desc,
+    BDescType b_desc, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma<Explicit...>(guard, kind, cta_group, d_tmem, a_desc, b_desc, idesc,
       detail::input<0>(disabled_lanes), detail::plain(others)...))
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -298,8 +278,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -307,13 +286,11 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "@guard_ tcgen05.mma.cta_group::1%6%7%8 [%0], [%1], %2, %3, accumulate_;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -321,9 +298,8 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "@guard_ tcgen05.mma.cta_group::2%6%7%8 [%0], [%1], %2, %3, accumulate_;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -333,11 +309,11 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
 }
 
 template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate,
-  n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate,
+    n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -349,8 +325,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -358,13 +333,12 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "@guard_ tcgen05.mma.cta_group::1%7%8%9 [%0], [%1], %2, %3, accumulate_, %5;\n\t"
       "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -372,22 +346,21 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "@guard_ tcgen05.mma.cta_group::2%7%8%9 [%0], [%1], %2, %3, accumulate_, %5;\n\t"
       "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
   }
 }
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
+template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -413,8 +386,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
@@ -423,13 +395,11 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "}", 10, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
@@ -440,9 +410,8 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
         "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -452,15 +421,14 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   }
 }
 
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
-  Hints...) {
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
+    Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -472,8 +440,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
@@ -482,13 +449,12 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "}", 11, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
@@ -499,9 +465,9 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
         "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -513,21 +479,19 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
 template <int... Explicit, class... Others, class Guard, detail::if_held<Others...> = 0>
 PTXGEN_DEVICE auto tcgen05_mma_tmem_a(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma_tmem_a<Explicit...>(guard, detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType,
-  class IdescType, class DisabledLanesType, class... Others, class Guard,
-  detail::if_held<DisabledLanesType&&, Others...> = 0>
-PTXGEN_DEVICE auto tcgen05_mma_tmem_a(
-  Guard guard, KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc,
-  IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
+template <int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType,
+    class IdescType, class DisabledLanesType, class... Others, class Guard,
+    detail::if_held<DisabledLanesType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_tmem_a(Guard guard, KindType kind, CtaGroupType cta_group, DTmemType d_tmem,
+    ATmemType a_tmem, BDescType b_desc, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma_tmem_a<Explicit...>(guard, kind, cta_group, d_tmem, a_tmem, b_desc, idesc,
       detail::input<0>(disabled_lanes), detail::plain(others)...))
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -550,8 +514,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ashift", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -559,13 +522,11 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       "@guard_ tcgen05.mma.cta_group::1%6.ashift%7%8 [%0], [%1], %2, %3, accumulate_;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -573,9 +534,8 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       "@guard_ tcgen05.mma.cta_group::2%6.ashift%7%8 [%0], [%1], %2, %3, accumulate_;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -585,11 +545,11 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
 }
 
 template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate,
-  n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate,
+    n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -603,8 +563,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -612,13 +571,12 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       "@guard_ tcgen05.mma.cta_group::1%7.ashift%8%9 [%0], [%1], %2, %3, accumulate_, %5;\n\t"
       "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -626,22 +584,21 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       "@guard_ tcgen05.mma.cta_group::2%7.ashift%8%9 [%0], [%1], %2, %3, accumulate_, %5;\n\t"
       "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
   }
 }
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
+template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -669,8 +626,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ashift", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
@@ -679,13 +635,11 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       "}", 10, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
@@ -696,9 +650,8 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
         "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -708,15 +661,14 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   }
 }
 
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
-  Hints...) {
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
+    Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -730,8 +682,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
@@ -740,13 +691,12 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       "}", 11, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
@@ -757,9 +707,9 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
         "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -771,22 +721,20 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
 template <int... Explicit, class... Others, class Guard, detail::if_held<Others...> = 0>
 PTXGEN_DEVICE auto tcgen05_mma_ashift_tmem_a(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma_ashift_tmem_a<Explicit...>(guard, detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType,
-  class IdescType, class DisabledLanesType, class... Others, class Guard,
-  detail::if_held<DisabledLanesType&&, Others...> = 0>
-PTXGEN_DEVICE auto tcgen05_mma_ashift_tmem_a(
-  Guard guard, KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc,
-  IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
+template <int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType,
+    class IdescType, class DisabledLanesType, class... Others, class Guard,
+    detail::if_held<DisabledLanesType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_ashift_tmem_a(Guard guard, KindType kind, CtaGroupType cta_group, DTmemType d_tmem,
+    ATmemType a_tmem, BDescType b_desc, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma_ashift_tmem_a<Explicit...>(guard, kind, cta_group, d_tmem, a_tmem, b_desc,
       idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -797,8 +745,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale(
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.block_scale", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -806,18 +753,18 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale(
     "@guard_ tcgen05.mma%8%9.block_scale%10%11 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -828,8 +775,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.block_scale", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -837,21 +783,21 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(
     "@guard_ tcgen05.mma%8%9.block_scale%10%11 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma(detail::any, detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA", true); }
-template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_tmem_a(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_tmem_a(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A", true); }
-template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE", true); }
@@ -862,11 +808,10 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(Oth
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand table,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -876,8 +821,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -890,8 +834,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -908,14 +851,12 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
   }
 }
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand table,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
+template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -925,8 +866,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
@@ -935,14 +875,12 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
           "%8}, accumulate_;\n\t"
       "}", 11, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
-        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
@@ -951,11 +889,10 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
           "%9, %10, %11, %12}, accumulate_;\n\t"
       "}", 15, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
-        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(disabled_lanes[4]), "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -964,21 +901,19 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
   }
 }
 
-template <
-  class KindType, class CtaGroupType, class DTmemType, class ADescType, class BDescType, class TableType,
-  class IdescType, class DisabledLanesType, class... Others, class Guard, detail::if_held<DisabledLanesType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_mma_decompress_lut_b(
-  Guard guard, KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ADescType a_desc, BDescType b_desc,
-  TableType table, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
+template <class KindType, class CtaGroupType, class DTmemType, class ADescType, class BDescType, class TableType,
+    class IdescType, class DisabledLanesType, class... Others, class Guard, detail::if_held<DisabledLanesType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_decompress_lut_b(Guard guard, KindType kind, CtaGroupType cta_group, DTmemType d_tmem,
+    ADescType a_desc, BDescType b_desc, TableType table, IdescType idesc, DisabledLanesType&& disabled_lanes,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma_decompress_lut_b(guard, kind, cta_group, d_tmem, a_desc, b_desc, table,
       idesc, detail::input<0>(disabled_lanes), others...))
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand table,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -988,8 +923,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
       "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -1002,8 +936,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -1020,14 +953,12 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
   }
 }
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand table,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
+template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1037,8 +968,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
       "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
@@ -1047,14 +977,12 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
           "%8}, accumulate_;\n\t"
       "}", 11, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
-        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
@@ -1063,11 +991,10 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
           "%8, %9, %10, %11, %12}, accumulate_;\n\t"
       "}", 15, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
-        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(disabled_lanes[4]), "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -1076,22 +1003,20 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
   }
 }
 
-template <
-  class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType, class TableType,
-  class IdescType, class DisabledLanesType, class... Others, class Guard, detail::if_held<DisabledLanesType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_mma_decompress_lut_b_tmem_a(
-  Guard guard, KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc,
-  TableType table, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
+template <class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType, class TableType,
+    class IdescType, class DisabledLanesType, class... Others, class Guard, detail::if_held<DisabledLanesType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_decompress_lut_b_tmem_a(Guard guard, KindType kind, CtaGroupType cta_group,
+    DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc, TableType table, IdescType idesc,
+    DisabledLanesType&& disabled_lanes, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma_decompress_lut_b_tmem_a(guard, kind, cta_group, d_tmem, a_tmem, b_desc,
       table, idesc, detail::input<0>(disabled_lanes), others...))
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand table,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1100,8 +1025,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1117,12 +1041,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand table,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1131,8 +1054,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1148,12 +1070,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand table,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1162,8 +1083,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1179,12 +1099,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand table,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1193,8 +1112,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1210,13 +1128,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B", true); }
-template <class... Others> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B", true); }
@@ -1231,11 +1147,11 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1245,8 +1161,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1254,18 +1169,18 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(
     "@guard_ tcgen05.mma%8.kind::mxf8f6f4.block_scale.scale_vec::1X%9%10 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
       PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1279,8 +1194,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1288,23 +1202,22 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(
     "@guard_ tcgen05.mma%8%9.block_scale.scale_vec::2X%10%11 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1313,12 +1226,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1327,22 +1239,21 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1351,12 +1262,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1365,22 +1275,21 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1389,12 +1298,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(
           "%3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1403,22 +1311,21 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(
           "%3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1427,12 +1334,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(
           "%3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1441,17 +1347,17 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(
           "%3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill "
@@ -1459,8 +1365,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1469,18 +1374,17 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(
         "accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use "
@@ -1488,8 +1392,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1497,18 +1400,17 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(
     "@guard_ tcgen05.mma%8%9.block_scale.scale_vec::2X.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse "
@@ -1516,8 +1418,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1526,18 +1427,17 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(
         "accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard "
@@ -1545,8 +1445,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1555,18 +1454,17 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(
         "accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1577,8 +1475,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1587,18 +1484,18 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(
         "accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
       PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1614,8 +1511,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1623,23 +1519,22 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(
     "@guard_ tcgen05.mma%8%9.block_scale.scale_vec::2X%10%11 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1648,12 +1543,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(
           "%3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1662,22 +1556,21 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(
           "%3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1686,12 +1579,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1700,22 +1592,21 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1724,12 +1615,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(
           "%3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1738,22 +1628,21 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(
           "%3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1762,12 +1651,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(
           "%3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1776,17 +1664,17 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(
           "%3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with "
@@ -1795,8 +1683,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1804,18 +1691,17 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(
     "@guard_ tcgen05.mma%8%9.block_scale.scale_vec::2X [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill "
@@ -1823,8 +1709,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1833,18 +1718,17 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(
         "accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use "
@@ -1852,8 +1736,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1862,18 +1745,17 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(
         "accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse "
@@ -1881,8 +1763,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1891,18 +1772,17 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(
         "accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard "
@@ -1910,8 +1790,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1920,17 +1799,18 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(
         "accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(Others...) {
   ::ptxgen::guarded::tcgen05_mma_block_scale_vec_1x(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(Others...) {
@@ -1960,7 +1840,8 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tme
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(Others...) {
   ::ptxgen::guarded::tcgen05_mma_block_scale_vec_1x(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(Others...) {
   ::ptxgen::guarded::tcgen05_mma_block_scale_vec_2_tmem_a(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(Others...) {
@@ -1974,11 +1855,11 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_101F)
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1989,8 +1870,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -1998,18 +1878,18 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(
     "@guard_ tcgen05.mma%8%9.block_scale.block32%10%11 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -2020,8 +1900,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2029,25 +1908,24 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(
     "@guard_ tcgen05.mma%8.kind::mxf4nvf4.block_scale.block16%9%10 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
       PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::fill",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2055,25 +1933,23 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(
     "@guard_ tcgen05.mma%8%9.block_scale.block32.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::use",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2081,25 +1957,23 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(
     "@guard_ tcgen05.mma%8%9.block_scale.block32.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2107,25 +1981,23 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(
     "@guard_ tcgen05.mma%8%9.block_scale.block32.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::discard",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2133,24 +2005,22 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(
     "@guard_ tcgen05.mma%8%9.block_scale.block32.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::fill",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2159,12 +2029,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2173,23 +2042,22 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::use",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2198,12 +2066,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2212,23 +2079,22 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2237,12 +2103,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2251,23 +2116,22 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::discard",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2276,12 +2140,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2290,17 +2153,17 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -2313,8 +2176,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A",
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2322,18 +2184,18 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(
     "@guard_ tcgen05.mma%8%9.block_scale.block32%10%11 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -2345,8 +2207,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2354,25 +2215,24 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(
     "@guard_ tcgen05.mma%8.kind::mxf4nvf4.block_scale.block16%9%10 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
       PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::fill",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2380,25 +2240,23 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(
     "@guard_ tcgen05.mma%8%9.block_scale.block32.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::use",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2406,25 +2264,23 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(
     "@guard_ tcgen05.mma%8%9.block_scale.block32.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2432,25 +2288,23 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(
     "@guard_ tcgen05.mma%8%9.block_scale.block32.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::discard",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2458,24 +2312,22 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(
     "@guard_ tcgen05.mma%8%9.block_scale.block32.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::fill",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2484,12 +2336,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2498,23 +2349,22 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::use",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2523,12 +2373,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2537,23 +2386,22 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(
           "[%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2562,12 +2410,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2576,23 +2423,22 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::discard",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2601,12 +2447,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2615,8 +2460,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
@@ -2666,11 +2511,11 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tm
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -2680,8 +2525,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2689,23 +2533,22 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(
     "@guard_ tcgen05.mma%8.kind::mxf4nvf4.block_scale.scale_vec::4X%9%10 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
       PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2714,12 +2557,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2728,22 +2570,21 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2752,12 +2593,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2766,22 +2606,21 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2790,12 +2629,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(
           "%3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2804,22 +2642,21 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(
           "%3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2828,12 +2665,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(
           "%3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2842,17 +2678,17 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(
           "%3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -2863,8 +2699,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2873,23 +2708,22 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(
         "accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
       PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2898,12 +2732,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(
           "%3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2912,22 +2745,21 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(
           "%3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2936,12 +2768,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2950,22 +2781,21 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(
           "[%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2974,12 +2804,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(
           "%3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -2988,22 +2817,21 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(
           "%3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -3012,12 +2840,11 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(
           "%3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -3026,14 +2853,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(
           "%3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
-        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits), "r"(scale_b.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(Others...) {
   ::ptxgen::guarded::tcgen05_mma_block_scale_vec_4x(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(Others...) {

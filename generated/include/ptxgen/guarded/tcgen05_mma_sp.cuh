@@ -25,11 +25,10 @@ namespace ptxgen::guarded {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -50,8 +49,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -60,12 +58,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -74,8 +71,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -85,12 +82,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
 }
 
 template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate,
-  n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate,
+    n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -102,8 +98,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -116,8 +111,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -135,14 +129,12 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
   }
 }
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
+template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma_sp(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -168,8 +160,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
@@ -179,12 +170,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
@@ -196,8 +186,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
         "r"(disabled_lanes[4]), "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -207,16 +197,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
   }
 }
 
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
-  Hints...) {
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma_sp(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
+    Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -228,8 +216,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
@@ -243,8 +230,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
@@ -269,22 +255,20 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
 template <int... Explicit, class... Others, class Guard, detail::if_held<Others...> = 0>
 PTXGEN_DEVICE auto tcgen05_mma_sp(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma_sp<Explicit...>(guard, detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ADescType, class BDescType,
-  class MetadataType, class IdescType, class DisabledLanesType, class... Others, class Guard,
-  detail::if_held<DisabledLanesType&&, Others...> = 0>
-PTXGEN_DEVICE auto tcgen05_mma_sp(
-  Guard guard, KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ADescType a_desc, BDescType b_desc,
-  MetadataType metadata, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
+template <int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ADescType, class BDescType,
+    class MetadataType, class IdescType, class DisabledLanesType, class... Others, class Guard,
+    detail::if_held<DisabledLanesType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_sp(Guard guard, KindType kind, CtaGroupType cta_group, DTmemType d_tmem,
+    ADescType a_desc, BDescType b_desc, MetadataType metadata, IdescType idesc, DisabledLanesType&& disabled_lanes,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma_sp<Explicit...>(guard, kind, cta_group, d_tmem, a_desc, b_desc, metadata,
       idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -305,8 +289,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -315,12 +298,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -329,8 +311,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -340,12 +322,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
 }
 
 template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate,
-  n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate,
+    n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -357,8 +338,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -371,8 +351,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -390,14 +369,12 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   }
 }
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
+template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -423,8 +400,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
@@ -434,12 +410,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
@@ -451,8 +426,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
         "r"(disabled_lanes[4]), "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -462,16 +437,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   }
 }
 
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
-  Hints...) {
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
+    Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -483,8 +456,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
@@ -498,8 +470,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
@@ -524,22 +495,20 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
 template <int... Explicit, class... Others, class Guard, detail::if_held<Others...> = 0>
 PTXGEN_DEVICE auto tcgen05_mma_sp_tmem_a(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma_sp_tmem_a<Explicit...>(guard, detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType,
-  class MetadataType, class IdescType, class DisabledLanesType, class... Others, class Guard,
-  detail::if_held<DisabledLanesType&&, Others...> = 0>
-PTXGEN_DEVICE auto tcgen05_mma_sp_tmem_a(
-  Guard guard, KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc,
-  MetadataType metadata, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
+template <int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType,
+    class MetadataType, class IdescType, class DisabledLanesType, class... Others, class Guard,
+    detail::if_held<DisabledLanesType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_sp_tmem_a(Guard guard, KindType kind, CtaGroupType cta_group, DTmemType d_tmem,
+    ATmemType a_tmem, BDescType b_desc, MetadataType metadata, IdescType idesc, DisabledLanesType&& disabled_lanes,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma_sp_tmem_a<Explicit...>(guard, kind, cta_group, d_tmem, a_tmem, b_desc,
       metadata, idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -562,8 +531,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.ashift", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -572,12 +540,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -586,8 +553,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -597,12 +564,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
 }
 
 template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate,
-  n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate,
+    n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -617,8 +583,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -631,8 +596,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -650,14 +614,12 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   }
 }
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
+template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -685,8 +647,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.ashift", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
@@ -696,12 +657,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
@@ -713,8 +673,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
         "r"(disabled_lanes[4]), "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
-        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+        "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Kind>,
@@ -724,16 +684,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   }
 }
 
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
-  Hints...) {
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
+    Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -748,8 +706,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
@@ -764,8 +721,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
@@ -790,23 +746,21 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
 template <int... Explicit, class... Others, class Guard, detail::if_held<Others...> = 0>
 PTXGEN_DEVICE auto tcgen05_mma_sp_ashift_tmem_a(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma_sp_ashift_tmem_a<Explicit...>(guard, detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType,
-  class MetadataType, class IdescType, class DisabledLanesType, class... Others, class Guard,
-  detail::if_held<DisabledLanesType&&, Others...> = 0>
-PTXGEN_DEVICE auto tcgen05_mma_sp_ashift_tmem_a(
-  Guard guard, KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc,
-  MetadataType metadata, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
+template <int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType,
+    class MetadataType, class IdescType, class DisabledLanesType, class... Others, class Guard,
+    detail::if_held<DisabledLanesType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_sp_ashift_tmem_a(Guard guard, KindType kind, CtaGroupType cta_group, DTmemType d_tmem,
+    ATmemType a_tmem, BDescType b_desc, MetadataType metadata, IdescType idesc, DisabledLanesType&& disabled_lanes,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma_sp_ashift_tmem_a<Explicit...>(guard, kind, cta_group, d_tmem, a_tmem,
       b_desc, metadata, idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -819,8 +773,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_WITH_KIND_MXF4", Kind == dot_kind::mxf4);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.block_scale", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -828,19 +781,18 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(
     "@guard_ tcgen05.mma.sp%9%10.block_scale%11%12 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 9, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -853,8 +805,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A_WITH_KIND_MXF4", Kind == dot_kind::mxf4);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.block_scale", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -862,24 +813,21 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(
     "@guard_ tcgen05.mma.sp%9%10.block_scale%11%12 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 9, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp(detail::any, detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP", true); }
-template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A", true); }
-template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
-  detail::any, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE", true); }
@@ -890,12 +838,11 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -905,8 +852,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -915,19 +861,18 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(
         "accumulate_;\n\t"
     "}", 9, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -941,8 +886,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -950,19 +894,18 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(
     "@guard_ tcgen05.mma.sp%9%10.block_scale.scale_vec::2X%11%12 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 9, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -973,8 +916,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -983,19 +925,18 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(
         "accumulate_;\n\t"
     "}", 9, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1011,8 +952,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1020,17 +960,19 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(
     "@guard_ tcgen05.mma.sp%9%10.block_scale.scale_vec::2X%11%12 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 9, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(Others...) {
   ::ptxgen::guarded::tcgen05_mma_sp_block_scale_vec_1x(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(Others...) {
@@ -1040,12 +982,11 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_101F)
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1059,8 +1000,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32",
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1068,19 +1008,18 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(
     "@guard_ tcgen05.mma.sp%9%10.block_scale.block32%11%12 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 9, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::fill "
@@ -1089,8 +1028,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::fill",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1099,19 +1037,18 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(
         "accumulate_;\n\t"
     "}", 9, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::use with "
@@ -1120,8 +1057,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::use",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1130,19 +1066,18 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(
         "accumulate_;\n\t"
     "}", 9, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse "
@@ -1151,8 +1086,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1161,19 +1095,18 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(
         "accumulate_;\n\t"
     "}", 9, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::discard "
@@ -1182,8 +1115,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::discard",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1192,19 +1124,18 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(
         "accumulate_;\n\t"
     "}", 9, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1220,8 +1151,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1229,19 +1159,18 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(
     "@guard_ tcgen05.mma.sp%9%10.block_scale.block32%11%12 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 9, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::fill "
@@ -1251,8 +1180,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::fill",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1261,19 +1189,18 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(
         "accumulate_;\n\t"
     "}", 9, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::use with "
@@ -1283,8 +1210,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::use",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1293,19 +1219,18 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(
         "accumulate_;\n\t"
     "}", 9, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse "
@@ -1315,8 +1240,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1325,19 +1249,18 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse
         "accumulate_;\n\t"
     "}", 9, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::discard "
@@ -1347,8 +1270,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::discard",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1357,9 +1279,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard
         "accumulate_;\n\t"
     "}", 9, CtaGroup, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1380,23 +1302,20 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32
   ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(Others...) {
   ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse(
-  Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse(Others...) {
   ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard(
-  Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard(Others...) {
   ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1406,8 +1325,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1416,19 +1334,18 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(
         "accumulate_;\n\t"
     "}", 9, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1439,8 +1356,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1449,15 +1365,16 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(
         "accumulate_;\n\t"
     "}", 9, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(Others...) {
   ::ptxgen::guarded::tcgen05_mma_sp_block_scale_vec_4x(sizeof(Others)...); }
 #endif
@@ -1465,12 +1382,11 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1481,8 +1397,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1491,24 +1406,22 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(
         "accumulate_;\n\t"
     "}", 9, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1517,12 +1430,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(
           "%4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1531,23 +1443,21 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(
           "%4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1556,12 +1466,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(
           "%4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1570,23 +1479,21 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(
           "%4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1595,12 +1502,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(
           "[%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1609,23 +1515,21 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(
           "[%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1634,12 +1538,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(
           "[%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1648,18 +1551,17 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(
           "[%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(bool guard, kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1671,8 +1573,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1681,24 +1582,22 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(
         "accumulate_;\n\t"
     "}", 9, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1707,12 +1606,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(
           "%4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1721,23 +1619,21 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(
           "%4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1746,12 +1642,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(
           "%4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1760,23 +1655,21 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(
           "%4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1785,12 +1678,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse
           "[%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1799,23 +1691,21 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse
           "[%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard(
-  bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard(bool guard, kind_t<Kind>,
+    cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1824,12 +1714,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard
           "[%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -1838,14 +1727,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard
           "[%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(Others...) {
   ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(Others...) {
@@ -1860,11 +1750,9 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16
   ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(Others...) {
   ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse(
-  Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse(Others...) {
   ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard(
-  Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard(Others...) {
   ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
 #endif
 

@@ -22,10 +22,9 @@ namespace ptxgen::guarded {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
 template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_ws(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_ws(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
       "tcgen05.mma.ws takes at most one hint of each kind: collector");
@@ -38,8 +37,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
       "PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -47,18 +45,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
     "@guard_ tcgen05.mma.ws.cta_group::1%6%7 [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 6, Kind, CollectorHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_ws(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_ws(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
       "tcgen05.mma.ws takes at most one hint of each kind: collector");
@@ -71,8 +67,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
       "PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -80,17 +75,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
     "@guard_ tcgen05.mma.ws.cta_group::1%7%8 [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind, CollectorHint)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -101,8 +95,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -110,17 +103,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b0::fill [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -131,8 +124,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -140,16 +132,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::fill [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -160,8 +152,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -169,17 +160,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b0::use [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -190,8 +181,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -199,16 +189,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::use [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -219,8 +209,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -228,17 +217,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b0::lastuse [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -249,8 +238,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -258,16 +246,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::lastuse [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -278,8 +266,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -287,17 +274,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b0::discard [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -308,8 +295,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -317,16 +303,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::discard [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -337,8 +323,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -346,17 +331,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b1::fill [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -367,8 +352,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -376,16 +360,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::fill [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -396,8 +380,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -405,17 +388,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b1::use [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -426,8 +409,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -435,16 +417,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::use [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -455,8 +437,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -464,17 +445,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b1::lastuse [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -485,8 +466,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -494,16 +474,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::lastuse [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -514,8 +494,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -523,17 +502,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b1::discard [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -544,8 +523,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -553,16 +531,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::discard [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -573,8 +551,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -582,17 +559,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b2::fill [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -603,8 +580,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -612,16 +588,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::fill [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -632,8 +608,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -641,17 +616,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b2::use [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -662,8 +637,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -671,16 +645,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::use [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -691,8 +665,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -700,17 +673,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b2::lastuse [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -721,8 +694,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -730,16 +702,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::lastuse [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -750,8 +722,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -759,17 +730,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b2::discard [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -780,8 +751,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -789,16 +759,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::discard [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -809,8 +779,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -818,17 +787,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b3::fill [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -839,8 +808,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -848,16 +816,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::fill [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -868,8 +836,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -877,17 +844,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b3::use [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -898,8 +865,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -907,16 +873,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::use [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -927,8 +893,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -936,17 +901,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b3::lastuse [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -957,8 +922,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -966,16 +930,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::lastuse [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -986,8 +950,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -995,17 +958,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b3::discard [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1016,8 +979,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1025,16 +987,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::discard [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
       "tcgen05.mma.ws takes at most one hint of each kind: collector");
@@ -1047,8 +1009,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1056,18 +1017,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
     "@guard_ tcgen05.mma.ws.cta_group::1%6%7 [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 6, Kind, CollectorHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
       "tcgen05.mma.ws takes at most one hint of each kind: collector");
@@ -1080,8 +1040,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1089,17 +1048,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
     "@guard_ tcgen05.mma.ws.cta_group::1%7%8 [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind, CollectorHint)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1110,8 +1068,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1119,17 +1076,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b0::fill [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1140,8 +1097,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1149,16 +1105,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::fill [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1169,8 +1125,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1178,17 +1133,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b0::use [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1199,8 +1154,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1208,16 +1162,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::use [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1228,8 +1182,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1237,17 +1190,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b0::lastuse [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1258,8 +1211,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1267,16 +1219,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::lastuse [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1287,8 +1239,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1296,17 +1247,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b0::discard [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1317,8 +1268,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1326,16 +1276,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::discard [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1346,8 +1296,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1355,17 +1304,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b1::fill [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1376,8 +1325,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1385,16 +1333,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::fill [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1405,8 +1353,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1414,17 +1361,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b1::use [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1435,8 +1382,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1444,16 +1390,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::use [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1464,8 +1410,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1473,17 +1418,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b1::lastuse [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1494,8 +1439,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1503,16 +1447,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::lastuse [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1523,8 +1467,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1532,17 +1475,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b1::discard [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1553,8 +1496,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1562,16 +1504,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::discard [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1582,8 +1524,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1591,17 +1532,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b2::fill [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1612,8 +1553,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1621,16 +1561,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::fill [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1641,8 +1581,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1650,17 +1589,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b2::use [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1671,8 +1610,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1680,16 +1618,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::use [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1700,8 +1638,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1709,17 +1646,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b2::lastuse [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1730,8 +1667,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1739,16 +1675,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::lastuse [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1759,8 +1695,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1768,17 +1703,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b2::discard [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1789,8 +1724,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1798,16 +1732,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::discard [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1818,8 +1752,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1827,17 +1760,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b3::fill [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1848,8 +1781,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1857,16 +1789,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::fill [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1877,8 +1809,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1886,17 +1817,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b3::use [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1907,8 +1838,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1916,16 +1846,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::use [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1936,8 +1866,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1945,17 +1874,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b3::lastuse [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1966,8 +1895,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -1975,16 +1903,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::lastuse [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1995,8 +1923,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -2004,17 +1931,17 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
     "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b3::discard [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) {
+PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(!detail::in<Kind, dot_kind::none, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2025,8 +1952,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -2034,8 +1960,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
     "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::discard [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 7, Kind)
     :
-    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 

@@ -22,11 +22,10 @@ namespace ptxgen::guarded {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
 template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_ws_sp(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_ws_sp(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
       "tcgen05.mma.ws.sp takes at most one hint of each kind: collector");
@@ -39,8 +38,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(
       "PTXGEN_HAS_TCGEN05_MMA_WS_SP_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_SP", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -49,18 +47,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(
     "}", 7, Kind, CollectorHint)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorHint)
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_ws_sp(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_ws_sp(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
       "tcgen05.mma.ws.sp takes at most one hint of each kind: collector");
@@ -73,8 +69,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(
       "PTXGEN_HAS_TCGEN05_MMA_WS_SP_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_SP", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -89,11 +84,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
       "tcgen05.mma.ws.sp takes at most one hint of each kind: collector");
@@ -106,8 +100,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
       "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %5, 0;\n\t"
@@ -116,18 +109,16 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
     "}", 7, Kind, CollectorHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
-      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorHint)
+      "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
 
 template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
-  bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns, Hints...) {
+PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(bool guard, cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
       "tcgen05.mma.ws.sp takes at most one hint of each kind: collector");
@@ -140,8 +131,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
       "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
+  asm volatile(PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     ".reg .pred guard_;\n\t"
     "setp.ne.b32 accumulate_, %5, 0;\n\t"

@@ -25,8 +25,8 @@ namespace ptxgen::guarded {
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
 template <class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void tcgen05_st_16x64b(
-  bool guard, detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void tcgen05_st_16x64b(bool guard, detail::tmem_address_operand taddr,
+    const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x64b.b32", "PTXGEN_HAS_TCGEN05_ST_16X64B", true);
   if constexpr (ValuesCount == 1) {
@@ -109,8 +109,8 @@ PTXGEN_DEVICE void tcgen05_st_16x64b(Guard guard, TaddrType taddr, ValuesType&& 
 }
 
 template <class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(
-  bool guard, detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(bool guard, detail::tmem_address_operand taddr,
+    const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x64b.unpack::16b.b32",
       "PTXGEN_HAS_TCGEN05_ST_16X64B_UNPACK_16B", true);
@@ -196,8 +196,8 @@ PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(Guard guard, TaddrType taddr, Va
 }
 
 template <class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void tcgen05_st_16x128b(
-  bool guard, detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void tcgen05_st_16x128b(bool guard, detail::tmem_address_operand taddr,
+    const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x128b.b32", "PTXGEN_HAS_TCGEN05_ST_16X128B", true);
 #if PTXGEN_CAN_SPLICE
@@ -213,8 +213,8 @@ PTXGEN_DEVICE void tcgen05_st_16x128b(Guard guard, TaddrType taddr, ValuesType&&
 }
 
 template <class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(
-  bool guard, detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(bool guard, detail::tmem_address_operand taddr,
+    const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x128b.unpack::16b.b32",
       "PTXGEN_HAS_TCGEN05_ST_16X128B_UNPACK_16B", true);
@@ -231,8 +231,8 @@ PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(Guard guard, TaddrType taddr, V
 }
 
 template <class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void tcgen05_st_16x256b(
-  bool guard, detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void tcgen05_st_16x256b(bool guard, detail::tmem_address_operand taddr,
+    const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x256b.b32", "PTXGEN_HAS_TCGEN05_ST_16X256B", true);
 #if PTXGEN_CAN_SPLICE
@@ -248,8 +248,8 @@ PTXGEN_DEVICE void tcgen05_st_16x256b(Guard guard, TaddrType taddr, ValuesType&&
 }
 
 template <class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(
-  bool guard, detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(bool guard, detail::tmem_address_operand taddr,
+    const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x256b.unpack::16b.b32",
       "PTXGEN_HAS_TCGEN05_ST_16X256B_UNPACK_16B", true);
@@ -266,8 +266,8 @@ PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(Guard guard, TaddrType taddr, V
 }
 
 template <class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void tcgen05_st_32x32b(
-  bool guard, detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void tcgen05_st_32x32b(bool guard, detail::tmem_address_operand taddr,
+    const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.32x32b.b32", "PTXGEN_HAS_TCGEN05_ST_32X32B", true);
   if constexpr (ValuesCount == 1) {
@@ -350,8 +350,8 @@ PTXGEN_DEVICE void tcgen05_st_32x32b(Guard guard, TaddrType taddr, ValuesType&& 
 }
 
 template <class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(
-  bool guard, detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(bool guard, detail::tmem_address_operand taddr,
+    const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.32x32b.unpack::16b.b32",
       "PTXGEN_HAS_TCGEN05_ST_32X32B_UNPACK_16B", true);
@@ -437,9 +437,8 @@ PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(Guard guard, TaddrType taddr, Va
 }
 
 template <int SplitImm, class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void tcgen05_st_16x32bx2(
-  bool guard, detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/,
-  const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void tcgen05_st_16x32bx2(bool guard, detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/,
+    const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.st: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x32bx2.b32", "PTXGEN_HAS_TCGEN05_ST_16X32BX2", true);
@@ -450,18 +449,16 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2(
 #endif
 }
 
-template <
-  int... Explicit, class TaddrType, class SplitType, class ValuesType, class Guard,
-  detail::if_held<SplitType, ValuesType&&> = 0>
+template <int... Explicit, class TaddrType, class SplitType, class ValuesType, class Guard,
+    detail::if_held<SplitType, ValuesType&&> = 0>
 PTXGEN_DEVICE void tcgen05_st_16x32bx2(Guard guard, TaddrType taddr, SplitType split, ValuesType&& values) {
   return ::ptxgen::guarded::tcgen05_st_16x32bx2<Explicit...>(guard, taddr, detail::plain(split),
       detail::input<0, true>(values));
 }
 
 template <int SplitImm, class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(
-  bool guard, detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/,
-  const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(bool guard, detail::tmem_address_operand taddr,
+    n32_t<SplitImm> /*split*/, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.st: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x32bx2.unpack::16b.b32",
@@ -473,11 +470,9 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(
 #endif
 }
 
-template <
-  int... Explicit, class TaddrType, class SplitType, class ValuesType, class Guard,
-  detail::if_held<SplitType, ValuesType&&> = 0>
-PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(
-  Guard guard, TaddrType taddr, SplitType split, ValuesType&& values) {
+template <int... Explicit, class TaddrType, class SplitType, class ValuesType, class Guard,
+    detail::if_held<SplitType, ValuesType&&> = 0>
+PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(Guard guard, TaddrType taddr, SplitType split, ValuesType&& values) {
   return ::ptxgen::guarded::tcgen05_st_16x32bx2_unpack_16b<Explicit...>(guard, taddr, detail::plain(split),
       detail::input<0, true>(values));
 }
@@ -485,29 +480,29 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x64b(detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X64B", true); }
-template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X64B_UNPACK_16B", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x128b(detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X128B", true); }
-template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X128B_UNPACK_16B", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x256b(detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X256B", true); }
-template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X256B_UNPACK_16B", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_st_32x32b(detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_32X32B", true); }
-template <class... Others> PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_32X32B_UNPACK_16B", true); }
-template <int..., class... Others> PTXGEN_DEVICE void tcgen05_st_16x32bx2(
-  detail::any, detail::any, detail::any, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_st_16x32bx2(detail::any, detail::any, detail::any,
+    detail::any = {}, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X32BX2", true); }
-template <int..., class... Others> PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(
-  detail::any, detail::any, detail::any, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(detail::any, detail::any,
+    detail::any, detail::any = {}, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X32BX2_UNPACK_16B", true); }
 #endif
 

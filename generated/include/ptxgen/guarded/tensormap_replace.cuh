@@ -79,8 +79,8 @@ PTXGEN_DEVICE void tensormap_replace_rank(bool guard, space_t<Space>, MapPtr map
 }
 
 template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
-PTXGEN_DEVICE void tensormap_replace_box_dim(
-  bool guard, space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
+PTXGEN_DEVICE void tensormap_replace_box_dim(bool guard, space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/,
+    ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(sizeof(ValueType) == 4, "tensormap.replace: value must be any type of 4 bytes");
@@ -116,8 +116,8 @@ PTXGEN_DEVICE auto tensormap_replace_box_dim(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tensormap_replace_box_dim<Explicit...>(guard, detail::plain(others)...))
 
 template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
-PTXGEN_DEVICE void tensormap_replace_global_dim(
-  bool guard, space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
+PTXGEN_DEVICE void tensormap_replace_global_dim(bool guard, space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/,
+    ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(sizeof(ValueType) == 4, "tensormap.replace: value must be any type of 4 bytes");
@@ -153,8 +153,8 @@ PTXGEN_DEVICE auto tensormap_replace_global_dim(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tensormap_replace_global_dim<Explicit...>(guard, detail::plain(others)...))
 
 template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
-PTXGEN_DEVICE void tensormap_replace_element_stride(
-  bool guard, space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
+PTXGEN_DEVICE void tensormap_replace_element_stride(bool guard, space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/,
+    ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(sizeof(ValueType) == 4, "tensormap.replace: value must be any type of 4 bytes");
@@ -190,8 +190,8 @@ PTXGEN_DEVICE auto tensormap_replace_element_stride(Guard guard, Others... other
   PTXGEN_CALLS(::ptxgen::guarded::tensormap_replace_element_stride<Explicit...>(guard, detail::plain(others)...))
 
 template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
-PTXGEN_DEVICE void tensormap_replace_element_size(
-  bool guard, space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
+PTXGEN_DEVICE void tensormap_replace_element_size(bool guard, space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/,
+    ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(sizeof(ValueType) == 4, "tensormap.replace: value must be any type of 4 bytes");
@@ -227,8 +227,8 @@ PTXGEN_DEVICE auto tensormap_replace_element_size(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tensormap_replace_element_size<Explicit...>(guard, detail::plain(others)...))
 
 template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
-PTXGEN_DEVICE void tensormap_replace_global_stride(
-  bool guard, space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
+PTXGEN_DEVICE void tensormap_replace_global_stride(bool guard, space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/,
+    ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(sizeof(ValueType) == 8, "tensormap.replace: value must be any type of 8 bytes");
@@ -237,8 +237,7 @@ PTXGEN_DEVICE void tensormap_replace_global_stride(
   PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.global_stride.b1024.b64", "PTXGEN_HAS_TENSORMAP_REPLACE_GLOBAL_STRIDE", true);
   if constexpr (Space == dot_space::global) {
 #if PTXGEN_WORK_AROUND_TENSORMAP_REPLACE_TENSORMAP_STRIDE_UNIT
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b32 unit;\n\t"
       ".reg .pred is_raw;\n\t"
       ".reg .b64 scaled;\n\t"
@@ -265,8 +264,7 @@ PTXGEN_DEVICE void tensormap_replace_global_stride(
 #endif
   } else if constexpr (Space == dot_space::shared) {
 #if PTXGEN_WORK_AROUND_TENSORMAP_REPLACE_TENSORMAP_STRIDE_UNIT
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b32 unit;\n\t"
       ".reg .pred is_raw;\n\t"
       ".reg .b64 scaled;\n\t"
@@ -293,8 +291,7 @@ PTXGEN_DEVICE void tensormap_replace_global_stride(
 #endif
   } else if constexpr (Space == dot_space::generic) {
 #if PTXGEN_WORK_AROUND_TENSORMAP_REPLACE_TENSORMAP_STRIDE_UNIT
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b32 unit;\n\t"
       ".reg .pred is_raw;\n\t"
       ".reg .b64 scaled;\n\t"
@@ -330,8 +327,7 @@ PTXGEN_DEVICE auto tensormap_replace_global_stride(Guard guard, Others... others
   PTXGEN_CALLS(::ptxgen::guarded::tensormap_replace_global_stride<Explicit...>(guard, detail::plain(others)...))
 
 template <int ValueImm = 0, class MapPtr, dot_space Space>
-PTXGEN_DEVICE void tensormap_replace_elemtype(
-  bool guard, space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
+PTXGEN_DEVICE void tensormap_replace_elemtype(bool guard, space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
@@ -386,8 +382,8 @@ PTXGEN_DEVICE auto tensormap_replace_elemtype(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tensormap_replace_elemtype<Explicit...>(guard, detail::plain(others)...))
 
 template <int ValueImm = 0, class MapPtr, dot_space Space>
-PTXGEN_DEVICE void tensormap_replace_interleave_layout(
-  bool guard, space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
+PTXGEN_DEVICE void tensormap_replace_interleave_layout(bool guard, space_t<Space>, MapPtr map,
+    n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
@@ -422,8 +418,8 @@ PTXGEN_DEVICE auto tensormap_replace_interleave_layout(Guard guard, Others... ot
   PTXGEN_CALLS(::ptxgen::guarded::tensormap_replace_interleave_layout<Explicit...>(guard, detail::plain(others)...))
 
 template <int ValueImm = 0, class MapPtr, dot_space Space>
-PTXGEN_DEVICE void tensormap_replace_swizzle_mode(
-  bool guard, space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
+PTXGEN_DEVICE void tensormap_replace_swizzle_mode(bool guard, space_t<Space>, MapPtr map,
+    n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
@@ -478,8 +474,7 @@ PTXGEN_DEVICE auto tensormap_replace_swizzle_mode(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tensormap_replace_swizzle_mode<Explicit...>(guard, detail::plain(others)...))
 
 template <int ValueImm = 0, class MapPtr, dot_space Space>
-PTXGEN_DEVICE void tensormap_replace_fill_mode(
-  bool guard, space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
+PTXGEN_DEVICE void tensormap_replace_fill_mode(bool guard, space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
@@ -516,8 +511,8 @@ PTXGEN_DEVICE auto tensormap_replace_fill_mode(Guard guard, Others... others)
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 
 template <int ValueImm = 0, class MapPtr, dot_space Space>
-PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(
-  bool guard, space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
+PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(bool guard, space_t<Space>, MapPtr map,
+    n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");

@@ -14,8 +14,7 @@ template <class AType, class Guard>
 PTXGEN_DEVICE bool testp_finite(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -28,8 +27,7 @@ PTXGEN_DEVICE bool testp_finite(Guard guard, AType a) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -50,8 +48,7 @@ template <class AType, class Guard>
 PTXGEN_DEVICE bool testp_infinite(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -64,8 +61,7 @@ PTXGEN_DEVICE bool testp_infinite(Guard guard, AType a) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -86,8 +82,7 @@ template <class AType, class Guard>
 PTXGEN_DEVICE bool testp_number(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -100,8 +95,7 @@ PTXGEN_DEVICE bool testp_number(Guard guard, AType a) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -122,8 +116,7 @@ template <class AType, class Guard>
 PTXGEN_DEVICE bool testp_notanumber(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -136,8 +129,7 @@ PTXGEN_DEVICE bool testp_notanumber(Guard guard, AType a) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -158,8 +150,7 @@ template <class AType, class Guard>
 PTXGEN_DEVICE bool testp_normal(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -172,8 +163,7 @@ PTXGEN_DEVICE bool testp_normal(Guard guard, AType a) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -194,8 +184,7 @@ template <class AType, class Guard>
 PTXGEN_DEVICE bool testp_subnormal(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -208,8 +197,7 @@ PTXGEN_DEVICE bool testp_subnormal(Guard guard, AType a) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"

@@ -119,8 +119,8 @@ PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], uint64_t texture, cons
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_1d(
-  bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], const int32_t (&offset)[1]) {
+PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
+    const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430", (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.1d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -225,15 +225,14 @@ PTXGEN_DEVICE void tex_1d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_1d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1]) {
+PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -250,8 +249,7 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -268,8 +266,7 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -286,8 +283,7 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -304,8 +300,7 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -322,8 +317,7 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -341,8 +335,7 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -360,8 +353,7 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -379,8 +371,7 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -398,8 +389,7 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -420,16 +410,14 @@ PTXGEN_DEVICE void tex_1d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_1d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1],
-  const int32_t (&offset)[1]) {
+PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[1], const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -446,8 +434,7 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -464,8 +451,7 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -482,8 +468,7 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -500,8 +485,7 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -518,8 +502,7 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -537,8 +520,7 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -556,8 +538,7 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -575,8 +556,7 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -594,8 +574,7 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -670,9 +649,8 @@ PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], uint64_t texture, cons
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_1d(
-  bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const int32_t (&offset)[1],
-  float depth) {
+PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[1],
+    const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -726,14 +704,13 @@ PTXGEN_DEVICE void tex_1d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_1d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], float depth) {
+PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
+    float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -749,8 +726,7 @@ PTXGEN_DEVICE void tex_1d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -766,8 +742,7 @@ PTXGEN_DEVICE void tex_1d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -784,8 +759,7 @@ PTXGEN_DEVICE void tex_1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -802,8 +776,7 @@ PTXGEN_DEVICE void tex_1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -824,15 +797,13 @@ PTXGEN_DEVICE void tex_1d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_1d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
-  const int32_t (&offset)[1], float depth) {
+PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
+    const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -848,8 +819,7 @@ PTXGEN_DEVICE void tex_1d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -865,8 +835,7 @@ PTXGEN_DEVICE void tex_1d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -883,8 +852,7 @@ PTXGEN_DEVICE void tex_1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -901,8 +869,7 @@ PTXGEN_DEVICE void tex_1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -922,31 +889,26 @@ PTXGEN_DEVICE void tex_1d(
   }
 }
 
-template <
-  class DType, class TextureType, class CoordsType, class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class CoordsType, class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_1d(Guard guard, DType&& d, TextureType texture, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_1d(guard, detail::output<0>(d), texture, detail::input<1>(coords), others...))
-template <
-  class DType, class TextureType, class CoordsType, class OffsetType = int32_t[1], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_1d(
-  Guard guard, DType&& d, TextureType texture, CoordsType&& coords, OffsetType&& offset, Others... others)
+template <class DType, class TextureType, class CoordsType, class OffsetType = int32_t[1], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_1d(Guard guard, DType&& d, TextureType texture, CoordsType&& coords, OffsetType&& offset,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_1d(guard, detail::output<0>(d), texture, detail::input<1>(coords),
       detail::input<1>(offset), others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_1d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_1d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_1d(guard, detail::output<0>(d), resident, texture, detail::input<1>(coords),
       others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class OffsetType = int32_t[1],
-  class... Others, class Guard, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_1d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, OffsetType&& offset,
-  Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class OffsetType = int32_t[1],
+    class... Others, class Guard, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_1d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_1d(guard, detail::output<0>(d), resident, texture, detail::input<1>(coords),
       detail::input<1>(offset), others...))
 
@@ -1056,8 +1018,8 @@ PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], uint64_t texture, cons
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_2d(
-  bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
+    const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430", (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.2d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -1066,8 +1028,7 @@ PTXGEN_DEVICE void tex_2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.2d.v4.u32.s32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], {%7, %8}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
@@ -1076,8 +1037,7 @@ PTXGEN_DEVICE void tex_2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.2d.v4.u32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], {%7, %8}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
@@ -1086,8 +1046,7 @@ PTXGEN_DEVICE void tex_2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.2d.v4.s32.s32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], {%7, %8}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
@@ -1096,8 +1055,7 @@ PTXGEN_DEVICE void tex_2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.2d.v4.s32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], {%7, %8}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -1106,8 +1064,7 @@ PTXGEN_DEVICE void tex_2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.2d.v4.f32.s32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], {%7, %8}; }"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
@@ -1116,8 +1073,7 @@ PTXGEN_DEVICE void tex_2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.2d.v4.f32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], {%7, %8}; }"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -1127,8 +1083,7 @@ PTXGEN_DEVICE void tex_2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.2d.v4.f16.s32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], {%7, %8}; }"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
@@ -1138,8 +1093,7 @@ PTXGEN_DEVICE void tex_2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.2d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], {%7, %8}; }"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
@@ -1149,8 +1103,7 @@ PTXGEN_DEVICE void tex_2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.2d.v2.f16x2.s32 {%0, %1}, "
         "[%2, {%3, %4}], {%5, %6}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
@@ -1160,8 +1113,7 @@ PTXGEN_DEVICE void tex_2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.2d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4}], {%5, %6}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -1172,15 +1124,14 @@ PTXGEN_DEVICE void tex_2d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_2d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2]) {
+PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1197,8 +1148,7 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1215,8 +1165,7 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1233,8 +1182,7 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1251,8 +1199,7 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1269,8 +1216,7 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1288,8 +1234,7 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1307,8 +1252,7 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1326,8 +1270,7 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -1345,8 +1288,7 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -1367,16 +1309,14 @@ PTXGEN_DEVICE void tex_2d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_2d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2],
-  const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1385,8 +1325,7 @@ PTXGEN_DEVICE void tex_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -1394,8 +1333,7 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1404,8 +1342,7 @@ PTXGEN_DEVICE void tex_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -1413,8 +1350,7 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1423,8 +1359,7 @@ PTXGEN_DEVICE void tex_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -1432,8 +1367,7 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1442,8 +1376,7 @@ PTXGEN_DEVICE void tex_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -1451,8 +1384,7 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1461,8 +1393,7 @@ PTXGEN_DEVICE void tex_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -1470,8 +1401,7 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1480,8 +1410,7 @@ PTXGEN_DEVICE void tex_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -1490,8 +1419,7 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1500,8 +1428,7 @@ PTXGEN_DEVICE void tex_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -1510,8 +1437,7 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1520,8 +1446,7 @@ PTXGEN_DEVICE void tex_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -1530,8 +1455,7 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -1540,8 +1464,7 @@ PTXGEN_DEVICE void tex_2d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -1550,8 +1473,7 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -1560,8 +1482,7 @@ PTXGEN_DEVICE void tex_2d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -1627,9 +1548,8 @@ PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], uint64_t texture, cons
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_2d(
-  bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const int32_t (&offset)[2],
-  float depth) {
+PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[2],
+    const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -1688,14 +1608,13 @@ PTXGEN_DEVICE void tex_2d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_2d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], float depth) {
+PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
+    float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1711,8 +1630,7 @@ PTXGEN_DEVICE void tex_2d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1728,8 +1646,7 @@ PTXGEN_DEVICE void tex_2d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1746,8 +1663,7 @@ PTXGEN_DEVICE void tex_2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1764,8 +1680,7 @@ PTXGEN_DEVICE void tex_2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -1786,15 +1701,13 @@ PTXGEN_DEVICE void tex_2d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_2d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
-  const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
+    const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1811,8 +1724,7 @@ PTXGEN_DEVICE void tex_2d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1829,8 +1741,7 @@ PTXGEN_DEVICE void tex_2d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1848,8 +1759,7 @@ PTXGEN_DEVICE void tex_2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1867,8 +1777,7 @@ PTXGEN_DEVICE void tex_2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -1889,31 +1798,26 @@ PTXGEN_DEVICE void tex_2d(
   }
 }
 
-template <
-  class DType, class TextureType, class CoordsType, class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class CoordsType, class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_2d(Guard guard, DType&& d, TextureType texture, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_2d(guard, detail::output<0>(d), texture, detail::input<2>(coords), others...))
-template <
-  class DType, class TextureType, class CoordsType, class OffsetType = int32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_2d(
-  Guard guard, DType&& d, TextureType texture, CoordsType&& coords, OffsetType&& offset, Others... others)
+template <class DType, class TextureType, class CoordsType, class OffsetType = int32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_2d(Guard guard, DType&& d, TextureType texture, CoordsType&& coords, OffsetType&& offset,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_2d(guard, detail::output<0>(d), texture, detail::input<2>(coords),
       detail::input<2>(offset), others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_2d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_2d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_2d(guard, detail::output<0>(d), resident, texture, detail::input<2>(coords),
       others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class OffsetType = int32_t[2],
-  class... Others, class Guard, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_2d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, OffsetType&& offset,
-  Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class OffsetType = int32_t[2],
+    class... Others, class Guard, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_2d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_2d(guard, detail::output<0>(d), resident, texture, detail::input<2>(coords),
       detail::input<2>(offset), others...))
 
@@ -2033,8 +1937,8 @@ PTXGEN_DEVICE void tex_3d(bool guard, DType (&d)[DCount], uint64_t texture, cons
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_3d(
-  bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], const int32_t (&offset)[4]) {
+PTXGEN_DEVICE void tex_3d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
+    const int32_t (&offset)[4]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.3d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430", (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.3d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -2043,8 +1947,8 @@ PTXGEN_DEVICE void tex_3d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ tex.3d.v4.u32.s32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
@@ -2053,8 +1957,8 @@ PTXGEN_DEVICE void tex_3d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ tex.3d.v4.u32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
@@ -2063,8 +1967,8 @@ PTXGEN_DEVICE void tex_3d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ tex.3d.v4.s32.s32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
@@ -2073,8 +1977,8 @@ PTXGEN_DEVICE void tex_3d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ tex.3d.v4.s32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -2083,8 +1987,8 @@ PTXGEN_DEVICE void tex_3d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ tex.3d.v4.f32.s32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}; }"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
@@ -2093,8 +1997,8 @@ PTXGEN_DEVICE void tex_3d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ tex.3d.v4.f32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}; }"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -2104,8 +2008,8 @@ PTXGEN_DEVICE void tex_3d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ tex.3d.v4.f16.s32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}; }"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
@@ -2115,8 +2019,8 @@ PTXGEN_DEVICE void tex_3d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ tex.3d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}; }"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
@@ -2126,8 +2030,8 @@ PTXGEN_DEVICE void tex_3d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tex.3d.v2.f16x2.s32 {%0, %1}, "
         "[%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
@@ -2137,8 +2041,8 @@ PTXGEN_DEVICE void tex_3d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tex.3d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -2149,15 +2053,14 @@ PTXGEN_DEVICE void tex_3d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_3d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4]) {
+PTXGEN_DEVICE void tex_3d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.3d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -2175,8 +2078,7 @@ PTXGEN_DEVICE void tex_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -2194,8 +2096,7 @@ PTXGEN_DEVICE void tex_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -2213,8 +2114,7 @@ PTXGEN_DEVICE void tex_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -2232,8 +2132,7 @@ PTXGEN_DEVICE void tex_3d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -2251,8 +2150,7 @@ PTXGEN_DEVICE void tex_3d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -2271,8 +2169,7 @@ PTXGEN_DEVICE void tex_3d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -2291,8 +2188,7 @@ PTXGEN_DEVICE void tex_3d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -2311,8 +2207,7 @@ PTXGEN_DEVICE void tex_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -2331,8 +2226,7 @@ PTXGEN_DEVICE void tex_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -2354,16 +2248,14 @@ PTXGEN_DEVICE void tex_3d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_3d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4],
-  const int32_t (&offset)[4]) {
+PTXGEN_DEVICE void tex_3d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[4], const int32_t (&offset)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.3d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -2372,8 +2264,8 @@ PTXGEN_DEVICE void tex_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2381,8 +2273,7 @@ PTXGEN_DEVICE void tex_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -2391,8 +2282,8 @@ PTXGEN_DEVICE void tex_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2400,8 +2291,7 @@ PTXGEN_DEVICE void tex_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -2410,8 +2300,8 @@ PTXGEN_DEVICE void tex_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2419,8 +2309,7 @@ PTXGEN_DEVICE void tex_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -2429,8 +2318,8 @@ PTXGEN_DEVICE void tex_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2438,8 +2327,7 @@ PTXGEN_DEVICE void tex_3d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -2448,8 +2336,8 @@ PTXGEN_DEVICE void tex_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2457,8 +2345,7 @@ PTXGEN_DEVICE void tex_3d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -2467,8 +2354,8 @@ PTXGEN_DEVICE void tex_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2477,8 +2364,7 @@ PTXGEN_DEVICE void tex_3d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -2487,8 +2373,8 @@ PTXGEN_DEVICE void tex_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2497,8 +2383,7 @@ PTXGEN_DEVICE void tex_3d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -2507,8 +2392,8 @@ PTXGEN_DEVICE void tex_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2517,8 +2402,7 @@ PTXGEN_DEVICE void tex_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -2527,8 +2411,8 @@ PTXGEN_DEVICE void tex_3d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2537,8 +2421,7 @@ PTXGEN_DEVICE void tex_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -2547,8 +2430,8 @@ PTXGEN_DEVICE void tex_3d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
-      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "r"(offset[0]),
+        "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2562,22 +2445,19 @@ PTXGEN_DEVICE void tex_3d(
 template <class DType, class TextureType, class CoordsType, class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_3d(Guard guard, DType&& d, TextureType texture, CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::guarded::tex_3d(guard, detail::output<0>(d), texture, detail::input<4>(coords)))
-template <
-  class DType, class TextureType, class CoordsType, class OffsetType = int32_t[4], class Guard,
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+template <class DType, class TextureType, class CoordsType, class OffsetType = int32_t[4], class Guard,
+    detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
 PTXGEN_DEVICE auto tex_3d(Guard guard, DType&& d, TextureType texture, CoordsType&& coords, OffsetType&& offset)
   PTXGEN_CALLS(::ptxgen::guarded::tex_3d(guard, detail::output<0>(d), texture, detail::input<4>(coords),
       detail::input<4>(offset)))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class Guard,
-  detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class ResidentType, class TextureType, class CoordsType, class Guard,
+    detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_3d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::guarded::tex_3d(guard, detail::output<0>(d), resident, texture, detail::input<4>(coords)))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class OffsetType = int32_t[4], class Guard,
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_3d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, OffsetType&& offset)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class OffsetType = int32_t[4],
+    class Guard, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_3d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    OffsetType&& offset)
   PTXGEN_CALLS(::ptxgen::guarded::tex_3d(guard, detail::output<0>(d), resident, texture, detail::input<4>(coords),
       detail::input<4>(offset)))
 
@@ -2694,14 +2574,13 @@ PTXGEN_DEVICE void tex_cube(bool guard, DType (&d)[DCount], uint64_t texture, co
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_cube(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4]) {
+PTXGEN_DEVICE void tex_cube(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const float (&coords)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.cube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -2717,8 +2596,7 @@ PTXGEN_DEVICE void tex_cube(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -2734,8 +2612,7 @@ PTXGEN_DEVICE void tex_cube(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -2752,8 +2629,7 @@ PTXGEN_DEVICE void tex_cube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -2770,8 +2646,7 @@ PTXGEN_DEVICE void tex_cube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -2792,14 +2667,13 @@ PTXGEN_DEVICE void tex_cube(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_cube(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], float depth) {
+PTXGEN_DEVICE void tex_cube(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4],
+    float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.cube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -2816,8 +2690,7 @@ PTXGEN_DEVICE void tex_cube(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -2834,8 +2707,7 @@ PTXGEN_DEVICE void tex_cube(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -2853,8 +2725,7 @@ PTXGEN_DEVICE void tex_cube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -2872,8 +2743,7 @@ PTXGEN_DEVICE void tex_cube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -2894,22 +2764,20 @@ PTXGEN_DEVICE void tex_cube(
   }
 }
 
-template <
-  class DType, class TextureType, class CoordsType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class CoordsType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_cube(Guard guard, DType&& d, TextureType texture, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_cube(guard, detail::output<0>(d), texture, detail::input<4>(coords), others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_cube(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_cube(Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_cube(guard, detail::output<0>(d), resident, texture, detail::input<4>(coords),
       others...))
 
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_1d(
-  bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], LodType lod) {
+PTXGEN_DEVICE void tex_level_1d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
+    LodType lod) {
   PTXGEN_NEEDS_SM53_PTX420("tex.level.1d with f16 or f16x2", "PTXGEN_HAS_TEX_LEVEL_1D_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
@@ -3014,9 +2882,8 @@ PTXGEN_DEVICE void tex_level_1d(
 }
 
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_1d(
-  bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], LodType lod,
-  const int32_t (&offset)[1]) {
+PTXGEN_DEVICE void tex_level_1d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
+    LodType lod, const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.1d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -3122,15 +2989,14 @@ PTXGEN_DEVICE void tex_level_1d(
 }
 
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_1d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], LodType lod) {
+PTXGEN_DEVICE void tex_level_1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[1], LodType lod) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -3147,8 +3013,7 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -3165,8 +3030,7 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -3183,8 +3047,7 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -3201,8 +3064,7 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -3219,8 +3081,7 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -3238,8 +3099,7 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -3257,8 +3117,7 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -3276,8 +3135,7 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -3295,8 +3153,7 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -3317,16 +3174,14 @@ PTXGEN_DEVICE void tex_level_1d(
 }
 
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_1d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], LodType lod,
-  const int32_t (&offset)[1]) {
+PTXGEN_DEVICE void tex_level_1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -3343,8 +3198,7 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -3361,8 +3215,7 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -3379,8 +3232,7 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -3397,8 +3249,7 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -3415,8 +3266,7 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -3434,8 +3284,7 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -3453,8 +3302,7 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -3472,8 +3320,7 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -3491,8 +3338,7 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -3513,8 +3359,8 @@ PTXGEN_DEVICE void tex_level_1d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_1d(
-  bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod, float depth) {
+PTXGEN_DEVICE void tex_level_1d(bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod,
+    float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -3568,9 +3414,8 @@ PTXGEN_DEVICE void tex_level_1d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_1d(
-  bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod, const int32_t (&offset)[1],
-  float depth) {
+PTXGEN_DEVICE void tex_level_1d(bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod,
+    const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -3624,15 +3469,13 @@ PTXGEN_DEVICE void tex_level_1d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_1d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], float lod,
-  float depth) {
+PTXGEN_DEVICE void tex_level_1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const float (&coords)[1], float lod, float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -3648,8 +3491,7 @@ PTXGEN_DEVICE void tex_level_1d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -3665,8 +3507,7 @@ PTXGEN_DEVICE void tex_level_1d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -3683,8 +3524,7 @@ PTXGEN_DEVICE void tex_level_1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -3701,8 +3541,7 @@ PTXGEN_DEVICE void tex_level_1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -3723,15 +3562,13 @@ PTXGEN_DEVICE void tex_level_1d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_1d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], float lod,
-  const int32_t (&offset)[1], float depth) {
+PTXGEN_DEVICE void tex_level_1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const float (&coords)[1], float lod, const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -3747,8 +3584,7 @@ PTXGEN_DEVICE void tex_level_1d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -3764,8 +3600,7 @@ PTXGEN_DEVICE void tex_level_1d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -3782,8 +3617,7 @@ PTXGEN_DEVICE void tex_level_1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -3800,8 +3634,7 @@ PTXGEN_DEVICE void tex_level_1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -3821,38 +3654,32 @@ PTXGEN_DEVICE void tex_level_1d(
   }
 }
 
-template <
-  class DType, class TextureType, class CoordsType, class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class CoordsType, class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_level_1d(Guard guard, DType&& d, TextureType texture, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_level_1d(guard, detail::output<0>(d), texture, detail::input<1>(coords),
       others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class... Others, class Guard,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tex_level_1d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class... Others, class Guard,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tex_level_1d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_level_1d(guard, detail::output<0>(d), resident, texture, coords, others...))
-template <
-  class DType, class TextureType, class CoordsType, class LodType, class OffsetType, class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_1d(
-  Guard guard, DType&& d, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset,
-  Others... others)
+template <class DType, class TextureType, class CoordsType, class LodType, class OffsetType, class... Others,
+    class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_1d(Guard guard, DType&& d, TextureType texture, CoordsType&& coords, LodType lod,
+    OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_level_1d(guard, detail::output<0>(d), texture, detail::input<1>(coords), lod,
       offset, others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class LodType,
-  class OffsetType = int32_t[1], class... Others, class Guard, detail::if_held<DType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_level_1d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, LodType lod,
-  OffsetType&& offset, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class LodType,
+    class OffsetType = int32_t[1], class... Others, class Guard, detail::if_held<DType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_level_1d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture,
+    CoordsType&& coords, LodType lod, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_level_1d(guard, detail::output<0>(d), resident, texture, coords, lod,
       detail::input<1>(offset), others...))
 
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_2d(
-  bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], LodType lod) {
+PTXGEN_DEVICE void tex_level_2d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
+    LodType lod) {
   PTXGEN_NEEDS_SM53_PTX420("tex.level.2d with f16 or f16x2", "PTXGEN_HAS_TEX_LEVEL_2D_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
@@ -3861,8 +3688,7 @@ PTXGEN_DEVICE void tex_level_2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.level.2d.v4.u32.s32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], %7; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
@@ -3880,8 +3706,7 @@ PTXGEN_DEVICE void tex_level_2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.level.2d.v4.s32.s32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], %7; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
@@ -3899,8 +3724,7 @@ PTXGEN_DEVICE void tex_level_2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.level.2d.v4.f32.s32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], %7; }"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, CoordsType, LodType> && DCount == 4) {
@@ -3919,8 +3743,7 @@ PTXGEN_DEVICE void tex_level_2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.level.2d.v4.f16.s32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], %7; }"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
@@ -3940,8 +3763,7 @@ PTXGEN_DEVICE void tex_level_2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tex.level.2d.v2.f16x2.s32 {%0, %1}, "
         "[%2, {%3, %4}], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
@@ -3962,9 +3784,8 @@ PTXGEN_DEVICE void tex_level_2d(
 }
 
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_2d(
-  bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], LodType lod,
-  const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_level_2d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
+    LodType lod, const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.2d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -4080,15 +3901,14 @@ PTXGEN_DEVICE void tex_level_2d(
 }
 
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_2d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], LodType lod) {
+PTXGEN_DEVICE void tex_level_2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[2], LodType lod) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -4097,8 +3917,7 @@ PTXGEN_DEVICE void tex_level_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -4106,8 +3925,7 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -4124,8 +3942,7 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -4134,8 +3951,7 @@ PTXGEN_DEVICE void tex_level_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -4143,8 +3959,7 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -4161,8 +3976,7 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -4171,8 +3985,7 @@ PTXGEN_DEVICE void tex_level_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -4180,8 +3993,7 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -4199,8 +4011,7 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -4209,8 +4020,7 @@ PTXGEN_DEVICE void tex_level_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -4219,8 +4029,7 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -4238,8 +4047,7 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -4248,8 +4056,7 @@ PTXGEN_DEVICE void tex_level_2d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
-      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -4258,8 +4065,7 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -4280,16 +4086,14 @@ PTXGEN_DEVICE void tex_level_2d(
 }
 
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_2d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], LodType lod,
-  const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_level_2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -4307,8 +4111,7 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -4326,8 +4129,7 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -4345,8 +4147,7 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -4364,8 +4165,7 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -4383,8 +4183,7 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -4403,8 +4202,7 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -4423,8 +4221,7 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -4443,8 +4240,7 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -4463,8 +4259,7 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -4486,8 +4281,8 @@ PTXGEN_DEVICE void tex_level_2d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_2d(
-  bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod, float depth) {
+PTXGEN_DEVICE void tex_level_2d(bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod,
+    float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -4541,9 +4336,8 @@ PTXGEN_DEVICE void tex_level_2d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_2d(
-  bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod, const int32_t (&offset)[2],
-  float depth) {
+PTXGEN_DEVICE void tex_level_2d(bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod,
+    const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -4602,15 +4396,13 @@ PTXGEN_DEVICE void tex_level_2d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_2d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], float lod,
-  float depth) {
+PTXGEN_DEVICE void tex_level_2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const float (&coords)[2], float lod, float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -4626,8 +4418,7 @@ PTXGEN_DEVICE void tex_level_2d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -4643,8 +4434,7 @@ PTXGEN_DEVICE void tex_level_2d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -4661,8 +4451,7 @@ PTXGEN_DEVICE void tex_level_2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -4679,8 +4468,7 @@ PTXGEN_DEVICE void tex_level_2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -4701,15 +4489,13 @@ PTXGEN_DEVICE void tex_level_2d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_2d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], float lod,
-  const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tex_level_2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const float (&coords)[2], float lod, const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -4726,8 +4512,7 @@ PTXGEN_DEVICE void tex_level_2d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -4744,8 +4529,7 @@ PTXGEN_DEVICE void tex_level_2d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -4763,8 +4547,7 @@ PTXGEN_DEVICE void tex_level_2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -4782,8 +4565,7 @@ PTXGEN_DEVICE void tex_level_2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -4804,38 +4586,32 @@ PTXGEN_DEVICE void tex_level_2d(
   }
 }
 
-template <
-  class DType, class TextureType, class CoordsType, class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class CoordsType, class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_level_2d(Guard guard, DType&& d, TextureType texture, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_level_2d(guard, detail::output<0>(d), texture, detail::input<2>(coords),
       others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class... Others, class Guard,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tex_level_2d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class... Others, class Guard,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tex_level_2d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_level_2d(guard, detail::output<0>(d), resident, texture, coords, others...))
-template <
-  class DType, class TextureType, class CoordsType, class LodType, class OffsetType, class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_2d(
-  Guard guard, DType&& d, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset,
-  Others... others)
+template <class DType, class TextureType, class CoordsType, class LodType, class OffsetType, class... Others,
+    class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_2d(Guard guard, DType&& d, TextureType texture, CoordsType&& coords, LodType lod,
+    OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_level_2d(guard, detail::output<0>(d), texture, detail::input<2>(coords), lod,
       offset, others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class LodType,
-  class OffsetType = int32_t[2], class... Others, class Guard, detail::if_held<DType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_level_2d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, LodType lod,
-  OffsetType&& offset, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class LodType,
+    class OffsetType = int32_t[2], class... Others, class Guard, detail::if_held<DType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_level_2d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture,
+    CoordsType&& coords, LodType lod, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_level_2d(guard, detail::output<0>(d), resident, texture, coords, lod,
       detail::input<2>(offset), others...))
 
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_3d(
-  bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], LodType lod) {
+PTXGEN_DEVICE void tex_level_3d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
+    LodType lod) {
   PTXGEN_NEEDS_SM53_PTX420("tex.level.3d with f16 or f16x2", "PTXGEN_HAS_TEX_LEVEL_3D_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
@@ -4950,9 +4726,8 @@ PTXGEN_DEVICE void tex_level_3d(
 }
 
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_3d(
-  bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], LodType lod,
-  const int32_t (&offset)[4]) {
+PTXGEN_DEVICE void tex_level_3d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
+    LodType lod, const int32_t (&offset)[4]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.3d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -5078,15 +4853,14 @@ PTXGEN_DEVICE void tex_level_3d(
 }
 
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_3d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], LodType lod) {
+PTXGEN_DEVICE void tex_level_3d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[4], LodType lod) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.3d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -5104,8 +4878,7 @@ PTXGEN_DEVICE void tex_level_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -5123,8 +4896,7 @@ PTXGEN_DEVICE void tex_level_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -5142,8 +4914,7 @@ PTXGEN_DEVICE void tex_level_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -5161,8 +4932,7 @@ PTXGEN_DEVICE void tex_level_3d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -5180,8 +4950,7 @@ PTXGEN_DEVICE void tex_level_3d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -5200,8 +4969,7 @@ PTXGEN_DEVICE void tex_level_3d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -5220,8 +4988,7 @@ PTXGEN_DEVICE void tex_level_3d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -5240,8 +5007,7 @@ PTXGEN_DEVICE void tex_level_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -5260,8 +5026,7 @@ PTXGEN_DEVICE void tex_level_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -5283,16 +5048,14 @@ PTXGEN_DEVICE void tex_level_3d(
 }
 
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_3d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], LodType lod,
-  const int32_t (&offset)[4]) {
+PTXGEN_DEVICE void tex_level_3d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[4], LodType lod, const int32_t (&offset)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.3d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -5312,8 +5075,7 @@ PTXGEN_DEVICE void tex_level_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -5333,8 +5095,7 @@ PTXGEN_DEVICE void tex_level_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -5354,8 +5115,7 @@ PTXGEN_DEVICE void tex_level_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -5375,8 +5135,7 @@ PTXGEN_DEVICE void tex_level_3d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -5396,8 +5155,7 @@ PTXGEN_DEVICE void tex_level_3d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -5418,8 +5176,7 @@ PTXGEN_DEVICE void tex_level_3d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -5440,8 +5197,7 @@ PTXGEN_DEVICE void tex_level_3d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -5462,8 +5218,7 @@ PTXGEN_DEVICE void tex_level_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -5483,8 +5238,7 @@ PTXGEN_DEVICE void tex_level_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -5506,37 +5260,32 @@ PTXGEN_DEVICE void tex_level_3d(
   }
 }
 
-template <
-  class DType, class TextureType, class CoordsType, class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class CoordsType, class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_level_3d(Guard guard, DType&& d, TextureType texture, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_level_3d(guard, detail::output<0>(d), texture, detail::input<4>(coords),
       others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class... Others, class Guard,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tex_level_3d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class... Others, class Guard,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tex_level_3d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_level_3d(guard, detail::output<0>(d), resident, texture, coords, others...))
-template <
-  class DType, class TextureType, class CoordsType, class LodType, class OffsetType, class Guard,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_3d(
-  Guard guard, DType&& d, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset)
+template <class DType, class TextureType, class CoordsType, class LodType, class OffsetType, class Guard,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_3d(Guard guard, DType&& d, TextureType texture, CoordsType&& coords, LodType lod,
+    OffsetType&& offset)
   PTXGEN_CALLS(::ptxgen::guarded::tex_level_3d(guard, detail::output<0>(d), texture, detail::input<4>(coords), lod,
       offset))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class LodType,
-  class OffsetType = int32_t[4], class Guard, detail::if_held<DType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_level_3d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, LodType lod,
-  OffsetType&& offset)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class LodType,
+    class OffsetType = int32_t[4], class Guard, detail::if_held<DType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_level_3d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture,
+    CoordsType&& coords, LodType lod, OffsetType&& offset)
   PTXGEN_CALLS(::ptxgen::guarded::tex_level_3d(guard, detail::output<0>(d), resident, texture, coords, lod,
       detail::input<4>(offset)))
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_cube(
-  bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float lod) {
+PTXGEN_DEVICE void tex_level_cube(bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[4],
+    float lod) {
   PTXGEN_NEEDS_SM53_PTX420("tex.level.cube.f32 with f16 or f16x2", "PTXGEN_HAS_TEX_LEVEL_CUBE_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
@@ -5544,8 +5293,7 @@ PTXGEN_DEVICE void tex_level_cube(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.level.cube.v4.u32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], %9; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod),
-        "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
@@ -5553,8 +5301,7 @@ PTXGEN_DEVICE void tex_level_cube(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.level.cube.v4.s32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], %9; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod),
-        "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
@@ -5562,8 +5309,7 @@ PTXGEN_DEVICE void tex_level_cube(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.level.cube.v4.f32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], %9; }"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod),
-        "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
@@ -5572,8 +5318,7 @@ PTXGEN_DEVICE void tex_level_cube(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], %9; }"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod),
-        "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
@@ -5582,8 +5327,7 @@ PTXGEN_DEVICE void tex_level_cube(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.level.cube.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4, %5, %6}], %7; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod),
-        "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -5594,8 +5338,8 @@ PTXGEN_DEVICE void tex_level_cube(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_cube(
-  bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float lod, float depth) {
+PTXGEN_DEVICE void tex_level_cube(bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float lod,
+    float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.cube.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.cube.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -5654,14 +5398,13 @@ PTXGEN_DEVICE void tex_level_cube(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_cube(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], float lod) {
+PTXGEN_DEVICE void tex_level_cube(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const float (&coords)[4], float lod) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.cube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -5670,16 +5413,14 @@ PTXGEN_DEVICE void tex_level_cube(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod),
-        "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -5688,16 +5429,14 @@ PTXGEN_DEVICE void tex_level_cube(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod),
-        "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -5706,8 +5445,7 @@ PTXGEN_DEVICE void tex_level_cube(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod),
-        "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -5715,8 +5453,7 @@ PTXGEN_DEVICE void tex_level_cube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -5725,8 +5462,7 @@ PTXGEN_DEVICE void tex_level_cube(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod),
-        "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -5734,8 +5470,7 @@ PTXGEN_DEVICE void tex_level_cube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -5744,8 +5479,7 @@ PTXGEN_DEVICE void tex_level_cube(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod),
-        "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -5757,15 +5491,13 @@ PTXGEN_DEVICE void tex_level_cube(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_cube(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], float lod,
-  float depth) {
+PTXGEN_DEVICE void tex_level_cube(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const float (&coords)[4], float lod, float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.cube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -5782,8 +5514,7 @@ PTXGEN_DEVICE void tex_level_cube(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -5800,8 +5531,7 @@ PTXGEN_DEVICE void tex_level_cube(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -5819,8 +5549,7 @@ PTXGEN_DEVICE void tex_level_cube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -5838,8 +5567,7 @@ PTXGEN_DEVICE void tex_level_cube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -5860,25 +5588,21 @@ PTXGEN_DEVICE void tex_level_cube(
   }
 }
 
-template <
-  class DType, class TextureType, class CoordsType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_cube(
-  Guard guard, DType&& d, TextureType texture, CoordsType&& coords, Others... others)
+template <class DType, class TextureType, class CoordsType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_cube(Guard guard, DType&& d, TextureType texture, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_level_cube(guard, detail::output<0>(d), texture, detail::input<4>(coords),
       others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_cube(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_cube(Guard guard, DType&& d, ResidentType&& resident, TextureType texture,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_level_cube(guard, detail::output<0>(d), resident, texture,
       detail::input<4>(coords), others...))
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_1d(
-  bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], const float (&dx)[1],
-  const float (&dy)[1]) {
+PTXGEN_DEVICE void tex_grad_1d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
+    const float (&dx)[1], const float (&dy)[1]) {
   PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with f16 or f16x2", "PTXGEN_HAS_TEX_GRAD_1D_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -5983,9 +5707,8 @@ PTXGEN_DEVICE void tex_grad_1d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_1d(
-  bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], const float (&dx)[1],
-  const float (&dy)[1], const int32_t (&offset)[1]) {
+PTXGEN_DEVICE void tex_grad_1d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
+    const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -6091,16 +5814,14 @@ PTXGEN_DEVICE void tex_grad_1d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_1d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1],
-  const float (&dx)[1], const float (&dy)[1]) {
+PTXGEN_DEVICE void tex_grad_1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -6117,8 +5838,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -6135,8 +5855,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -6153,8 +5872,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -6171,8 +5889,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -6189,8 +5906,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -6208,8 +5924,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -6227,8 +5942,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -6246,8 +5960,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -6265,8 +5978,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -6287,16 +5999,14 @@ PTXGEN_DEVICE void tex_grad_1d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_1d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1],
-  const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
+PTXGEN_DEVICE void tex_grad_1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -6313,8 +6023,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -6331,8 +6040,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -6349,8 +6057,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -6367,8 +6074,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -6385,8 +6091,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -6404,8 +6109,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -6423,8 +6127,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -6442,8 +6145,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -6461,8 +6163,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -6483,9 +6184,8 @@ PTXGEN_DEVICE void tex_grad_1d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_1d(
-  bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const float (&dx)[1],
-  const float (&dy)[1], float depth) {
+PTXGEN_DEVICE void tex_grad_1d(bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[1],
+    const float (&dx)[1], const float (&dy)[1], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -6539,9 +6239,8 @@ PTXGEN_DEVICE void tex_grad_1d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_1d(
-  bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const float (&dx)[1],
-  const float (&dy)[1], const int32_t (&offset)[1], float depth) {
+PTXGEN_DEVICE void tex_grad_1d(bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[1],
+    const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -6595,15 +6294,13 @@ PTXGEN_DEVICE void tex_grad_1d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_1d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], const float (&dx)[1],
-  const float (&dy)[1], float depth) {
+PTXGEN_DEVICE void tex_grad_1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const float (&coords)[1], const float (&dx)[1], const float (&dy)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -6619,8 +6316,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -6636,8 +6332,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -6654,8 +6349,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -6672,8 +6366,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -6694,15 +6387,13 @@ PTXGEN_DEVICE void tex_grad_1d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_1d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], const float (&dx)[1],
-  const float (&dy)[1], const int32_t (&offset)[1], float depth) {
+PTXGEN_DEVICE void tex_grad_1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const float (&coords)[1], const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -6718,8 +6409,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -6735,8 +6425,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -6753,8 +6442,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -6771,8 +6459,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -6792,45 +6479,37 @@ PTXGEN_DEVICE void tex_grad_1d(
   }
 }
 
-template <
-  class DType, class TextureType, class CoordsType, class DxType = float[1], class DyType = float[1],
-  class... Others, class Guard, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_1d(
-  Guard guard, DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
+template <class DType, class TextureType, class CoordsType, class DxType = float[1], class DyType = float[1],
+    class... Others, class Guard, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_1d(Guard guard, DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx,
+    DyType&& dy, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_grad_1d(guard, detail::output<0>(d), texture, detail::input<1>(coords),
       detail::input<1>(dx), detail::input<1>(dy), others...))
-template <
-  class DType, class TextureType, class CoordsType, class DxType = float[1], class DyType = float[1],
-  class OffsetType = int32_t[1], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_1d(
-  Guard guard, DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy, OffsetType&& offset,
-  Others... others)
+template <class DType, class TextureType, class CoordsType, class DxType = float[1], class DyType = float[1],
+    class OffsetType = int32_t[1], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_1d(Guard guard, DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx,
+    DyType&& dy, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_grad_1d(guard, detail::output<0>(d), texture, detail::input<1>(coords),
       detail::input<1>(dx), detail::input<1>(dy), detail::input<1>(offset), others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[1],
-  class DyType = float[1], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_1d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx,
-  DyType&& dy, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[1],
+    class DyType = float[1], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_1d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture,
+    CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_grad_1d(guard, detail::output<0>(d), resident, texture, detail::input<1>(coords),
       detail::input<1>(dx), detail::input<1>(dy), others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[1],
-  class DyType = float[1], class OffsetType = int32_t[1], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_1d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx,
-  DyType&& dy, OffsetType&& offset, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[1],
+    class DyType = float[1], class OffsetType = int32_t[1], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_1d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture,
+    CoordsType&& coords, DxType&& dx, DyType&& dy, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_grad_1d(guard, detail::output<0>(d), resident, texture, detail::input<1>(coords),
       detail::input<1>(dx), detail::input<1>(dy), detail::input<1>(offset), others...))
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_2d(
-  bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], const float (&dx)[2],
-  const float (&dy)[2]) {
+PTXGEN_DEVICE void tex_grad_2d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
+    const float (&dx)[2], const float (&dy)[2]) {
   PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with f16 or f16x2", "PTXGEN_HAS_TEX_GRAD_2D_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -6945,9 +6624,8 @@ PTXGEN_DEVICE void tex_grad_2d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_2d(
-  bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], const float (&dx)[2],
-  const float (&dy)[2], const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_grad_2d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
+    const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -7063,16 +6741,14 @@ PTXGEN_DEVICE void tex_grad_2d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_2d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2],
-  const float (&dx)[2], const float (&dy)[2]) {
+PTXGEN_DEVICE void tex_grad_2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -7090,8 +6766,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -7109,8 +6784,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -7128,8 +6802,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -7147,8 +6820,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -7166,8 +6838,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -7186,8 +6857,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -7206,8 +6876,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -7226,8 +6895,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -7246,8 +6914,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -7269,16 +6936,14 @@ PTXGEN_DEVICE void tex_grad_2d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_2d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2],
-  const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_grad_2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -7296,8 +6961,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -7315,8 +6979,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -7334,8 +6997,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -7353,8 +7015,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -7372,8 +7033,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -7392,8 +7052,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -7412,8 +7071,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -7432,8 +7090,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -7452,8 +7109,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -7475,9 +7131,8 @@ PTXGEN_DEVICE void tex_grad_2d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_2d(
-  bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const float (&dx)[2],
-  const float (&dy)[2], float depth) {
+PTXGEN_DEVICE void tex_grad_2d(bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[2],
+    const float (&dx)[2], const float (&dy)[2], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -7536,9 +7191,8 @@ PTXGEN_DEVICE void tex_grad_2d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_2d(
-  bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const float (&dx)[2],
-  const float (&dy)[2], const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tex_grad_2d(bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[2],
+    const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -7547,8 +7201,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
+        "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
@@ -7556,8 +7210,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
+        "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
@@ -7565,8 +7219,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13; }"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
+        "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
@@ -7575,8 +7229,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13; }"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
+        "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
@@ -7585,8 +7239,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ tex.grad.2d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4}], {%5, %6}, {%7, %8}, {%9, %10}, %11; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
+        "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -7597,15 +7251,13 @@ PTXGEN_DEVICE void tex_grad_2d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_2d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], const float (&dx)[2],
-  const float (&dy)[2], float depth) {
+PTXGEN_DEVICE void tex_grad_2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const float (&coords)[2], const float (&dx)[2], const float (&dy)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -7622,8 +7274,7 @@ PTXGEN_DEVICE void tex_grad_2d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -7640,8 +7291,7 @@ PTXGEN_DEVICE void tex_grad_2d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -7659,8 +7309,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -7678,8 +7327,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -7701,15 +7349,13 @@ PTXGEN_DEVICE void tex_grad_2d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_2d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], const float (&dx)[2],
-  const float (&dy)[2], const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tex_grad_2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const float (&coords)[2], const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -7719,16 +7365,15 @@ PTXGEN_DEVICE void tex_grad_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
+        "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -7738,16 +7383,15 @@ PTXGEN_DEVICE void tex_grad_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
+        "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -7757,8 +7401,8 @@ PTXGEN_DEVICE void tex_grad_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
+        "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -7766,8 +7410,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -7777,8 +7420,8 @@ PTXGEN_DEVICE void tex_grad_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
+        "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -7786,8 +7429,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -7796,8 +7438,8 @@ PTXGEN_DEVICE void tex_grad_2d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
+        "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -7808,45 +7450,37 @@ PTXGEN_DEVICE void tex_grad_2d(
   }
 }
 
-template <
-  class DType, class TextureType, class CoordsType, class DxType = float[2], class DyType = float[2],
-  class... Others, class Guard, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_2d(
-  Guard guard, DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
+template <class DType, class TextureType, class CoordsType, class DxType = float[2], class DyType = float[2],
+    class... Others, class Guard, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_2d(Guard guard, DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx,
+    DyType&& dy, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_grad_2d(guard, detail::output<0>(d), texture, detail::input<2>(coords),
       detail::input<2>(dx), detail::input<2>(dy), others...))
-template <
-  class DType, class TextureType, class CoordsType, class DxType = float[2], class DyType = float[2],
-  class OffsetType = int32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_2d(
-  Guard guard, DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy, OffsetType&& offset,
-  Others... others)
+template <class DType, class TextureType, class CoordsType, class DxType = float[2], class DyType = float[2],
+    class OffsetType = int32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_2d(Guard guard, DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx,
+    DyType&& dy, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_grad_2d(guard, detail::output<0>(d), texture, detail::input<2>(coords),
       detail::input<2>(dx), detail::input<2>(dy), detail::input<2>(offset), others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[2],
-  class DyType = float[2], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_2d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx,
-  DyType&& dy, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[2],
+    class DyType = float[2], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_2d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture,
+    CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_grad_2d(guard, detail::output<0>(d), resident, texture, detail::input<2>(coords),
       detail::input<2>(dx), detail::input<2>(dy), others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[2],
-  class DyType = float[2], class OffsetType = int32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_2d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx,
-  DyType&& dy, OffsetType&& offset, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[2],
+    class DyType = float[2], class OffsetType = int32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_2d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture,
+    CoordsType&& coords, DxType&& dx, DyType&& dy, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_grad_2d(guard, detail::output<0>(d), resident, texture, detail::input<2>(coords),
       detail::input<2>(dx), detail::input<2>(dy), detail::input<2>(offset), others...))
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_3d(
-  bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], const float (&dx)[4],
-  const float (&dy)[4]) {
+PTXGEN_DEVICE void tex_grad_3d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
+    const float (&dx)[4], const float (&dy)[4]) {
   PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with f16 or f16x2", "PTXGEN_HAS_TEX_GRAD_3D_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -7856,8 +7490,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
-        "r"(detail::bit(guard))
+        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
@@ -7867,8 +7500,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
-        "r"(detail::bit(guard))
+        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
@@ -7878,8 +7510,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
-        "r"(detail::bit(guard))
+        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
@@ -7889,8 +7520,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
-        "r"(detail::bit(guard))
+        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -7900,8 +7530,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}; }"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
-        "r"(detail::bit(guard))
+        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
@@ -7911,8 +7540,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}; }"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
-        "r"(detail::bit(guard))
+        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -7923,8 +7551,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}; }"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
-        "r"(detail::bit(guard))
+        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
@@ -7935,8 +7562,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}; }"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
-        "r"(detail::bit(guard))
+        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
@@ -7947,8 +7573,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "[%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
-        "r"(detail::bit(guard))
+        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
@@ -7959,8 +7584,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "[%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
-        "r"(detail::bit(guard))
+        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -7971,9 +7595,8 @@ PTXGEN_DEVICE void tex_grad_3d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_3d(
-  bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], const float (&dx)[4],
-  const float (&dy)[4], const int32_t (&offset)[4]) {
+PTXGEN_DEVICE void tex_grad_3d(bool guard, DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
+    const float (&dx)[4], const float (&dy)[4], const int32_t (&offset)[4]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.3d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -8099,16 +7722,14 @@ PTXGEN_DEVICE void tex_grad_3d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_3d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4],
-  const float (&dx)[4], const float (&dy)[4]) {
+PTXGEN_DEVICE void tex_grad_3d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[4], const float (&dx)[4], const float (&dy)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.3d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -8119,8 +7740,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
-        "r"(detail::bit(guard))
+        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8128,8 +7748,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -8140,8 +7759,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
-        "r"(detail::bit(guard))
+        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8149,8 +7767,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -8161,8 +7778,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
-        "r"(detail::bit(guard))
+        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8170,8 +7786,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -8182,8 +7797,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
-        "r"(detail::bit(guard))
+        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8191,8 +7805,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -8203,8 +7816,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
-        "r"(detail::bit(guard))
+        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8212,8 +7824,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -8224,8 +7835,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
-        "r"(detail::bit(guard))
+        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8234,8 +7844,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -8246,8 +7855,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
-        "r"(detail::bit(guard))
+        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8256,8 +7864,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -8268,8 +7875,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
-        "r"(detail::bit(guard))
+        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8278,8 +7884,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -8290,8 +7895,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
-        "r"(detail::bit(guard))
+        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8300,8 +7904,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -8312,8 +7915,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
-        "r"(detail::bit(guard))
+        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8325,16 +7927,14 @@ PTXGEN_DEVICE void tex_grad_3d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_3d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4],
-  const float (&dx)[4], const float (&dy)[4], const int32_t (&offset)[4]) {
+PTXGEN_DEVICE void tex_grad_3d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[4], const float (&dx)[4], const float (&dy)[4], const int32_t (&offset)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.3d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -8354,8 +7954,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -8375,8 +7974,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -8396,8 +7994,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -8417,8 +8014,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -8438,8 +8034,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -8460,8 +8055,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -8482,8 +8076,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -8504,8 +8097,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -8526,8 +8118,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -8550,43 +8141,36 @@ PTXGEN_DEVICE void tex_grad_3d(
   }
 }
 
-template <
-  class DType, class TextureType, class CoordsType, class DxType = float[4], class DyType = float[4], class Guard,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_3d(
-  Guard guard, DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy)
+template <class DType, class TextureType, class CoordsType, class DxType = float[4], class DyType = float[4],
+    class Guard, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_3d(Guard guard, DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx,
+    DyType&& dy)
   PTXGEN_CALLS(::ptxgen::guarded::tex_grad_3d(guard, detail::output<0>(d), texture, detail::input<4>(coords),
       detail::input<4>(dx), detail::input<4>(dy)))
-template <
-  class DType, class TextureType, class CoordsType, class DxType = float[4], class DyType = float[4],
-  class OffsetType = int32_t[4], class Guard,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_3d(
-  Guard guard, DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy, OffsetType&& offset)
+template <class DType, class TextureType, class CoordsType, class DxType = float[4], class DyType = float[4],
+    class OffsetType = int32_t[4], class Guard,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_3d(Guard guard, DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx,
+    DyType&& dy, OffsetType&& offset)
   PTXGEN_CALLS(::ptxgen::guarded::tex_grad_3d(guard, detail::output<0>(d), texture, detail::input<4>(coords),
       detail::input<4>(dx), detail::input<4>(dy), detail::input<4>(offset)))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[4],
-  class DyType = float[4], class Guard, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_3d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx,
-  DyType&& dy)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[4],
+    class DyType = float[4], class Guard, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_3d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture,
+    CoordsType&& coords, DxType&& dx, DyType&& dy)
   PTXGEN_CALLS(::ptxgen::guarded::tex_grad_3d(guard, detail::output<0>(d), resident, texture, detail::input<4>(coords),
       detail::input<4>(dx), detail::input<4>(dy)))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[4],
-  class DyType = float[4], class OffsetType = int32_t[4], class Guard,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_3d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx,
-  DyType&& dy, OffsetType&& offset)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[4],
+    class DyType = float[4], class OffsetType = int32_t[4], class Guard,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_3d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture,
+    CoordsType&& coords, DxType&& dx, DyType&& dy, OffsetType&& offset)
   PTXGEN_CALLS(::ptxgen::guarded::tex_grad_3d(guard, detail::output<0>(d), resident, texture, detail::input<4>(coords),
       detail::input<4>(dx), detail::input<4>(dy), detail::input<4>(offset)))
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_cube(
-  bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[4], const float (&dx)[4],
-  const float (&dy)[4]) {
+PTXGEN_DEVICE void tex_grad_cube(bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[4],
+    const float (&dx)[4], const float (&dy)[4]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with f16 or f16x2", "PTXGEN_HAS_TEX_GRAD_CUBE_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.cube.f32", "PTXGEN_HAS_TEX_GRAD_CUBE", true);
@@ -8645,9 +8229,8 @@ PTXGEN_DEVICE void tex_grad_cube(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_cube(
-  bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[4], const float (&dx)[4],
-  const float (&dy)[4], float depth) {
+PTXGEN_DEVICE void tex_grad_cube(bool guard, DType (&d)[DCount], uint64_t texture, const float (&coords)[4],
+    const float (&dx)[4], const float (&dy)[4], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with f16 or f16x2", "PTXGEN_HAS_TEX_GRAD_CUBE_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.cube.f32", "PTXGEN_HAS_TEX_GRAD_CUBE", true);
@@ -8657,8 +8240,7 @@ PTXGEN_DEVICE void tex_grad_cube(
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
-        "r"(detail::bit(guard))
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
@@ -8667,8 +8249,7 @@ PTXGEN_DEVICE void tex_grad_cube(
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
-        "r"(detail::bit(guard))
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
@@ -8677,8 +8258,7 @@ PTXGEN_DEVICE void tex_grad_cube(
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17; }"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
-        "r"(detail::bit(guard))
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
@@ -8688,8 +8268,7 @@ PTXGEN_DEVICE void tex_grad_cube(
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17; }"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
-        "r"(detail::bit(guard))
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
@@ -8699,8 +8278,7 @@ PTXGEN_DEVICE void tex_grad_cube(
         "[%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, %15; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
-        "r"(detail::bit(guard))
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -8711,15 +8289,13 @@ PTXGEN_DEVICE void tex_grad_cube(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_cube(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], const float (&dx)[4],
-  const float (&dy)[4]) {
+PTXGEN_DEVICE void tex_grad_cube(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const float (&coords)[4], const float (&dx)[4], const float (&dy)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.cube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -8737,8 +8313,7 @@ PTXGEN_DEVICE void tex_grad_cube(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -8756,8 +8331,7 @@ PTXGEN_DEVICE void tex_grad_cube(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -8776,8 +8350,7 @@ PTXGEN_DEVICE void tex_grad_cube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -8796,8 +8369,7 @@ PTXGEN_DEVICE void tex_grad_cube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -8820,15 +8392,13 @@ PTXGEN_DEVICE void tex_grad_cube(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_cube(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], const float (&dx)[4],
-  const float (&dy)[4], float depth) {
+PTXGEN_DEVICE void tex_grad_cube(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture,
+    const float (&coords)[4], const float (&dx)[4], const float (&dy)[4], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.cube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -8839,16 +8409,14 @@ PTXGEN_DEVICE void tex_grad_cube(
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
-        "r"(detail::bit(guard))
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -8859,16 +8427,14 @@ PTXGEN_DEVICE void tex_grad_cube(
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
-        "r"(detail::bit(guard))
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -8879,8 +8445,7 @@ PTXGEN_DEVICE void tex_grad_cube(
       "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
-        "r"(detail::bit(guard))
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8888,8 +8453,7 @@ PTXGEN_DEVICE void tex_grad_cube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -8900,8 +8464,7 @@ PTXGEN_DEVICE void tex_grad_cube(
       "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
-        "r"(detail::bit(guard))
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8909,8 +8472,7 @@ PTXGEN_DEVICE void tex_grad_cube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -8921,8 +8483,7 @@ PTXGEN_DEVICE void tex_grad_cube(
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
-        "r"(detail::bit(guard))
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8933,26 +8494,23 @@ PTXGEN_DEVICE void tex_grad_cube(
   }
 }
 
-template <
-  class DType, class TextureType, class CoordsType = float[4], class DxType = float[4], class DyType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_cube(
-  Guard guard, DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
+template <class DType, class TextureType, class CoordsType = float[4], class DxType = float[4], class DyType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_cube(Guard guard, DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx,
+    DyType&& dy, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_grad_cube(guard, detail::output<0>(d), texture, detail::input<4>(coords),
       detail::input<4>(dx), detail::input<4>(dy), others...))
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType = float[4], class DxType = float[4],
-  class DyType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_cube(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx,
-  DyType&& dy, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType = float[4], class DxType = float[4],
+    class DyType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_cube(Guard guard, DType&& d, ResidentType&& resident, TextureType texture,
+    CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_grad_cube(guard, detail::output<0>(d), resident, texture,
       detail::input<4>(coords), detail::input<4>(dx), detail::input<4>(dy), others...))
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_a1d(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1]) {
+PTXGEN_DEVICE void tex_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1]) {
   PTXGEN_NEEDS_SM53_PTX420("tex.a1d with f16 or f16x2", "PTXGEN_HAS_TEX_A1D_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -9057,9 +8615,8 @@ PTXGEN_DEVICE void tex_a1d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_a1d(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
-  const int32_t (&offset)[1]) {
+PTXGEN_DEVICE void tex_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1], const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.a1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430", (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a1d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -9164,15 +8721,14 @@ PTXGEN_DEVICE void tex_a1d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_a1d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1]) {
+PTXGEN_DEVICE void tex_a1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -9189,8 +8745,7 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -9207,8 +8762,7 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -9225,8 +8779,7 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -9243,8 +8796,7 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -9261,8 +8813,7 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -9280,8 +8831,7 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -9299,8 +8849,7 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -9318,8 +8867,7 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -9337,8 +8885,7 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -9359,16 +8906,14 @@ PTXGEN_DEVICE void tex_a1d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_a1d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
-  const int32_t (&offset)[1]) {
+PTXGEN_DEVICE void tex_a1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1], const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -9385,8 +8930,7 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -9403,8 +8947,7 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -9421,8 +8964,7 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -9439,8 +8981,7 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -9457,8 +8998,7 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -9476,8 +9016,7 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -9495,8 +9034,7 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -9514,8 +9052,7 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -9533,8 +9070,7 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -9555,8 +9091,8 @@ PTXGEN_DEVICE void tex_a1d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_a1d(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], float depth) {
+PTXGEN_DEVICE void tex_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1],
+    float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -9610,9 +9146,8 @@ PTXGEN_DEVICE void tex_a1d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_a1d(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1],
-  const int32_t (&offset)[1], float depth) {
+PTXGEN_DEVICE void tex_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1],
+    const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -9666,15 +9201,13 @@ PTXGEN_DEVICE void tex_a1d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_a1d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1],
-  float depth) {
+PTXGEN_DEVICE void tex_a1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -9690,8 +9223,7 @@ PTXGEN_DEVICE void tex_a1d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -9707,8 +9239,7 @@ PTXGEN_DEVICE void tex_a1d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -9725,8 +9256,7 @@ PTXGEN_DEVICE void tex_a1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -9743,8 +9273,7 @@ PTXGEN_DEVICE void tex_a1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -9765,15 +9294,13 @@ PTXGEN_DEVICE void tex_a1d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_a1d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1],
-  const int32_t (&offset)[1], float depth) {
+PTXGEN_DEVICE void tex_a1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[1], const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -9789,8 +9316,7 @@ PTXGEN_DEVICE void tex_a1d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -9806,8 +9332,7 @@ PTXGEN_DEVICE void tex_a1d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -9824,8 +9349,7 @@ PTXGEN_DEVICE void tex_a1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -9842,8 +9366,7 @@ PTXGEN_DEVICE void tex_a1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -9863,42 +9386,35 @@ PTXGEN_DEVICE void tex_a1d(
   }
 }
 
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_a1d(
-  Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType, class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_a1d(Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_a1d(guard, detail::output<0>(d), texture, layer, detail::input<1>(coords),
       others...))
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class OffsetType = int32_t[1], class... Others,
-  class Guard, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_a1d(
-  Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, OffsetType&& offset,
-  Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType, class OffsetType = int32_t[1],
+    class... Others, class Guard, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_a1d(Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
+    OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_a1d(guard, detail::output<0>(d), texture, layer, detail::input<1>(coords),
       detail::input<1>(offset), others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
-  class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_a1d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords,
-  Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
+    class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_a1d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_a1d(guard, detail::output<0>(d), resident, texture, layer,
       detail::input<1>(coords), others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType,
-  class OffsetType = int32_t[1], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_a1d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords,
-  OffsetType&& offset, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType,
+    class OffsetType = int32_t[1], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_a1d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_a1d(guard, detail::output<0>(d), resident, texture, layer,
       detail::input<1>(coords), detail::input<1>(offset), others...))
 
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_a1d(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], LodType lod) {
+PTXGEN_DEVICE void tex_level_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1], LodType lod) {
   PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with f16 or f16x2", "PTXGEN_HAS_TEX_LEVEL_A1D_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
@@ -10003,9 +9519,8 @@ PTXGEN_DEVICE void tex_level_a1d(
 }
 
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_a1d(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], LodType lod,
-  const int32_t (&offset)[1]) {
+PTXGEN_DEVICE void tex_level_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -10121,16 +9636,14 @@ PTXGEN_DEVICE void tex_level_a1d(
 }
 
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_a1d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
-  LodType lod) {
+PTXGEN_DEVICE void tex_level_a1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1], LodType lod) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -10147,8 +9660,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -10165,8 +9677,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -10183,8 +9694,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -10201,8 +9711,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -10219,8 +9728,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -10238,8 +9746,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -10257,8 +9764,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -10276,8 +9782,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -10295,8 +9800,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -10317,16 +9821,14 @@ PTXGEN_DEVICE void tex_level_a1d(
 }
 
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_a1d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
-  LodType lod, const int32_t (&offset)[1]) {
+PTXGEN_DEVICE void tex_level_a1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -10344,8 +9846,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -10363,8 +9864,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -10382,8 +9882,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -10401,8 +9900,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -10420,8 +9918,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -10440,8 +9937,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -10460,8 +9956,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -10480,8 +9975,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -10500,8 +9994,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -10523,9 +10016,8 @@ PTXGEN_DEVICE void tex_level_a1d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_a1d(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], float lod,
-  float depth) {
+PTXGEN_DEVICE void tex_level_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const float (&coords)[1], float lod, float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -10579,9 +10071,8 @@ PTXGEN_DEVICE void tex_level_a1d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_a1d(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], float lod,
-  const int32_t (&offset)[1], float depth) {
+PTXGEN_DEVICE void tex_level_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const float (&coords)[1], float lod, const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -10635,15 +10126,13 @@ PTXGEN_DEVICE void tex_level_a1d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_a1d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1],
-  float lod, float depth) {
+PTXGEN_DEVICE void tex_level_a1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[1], float lod, float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -10659,8 +10148,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -10676,8 +10164,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -10694,8 +10181,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -10712,8 +10198,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -10734,15 +10219,13 @@ PTXGEN_DEVICE void tex_level_a1d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_a1d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1],
-  float lod, const int32_t (&offset)[1], float depth) {
+PTXGEN_DEVICE void tex_level_a1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[1], float lod, const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -10758,8 +10241,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -10775,8 +10257,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -10793,8 +10274,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -10811,8 +10291,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -10832,42 +10311,34 @@ PTXGEN_DEVICE void tex_level_a1d(
   }
 }
 
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_a1d(
-  Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType, class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a1d(Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_level_a1d(guard, detail::output<0>(d), texture, layer, detail::input<1>(coords),
       others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
-  class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tex_level_a1d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords,
-  Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
+    class Guard, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a1d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_level_a1d(guard, detail::output<0>(d), resident, texture, layer, coords,
       others...))
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class LodType, class OffsetType,
-  class... Others, class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_a1d(
-  Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, LodType lod,
-  OffsetType&& offset, Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType, class LodType, class OffsetType,
+    class... Others, class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a1d(Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
+    LodType lod, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_level_a1d(guard, detail::output<0>(d), texture, layer, detail::input<1>(coords),
       lod, offset, others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class LodType,
-  class OffsetType = int32_t[1], class... Others, class Guard, detail::if_held<DType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_level_a1d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords,
-  LodType lod, OffsetType&& offset, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class LodType,
+    class OffsetType = int32_t[1], class... Others, class Guard, detail::if_held<DType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a1d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, LodType lod, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_level_a1d(guard, detail::output<0>(d), resident, texture, layer, coords, lod,
       detail::input<1>(offset), others...))
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_a1d(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
-  const float (&dx)[1], const float (&dy)[1]) {
+PTXGEN_DEVICE void tex_grad_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1]) {
   PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with f16 or f16x2", "PTXGEN_HAS_TEX_GRAD_A1D_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -10972,9 +10443,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_a1d(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
-  const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
+PTXGEN_DEVICE void tex_grad_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -10984,8 +10454,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.grad.a1d.v4.u32.s32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], {%7}, {%8}, {%9}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
@@ -10994,8 +10463,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], {%7}, {%8}, {%9}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
@@ -11004,8 +10472,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.grad.a1d.v4.s32.s32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], {%7}, {%8}, {%9}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
@@ -11014,8 +10481,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], {%7}, {%8}, {%9}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -11024,8 +10490,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.grad.a1d.v4.f32.s32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], {%7}, {%8}, {%9}; }"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
-      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
@@ -11034,8 +10499,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], {%7}, {%8}, {%9}; }"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -11045,8 +10509,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.grad.a1d.v4.f16.s32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], {%7}, {%8}, {%9}; }"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
@@ -11056,8 +10519,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], {%7}, {%8}, {%9}; }"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
@@ -11067,8 +10529,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.grad.a1d.v2.f16x2.s32 {%0, %1}, "
         "[%2, {%3, %4}], {%5}, {%6}, {%7}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
@@ -11078,8 +10539,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.grad.a1d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4}], {%5}, {%6}, {%7}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -11090,16 +10550,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_a1d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
-  const float (&dx)[1], const float (&dy)[1]) {
+PTXGEN_DEVICE void tex_grad_a1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -11116,8 +10574,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -11134,8 +10591,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -11152,8 +10608,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -11170,8 +10625,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -11188,8 +10642,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -11207,8 +10660,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -11226,8 +10678,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -11245,8 +10696,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -11264,8 +10714,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -11286,16 +10735,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_a1d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
-  const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
+PTXGEN_DEVICE void tex_grad_a1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -11304,8 +10751,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -11313,8 +10759,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -11323,8 +10768,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -11332,8 +10776,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -11342,8 +10785,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -11351,8 +10793,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -11361,8 +10802,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -11370,8 +10810,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -11380,8 +10819,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -11389,8 +10827,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -11399,8 +10836,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -11409,8 +10845,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -11419,8 +10854,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -11429,8 +10863,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -11439,8 +10872,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -11449,8 +10881,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -11459,8 +10890,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -11469,8 +10899,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -11479,8 +10908,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -11492,9 +10920,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_a1d(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], const float (&dx)[1],
-  const float (&dy)[1], float depth) {
+PTXGEN_DEVICE void tex_grad_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const float (&coords)[1], const float (&dx)[1], const float (&dy)[1], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -11548,9 +10975,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_a1d(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], const float (&dx)[1],
-  const float (&dy)[1], const int32_t (&offset)[1], float depth) {
+PTXGEN_DEVICE void tex_grad_a1d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const float (&coords)[1], const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -11609,15 +11035,13 @@ PTXGEN_DEVICE void tex_grad_a1d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_a1d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1],
-  const float (&dx)[1], const float (&dy)[1], float depth) {
+PTXGEN_DEVICE void tex_grad_a1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[1], const float (&dx)[1], const float (&dy)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -11633,8 +11057,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -11650,8 +11073,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -11668,8 +11090,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -11686,8 +11107,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -11708,15 +11128,13 @@ PTXGEN_DEVICE void tex_grad_a1d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_a1d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1],
-  const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) {
+PTXGEN_DEVICE void tex_grad_a1d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[1], const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -11733,8 +11151,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -11751,8 +11168,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -11770,8 +11186,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -11789,8 +11204,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -11811,46 +11225,38 @@ PTXGEN_DEVICE void tex_grad_a1d(
   }
 }
 
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[1],
-  class DyType = float[1], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_a1d(
-  Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx, DyType&& dy,
-  Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[1],
+    class DyType = float[1], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a1d(Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
+    DxType&& dx, DyType&& dy, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_grad_a1d(guard, detail::output<0>(d), texture, layer, detail::input<1>(coords),
       detail::input<1>(dx), detail::input<1>(dy), others...))
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[1],
-  class DyType = float[1], class OffsetType = int32_t[1], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_a1d(
-  Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx, DyType&& dy,
-  OffsetType&& offset, Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[1],
+    class DyType = float[1], class OffsetType = int32_t[1], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a1d(Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
+    DxType&& dx, DyType&& dy, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_grad_a1d(guard, detail::output<0>(d), texture, layer, detail::input<1>(coords),
       detail::input<1>(dx), detail::input<1>(dy), detail::input<1>(offset), others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class DxType = float[1],
-  class DyType = float[1], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_a1d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords,
-  DxType&& dx, DyType&& dy, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType,
+    class DxType = float[1], class DyType = float[1], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a1d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_grad_a1d(guard, detail::output<0>(d), resident, texture, layer,
       detail::input<1>(coords), detail::input<1>(dx), detail::input<1>(dy), others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class DxType = float[1],
-  class DyType = float[1], class OffsetType = int32_t[1], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_a1d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords,
-  DxType&& dx, DyType&& dy, OffsetType&& offset, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType,
+    class DxType = float[1], class DyType = float[1], class OffsetType = int32_t[1], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a1d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, DxType&& dx, DyType&& dy, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_grad_a1d(guard, detail::output<0>(d), resident, texture, layer,
       detail::input<1>(coords), detail::input<1>(dx), detail::input<1>(dy), detail::input<1>(offset), others...))
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_a2d(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2]) {
+PTXGEN_DEVICE void tex_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2]) {
   PTXGEN_NEEDS_SM53_PTX420("tex.a2d with f16 or f16x2", "PTXGEN_HAS_TEX_A2D_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -11955,9 +11361,8 @@ PTXGEN_DEVICE void tex_a2d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_a2d(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
-  const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.a2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430", (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a2d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -12072,15 +11477,14 @@ PTXGEN_DEVICE void tex_a2d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_a2d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2]) {
+PTXGEN_DEVICE void tex_a2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12097,8 +11501,7 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12115,8 +11518,7 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12133,8 +11535,7 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12151,8 +11552,7 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12169,8 +11569,7 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12188,8 +11587,7 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12207,8 +11605,7 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12226,8 +11623,7 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -12245,8 +11641,7 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -12267,16 +11662,14 @@ PTXGEN_DEVICE void tex_a2d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_a2d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
-  const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_a2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12294,8 +11687,7 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12313,8 +11705,7 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12332,8 +11723,7 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12351,8 +11741,7 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12370,8 +11759,7 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12390,8 +11778,7 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12410,8 +11797,7 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12430,8 +11816,7 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -12450,8 +11835,7 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -12473,8 +11857,8 @@ PTXGEN_DEVICE void tex_a2d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_a2d(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], float depth) {
+PTXGEN_DEVICE void tex_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2],
+    float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -12528,9 +11912,8 @@ PTXGEN_DEVICE void tex_a2d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_a2d(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2],
-  const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tex_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2],
+    const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -12589,15 +11972,13 @@ PTXGEN_DEVICE void tex_a2d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_a2d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2],
-  float depth) {
+PTXGEN_DEVICE void tex_a2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12613,8 +11994,7 @@ PTXGEN_DEVICE void tex_a2d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12630,8 +12010,7 @@ PTXGEN_DEVICE void tex_a2d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12648,8 +12027,7 @@ PTXGEN_DEVICE void tex_a2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12666,8 +12044,7 @@ PTXGEN_DEVICE void tex_a2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -12688,15 +12065,13 @@ PTXGEN_DEVICE void tex_a2d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_a2d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2],
-  const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tex_a2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12713,8 +12088,7 @@ PTXGEN_DEVICE void tex_a2d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12731,8 +12105,7 @@ PTXGEN_DEVICE void tex_a2d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12750,8 +12123,7 @@ PTXGEN_DEVICE void tex_a2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12769,8 +12141,7 @@ PTXGEN_DEVICE void tex_a2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -12791,42 +12162,35 @@ PTXGEN_DEVICE void tex_a2d(
   }
 }
 
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_a2d(
-  Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType, class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_a2d(Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_a2d(guard, detail::output<0>(d), texture, layer, detail::input<2>(coords),
       others...))
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class OffsetType = int32_t[2], class... Others,
-  class Guard, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_a2d(
-  Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, OffsetType&& offset,
-  Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType, class OffsetType = int32_t[2],
+    class... Others, class Guard, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_a2d(Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
+    OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_a2d(guard, detail::output<0>(d), texture, layer, detail::input<2>(coords),
       detail::input<2>(offset), others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
-  class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_a2d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords,
-  Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
+    class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_a2d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_a2d(guard, detail::output<0>(d), resident, texture, layer,
       detail::input<2>(coords), others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType,
-  class OffsetType = int32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_a2d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords,
-  OffsetType&& offset, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType,
+    class OffsetType = int32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_a2d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_a2d(guard, detail::output<0>(d), resident, texture, layer,
       detail::input<2>(coords), detail::input<2>(offset), others...))
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_acube(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3]) {
+PTXGEN_DEVICE void tex_acube(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const float (&coords)[3]) {
   PTXGEN_NEEDS_SM53_PTX420("tex.acube.f32 with f16 or f16x2", "PTXGEN_HAS_TEX_ACUBE_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
@@ -12879,8 +12243,8 @@ PTXGEN_DEVICE void tex_acube(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_acube(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], float depth) {
+PTXGEN_DEVICE void tex_acube(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3],
+    float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.acube.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.acube.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -12889,8 +12253,7 @@ PTXGEN_DEVICE void tex_acube(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.acube.v4.u32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], %9; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
@@ -12898,8 +12261,7 @@ PTXGEN_DEVICE void tex_acube(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.acube.v4.s32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], %9; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
@@ -12907,8 +12269,7 @@ PTXGEN_DEVICE void tex_acube(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.acube.v4.f32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], %9; }"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
@@ -12917,8 +12278,7 @@ PTXGEN_DEVICE void tex_acube(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.acube.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], %9; }"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
@@ -12927,8 +12287,7 @@ PTXGEN_DEVICE void tex_acube(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.acube.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4, %5, %6}], %7; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -12939,14 +12298,13 @@ PTXGEN_DEVICE void tex_acube(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_acube(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3]) {
+PTXGEN_DEVICE void tex_acube(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[3]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.acube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12962,8 +12320,7 @@ PTXGEN_DEVICE void tex_acube(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12979,8 +12336,7 @@ PTXGEN_DEVICE void tex_acube(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -12997,8 +12353,7 @@ PTXGEN_DEVICE void tex_acube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -13015,8 +12370,7 @@ PTXGEN_DEVICE void tex_acube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -13037,15 +12391,13 @@ PTXGEN_DEVICE void tex_acube(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_acube(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3],
-  float depth) {
+PTXGEN_DEVICE void tex_acube(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[3], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.acube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -13054,16 +12406,14 @@ PTXGEN_DEVICE void tex_acube(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -13072,16 +12422,14 @@ PTXGEN_DEVICE void tex_acube(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -13090,8 +12438,7 @@ PTXGEN_DEVICE void tex_acube(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13099,8 +12446,7 @@ PTXGEN_DEVICE void tex_acube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -13109,8 +12455,7 @@ PTXGEN_DEVICE void tex_acube(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13118,8 +12463,7 @@ PTXGEN_DEVICE void tex_acube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -13128,8 +12472,7 @@ PTXGEN_DEVICE void tex_acube(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13140,25 +12483,22 @@ PTXGEN_DEVICE void tex_acube(
   }
 }
 
-template <
-  class DType, class TextureType, class LayerType, class CoordsType = float[3], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_acube(
-  Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType = float[3], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_acube(Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_acube(guard, detail::output<0>(d), texture, layer, detail::input<3>(coords),
       others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType = float[3], class... Others,
-  class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_acube(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords,
-  Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType = float[3],
+    class... Others, class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_acube(Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_acube(guard, detail::output<0>(d), resident, texture, layer,
       detail::input<3>(coords), others...))
 
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_a2d(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], LodType lod) {
+PTXGEN_DEVICE void tex_level_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2], LodType lod) {
   PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with f16 or f16x2", "PTXGEN_HAS_TEX_LEVEL_A2D_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
@@ -13273,9 +12613,8 @@ PTXGEN_DEVICE void tex_level_a2d(
 }
 
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_a2d(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], LodType lod,
-  const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_level_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -13295,8 +12634,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %7}], %8, {%9, %10}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, CoordsType, LodType> && DCount == 4) {
@@ -13315,8 +12654,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %7}], %8, {%9, %10}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
@@ -13335,8 +12674,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %7}], %8, {%9, %10}; }"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
@@ -13357,8 +12696,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %7}], %8, {%9, %10}; }"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
@@ -13379,8 +12718,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.level.a2d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4, %5, %5}], %6, {%7, %8}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -13391,16 +12730,14 @@ PTXGEN_DEVICE void tex_level_a2d(
 }
 
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_a2d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
-  LodType lod) {
+PTXGEN_DEVICE void tex_level_a2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2], LodType lod) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -13418,8 +12755,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -13437,8 +12773,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -13456,8 +12791,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -13475,8 +12809,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -13494,8 +12827,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -13514,8 +12846,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -13534,8 +12865,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -13554,8 +12884,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -13574,8 +12903,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -13597,16 +12925,14 @@ PTXGEN_DEVICE void tex_level_a2d(
 }
 
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_DEVICE void tex_level_a2d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
-  LodType lod, const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_level_a2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -13624,8 +12950,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -13634,8 +12959,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13643,8 +12968,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -13662,8 +12986,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -13672,8 +12995,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13681,8 +13004,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -13700,8 +13022,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -13710,8 +13031,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13720,8 +13041,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -13740,8 +13060,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -13750,8 +13069,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13760,8 +13079,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -13780,8 +13098,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -13790,8 +13107,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13803,9 +13120,8 @@ PTXGEN_DEVICE void tex_level_a2d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_a2d(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], float lod,
-  float depth) {
+PTXGEN_DEVICE void tex_level_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const float (&coords)[2], float lod, float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -13859,9 +13175,8 @@ PTXGEN_DEVICE void tex_level_a2d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_a2d(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], float lod,
-  const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tex_level_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const float (&coords)[2], float lod, const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -13870,8 +13185,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %7}], %8, {%9, %10}, %11; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
-        "f"(depth), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
@@ -13879,8 +13194,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %7}], %8, {%9, %10}, %11; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
-        "f"(depth), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
@@ -13888,8 +13203,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %7}], %8, {%9, %10}, %11; }"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
-        "f"(depth), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
@@ -13898,8 +13213,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %7}], %8, {%9, %10}, %11; }"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
-        "f"(depth), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
@@ -13908,8 +13223,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.level.a2d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4, %5, %5}], %6, {%7, %8}, %9; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
-        "f"(depth), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -13920,15 +13235,13 @@ PTXGEN_DEVICE void tex_level_a2d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_a2d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2],
-  float lod, float depth) {
+PTXGEN_DEVICE void tex_level_a2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[2], float lod, float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -13944,8 +13257,7 @@ PTXGEN_DEVICE void tex_level_a2d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -13961,8 +13273,7 @@ PTXGEN_DEVICE void tex_level_a2d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -13979,8 +13290,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -13997,8 +13307,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -14019,15 +13328,13 @@ PTXGEN_DEVICE void tex_level_a2d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_a2d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2],
-  float lod, const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tex_level_a2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[2], float lod, const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -14036,16 +13343,15 @@ PTXGEN_DEVICE void tex_level_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
-        "f"(depth), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -14054,16 +13360,15 @@ PTXGEN_DEVICE void tex_level_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
-        "f"(depth), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -14072,8 +13377,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
-        "f"(depth), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14081,8 +13386,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -14091,8 +13395,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
-        "f"(depth), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14100,8 +13404,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -14110,8 +13413,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
-        "f"(depth), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14122,41 +13425,34 @@ PTXGEN_DEVICE void tex_level_a2d(
   }
 }
 
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_a2d(
-  Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType, class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a2d(Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_level_a2d(guard, detail::output<0>(d), texture, layer, detail::input<2>(coords),
       others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
-  class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tex_level_a2d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords,
-  Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
+    class Guard, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a2d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_level_a2d(guard, detail::output<0>(d), resident, texture, layer, coords,
       others...))
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class LodType, class OffsetType,
-  class... Others, class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_a2d(
-  Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, LodType lod,
-  OffsetType&& offset, Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType, class LodType, class OffsetType,
+    class... Others, class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a2d(Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
+    LodType lod, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_level_a2d(guard, detail::output<0>(d), texture, layer, detail::input<2>(coords),
       lod, offset, others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class LodType,
-  class OffsetType = int32_t[2], class... Others, class Guard, detail::if_held<DType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_level_a2d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords,
-  LodType lod, OffsetType&& offset, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class LodType,
+    class OffsetType = int32_t[2], class... Others, class Guard, detail::if_held<DType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a2d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, LodType lod, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_level_a2d(guard, detail::output<0>(d), resident, texture, layer, coords, lod,
       detail::input<2>(offset), others...))
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_acube(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], float lod) {
+PTXGEN_DEVICE void tex_level_acube(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const float (&coords)[3], float lod) {
   PTXGEN_NEEDS_SM53_PTX420("tex.level.acube.f32 with f16 or f16x2", "PTXGEN_HAS_TEX_LEVEL_ACUBE_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
@@ -14164,8 +13460,7 @@ PTXGEN_DEVICE void tex_level_acube(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.level.acube.v4.u32.f32 {%0, %1, %2, "
         "%3}, [%4, {%5, %6, %7, %8}], %9; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
@@ -14173,8 +13468,7 @@ PTXGEN_DEVICE void tex_level_acube(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.level.acube.v4.s32.f32 {%0, %1, %2, "
         "%3}, [%4, {%5, %6, %7, %8}], %9; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
@@ -14182,8 +13476,7 @@ PTXGEN_DEVICE void tex_level_acube(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.level.acube.v4.f32.f32 {%0, %1, %2, "
         "%3}, [%4, {%5, %6, %7, %8}], %9; }"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
@@ -14192,8 +13485,7 @@ PTXGEN_DEVICE void tex_level_acube(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.level.acube.v4.f16.f32 {%0, %1, %2, "
         "%3}, [%4, {%5, %6, %7, %8}], %9; }"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
@@ -14202,8 +13494,7 @@ PTXGEN_DEVICE void tex_level_acube(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.level.acube.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4, %5, %6}], %7; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -14214,9 +13505,8 @@ PTXGEN_DEVICE void tex_level_acube(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_acube(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], float lod,
-  float depth) {
+PTXGEN_DEVICE void tex_level_acube(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const float (&coords)[3], float lod, float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.level.acube.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.level.acube.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -14275,15 +13565,13 @@ PTXGEN_DEVICE void tex_level_acube(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_acube(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3],
-  float lod) {
+PTXGEN_DEVICE void tex_level_acube(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[3], float lod) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.acube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -14292,16 +13580,14 @@ PTXGEN_DEVICE void tex_level_acube(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -14310,16 +13596,14 @@ PTXGEN_DEVICE void tex_level_acube(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -14328,8 +13612,7 @@ PTXGEN_DEVICE void tex_level_acube(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14337,8 +13620,7 @@ PTXGEN_DEVICE void tex_level_acube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -14347,8 +13629,7 @@ PTXGEN_DEVICE void tex_level_acube(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14356,8 +13637,7 @@ PTXGEN_DEVICE void tex_level_acube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -14366,8 +13646,7 @@ PTXGEN_DEVICE void tex_level_acube(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14379,15 +13658,13 @@ PTXGEN_DEVICE void tex_level_acube(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_level_acube(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3],
-  float lod, float depth) {
+PTXGEN_DEVICE void tex_level_acube(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[3], float lod, float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.acube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -14404,8 +13681,7 @@ PTXGEN_DEVICE void tex_level_acube(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -14422,8 +13698,7 @@ PTXGEN_DEVICE void tex_level_acube(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -14441,8 +13716,7 @@ PTXGEN_DEVICE void tex_level_acube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -14460,8 +13734,7 @@ PTXGEN_DEVICE void tex_level_acube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -14482,26 +13755,22 @@ PTXGEN_DEVICE void tex_level_acube(
   }
 }
 
-template <
-  class DType, class TextureType, class LayerType, class CoordsType = float[3], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_acube(
-  Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType = float[3], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_acube(Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_level_acube(guard, detail::output<0>(d), texture, layer, detail::input<3>(coords),
       others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType = float[3], class... Others,
-  class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_acube(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords,
-  Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType = float[3],
+    class... Others, class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_acube(Guard guard, DType&& d, ResidentType&& resident, TextureType texture,
+    LayerType layer, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_level_acube(guard, detail::output<0>(d), resident, texture, layer,
       detail::input<3>(coords), others...))
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_a2d(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
-  const float (&dx)[2], const float (&dy)[2]) {
+PTXGEN_DEVICE void tex_grad_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2]) {
   PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with f16 or f16x2", "PTXGEN_HAS_TEX_GRAD_A2D_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
@@ -14616,9 +13885,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_a2d(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
-  const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_grad_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d", "PTXGEN_HAS_SM35_PTX430", true);
@@ -14734,16 +14002,14 @@ PTXGEN_DEVICE void tex_grad_a2d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_a2d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
-  const float (&dx)[2], const float (&dy)[2]) {
+PTXGEN_DEVICE void tex_grad_a2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -14761,8 +14027,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -14780,8 +14045,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -14799,8 +14063,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -14818,8 +14081,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -14837,8 +14099,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -14857,8 +14118,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -14877,8 +14137,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -14897,8 +14156,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -14917,8 +14175,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -14940,16 +14197,14 @@ PTXGEN_DEVICE void tex_grad_a2d(
 }
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_DEVICE void tex_grad_a2d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
-  const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_grad_a2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -14968,8 +14223,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -14988,8 +14242,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -15008,8 +14261,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -15028,8 +14280,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -15048,8 +14299,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -15069,8 +14319,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -15090,8 +14339,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -15111,8 +14359,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -15132,8 +14379,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -15156,9 +14402,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_a2d(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], const float (&dx)[2],
-  const float (&dy)[2], float depth) {
+PTXGEN_DEVICE void tex_grad_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const float (&coords)[2], const float (&dx)[2], const float (&dy)[2], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -15217,9 +14462,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_a2d(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], const float (&dx)[2],
-  const float (&dy)[2], const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tex_grad_a2d(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const float (&coords)[2], const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -15278,15 +14522,13 @@ PTXGEN_DEVICE void tex_grad_a2d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_a2d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2],
-  const float (&dx)[2], const float (&dy)[2], float depth) {
+PTXGEN_DEVICE void tex_grad_a2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[2], const float (&dx)[2], const float (&dy)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -15304,8 +14546,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -15323,8 +14564,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -15343,8 +14583,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -15363,8 +14602,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -15386,15 +14624,13 @@ PTXGEN_DEVICE void tex_grad_a2d(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_a2d(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2],
-  const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tex_grad_a2d(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[2], const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -15412,8 +14648,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -15431,8 +14666,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -15451,8 +14685,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -15471,8 +14704,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -15494,47 +14726,38 @@ PTXGEN_DEVICE void tex_grad_a2d(
   }
 }
 
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[2],
-  class DyType = float[2], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_a2d(
-  Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx, DyType&& dy,
-  Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[2],
+    class DyType = float[2], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a2d(Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
+    DxType&& dx, DyType&& dy, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_grad_a2d(guard, detail::output<0>(d), texture, layer, detail::input<2>(coords),
       detail::input<2>(dx), detail::input<2>(dy), others...))
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[2],
-  class DyType = float[2], class OffsetType = int32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_a2d(
-  Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx, DyType&& dy,
-  OffsetType&& offset, Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[2],
+    class DyType = float[2], class OffsetType = int32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a2d(Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
+    DxType&& dx, DyType&& dy, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_grad_a2d(guard, detail::output<0>(d), texture, layer, detail::input<2>(coords),
       detail::input<2>(dx), detail::input<2>(dy), detail::input<2>(offset), others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class DxType = float[2],
-  class DyType = float[2], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_a2d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords,
-  DxType&& dx, DyType&& dy, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType,
+    class DxType = float[2], class DyType = float[2], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a2d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_grad_a2d(guard, detail::output<0>(d), resident, texture, layer,
       detail::input<2>(coords), detail::input<2>(dx), detail::input<2>(dy), others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class DxType = float[2],
-  class DyType = float[2], class OffsetType = int32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_a2d(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords,
-  DxType&& dx, DyType&& dy, OffsetType&& offset, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType,
+    class DxType = float[2], class DyType = float[2], class OffsetType = int32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a2d(Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, DxType&& dx, DyType&& dy, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_grad_a2d(guard, detail::output<0>(d), resident, texture, layer,
       detail::input<2>(coords), detail::input<2>(dx), detail::input<2>(dy), detail::input<2>(offset), others...))
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_acube(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], const float (&dx)[4],
-  const float (&dy)[4]) {
+PTXGEN_DEVICE void tex_grad_acube(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const float (&coords)[3], const float (&dx)[4], const float (&dy)[4]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with f16 or f16x2", "PTXGEN_HAS_TEX_GRAD_ACUBE_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.acube.f32", "PTXGEN_HAS_TEX_GRAD_ACUBE", true);
@@ -15543,8 +14766,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
@@ -15552,8 +14775,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
@@ -15561,8 +14784,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}; }"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
@@ -15571,8 +14794,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}; }"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
@@ -15581,8 +14804,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %15, 0; @guard_ tex.grad.acube.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -15593,9 +14816,8 @@ PTXGEN_DEVICE void tex_grad_acube(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_acube(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], const float (&dx)[4],
-  const float (&dy)[4], float depth) {
+PTXGEN_DEVICE void tex_grad_acube(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const float (&coords)[3], const float (&dx)[4], const float (&dy)[4], float depth) {
   PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with f16 or f16x2", "PTXGEN_HAS_TEX_GRAD_ACUBE_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.acube.f32", "PTXGEN_HAS_TEX_GRAD_ACUBE", true);
@@ -15604,9 +14826,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
@@ -15614,9 +14835,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
@@ -15624,9 +14844,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17; }"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
@@ -15635,9 +14854,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17; }"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
@@ -15646,9 +14864,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ tex.grad.acube.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, %15; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -15659,15 +14876,13 @@ PTXGEN_DEVICE void tex_grad_acube(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_acube(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3],
-  const float (&dx)[4], const float (&dy)[4]) {
+PTXGEN_DEVICE void tex_grad_acube(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[3], const float (&dx)[4], const float (&dy)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.acube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -15677,16 +14892,15 @@ PTXGEN_DEVICE void tex_grad_acube(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -15696,16 +14910,15 @@ PTXGEN_DEVICE void tex_grad_acube(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -15715,8 +14928,8 @@ PTXGEN_DEVICE void tex_grad_acube(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -15724,8 +14937,7 @@ PTXGEN_DEVICE void tex_grad_acube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -15735,8 +14947,8 @@ PTXGEN_DEVICE void tex_grad_acube(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -15744,8 +14956,7 @@ PTXGEN_DEVICE void tex_grad_acube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -15755,8 +14966,8 @@ PTXGEN_DEVICE void tex_grad_acube(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -15768,15 +14979,13 @@ PTXGEN_DEVICE void tex_grad_acube(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_grad_acube(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3],
-  const float (&dx)[4], const float (&dy)[4], float depth) {
+PTXGEN_DEVICE void tex_grad_acube(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[3], const float (&dx)[4], const float (&dy)[4], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.acube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -15786,17 +14995,15 @@ PTXGEN_DEVICE void tex_grad_acube(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -15806,17 +15013,15 @@ PTXGEN_DEVICE void tex_grad_acube(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -15826,9 +15031,8 @@ PTXGEN_DEVICE void tex_grad_acube(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -15836,8 +15040,7 @@ PTXGEN_DEVICE void tex_grad_acube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -15847,9 +15050,8 @@ PTXGEN_DEVICE void tex_grad_acube(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -15857,8 +15059,7 @@ PTXGEN_DEVICE void tex_grad_acube(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -15868,9 +15069,8 @@ PTXGEN_DEVICE void tex_grad_acube(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
-        "r"(detail::bit(guard))
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
+        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -15881,28 +15081,24 @@ PTXGEN_DEVICE void tex_grad_acube(
   }
 }
 
-template <
-  class DType, class TextureType, class LayerType, class CoordsType = float[3], class DxType = float[4],
-  class DyType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_acube(
-  Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx, DyType&& dy,
-  Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType = float[3], class DxType = float[4],
+    class DyType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_acube(Guard guard, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
+    DxType&& dx, DyType&& dy, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_grad_acube(guard, detail::output<0>(d), texture, layer, detail::input<3>(coords),
       detail::input<4>(dx), detail::input<4>(dy), others...))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType = float[3],
-  class DxType = float[4], class DyType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_acube(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords,
-  DxType&& dx, DyType&& dy, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType = float[3],
+    class DxType = float[4], class DyType = float[4], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_acube(Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tex_grad_acube(guard, detail::output<0>(d), resident, texture, layer,
       detail::input<3>(coords), detail::input<4>(dx), detail::input<4>(dy), others...))
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_2dms(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t sample, const int32_t (&coords)[2]) {
+PTXGEN_DEVICE void tex_2dms(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t sample,
+    const int32_t (&coords)[2]) {
   PTXGEN_NEEDS_SM53_PTX420("tex.2dms.s32 with f16 or f16x2", "PTXGEN_HAS_TEX_2DMS_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX320("tex.2dms.s32", "PTXGEN_HAS_TEX_2DMS", true);
@@ -15956,9 +15152,8 @@ PTXGEN_DEVICE void tex_2dms(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_2dms(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t sample, const int32_t (&coords)[2],
-  const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_2dms(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t sample,
+    const int32_t (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.2dms.s32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.2dms.s32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -16017,14 +15212,13 @@ PTXGEN_DEVICE void tex_2dms(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_2dms(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample, const int32_t (&coords)[2]) {
+PTXGEN_DEVICE void tex_2dms(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample,
+    const int32_t (&coords)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.2dms.s32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -16040,8 +15234,7 @@ PTXGEN_DEVICE void tex_2dms(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -16057,8 +15250,7 @@ PTXGEN_DEVICE void tex_2dms(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -16075,8 +15267,7 @@ PTXGEN_DEVICE void tex_2dms(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -16093,8 +15284,7 @@ PTXGEN_DEVICE void tex_2dms(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -16115,15 +15305,13 @@ PTXGEN_DEVICE void tex_2dms(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_2dms(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample, const int32_t (&coords)[2],
-  const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_2dms(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample,
+    const int32_t (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.2dms.s32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -16140,8 +15328,7 @@ PTXGEN_DEVICE void tex_2dms(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -16158,8 +15345,7 @@ PTXGEN_DEVICE void tex_2dms(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -16177,8 +15363,7 @@ PTXGEN_DEVICE void tex_2dms(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -16196,8 +15381,7 @@ PTXGEN_DEVICE void tex_2dms(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -16218,37 +15402,32 @@ PTXGEN_DEVICE void tex_2dms(
   }
 }
 
-template <
-  class DType, class TextureType, class SampleType, class CoordsType = int32_t[2], class Guard,
-  detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class SampleType, class CoordsType = int32_t[2], class Guard,
+    detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_2dms(Guard guard, DType&& d, TextureType texture, SampleType sample, CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::guarded::tex_2dms(guard, detail::output<0>(d), texture, sample, detail::input<2>(coords)))
-template <
-  class DType, class TextureType, class SampleType, class CoordsType = int32_t[2], class OffsetType = int32_t[2],
-  class Guard, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_2dms(
-  Guard guard, DType&& d, TextureType texture, SampleType sample, CoordsType&& coords, OffsetType&& offset)
+template <class DType, class TextureType, class SampleType, class CoordsType = int32_t[2],
+    class OffsetType = int32_t[2], class Guard, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_2dms(Guard guard, DType&& d, TextureType texture, SampleType sample, CoordsType&& coords,
+    OffsetType&& offset)
   PTXGEN_CALLS(::ptxgen::guarded::tex_2dms(guard, detail::output<0>(d), texture, sample, detail::input<2>(coords),
       detail::input<2>(offset)))
-template <
-  class DType, class ResidentType, class TextureType, class SampleType, class CoordsType = int32_t[2], class Guard,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_2dms(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, SampleType sample, CoordsType&& coords)
+template <class DType, class ResidentType, class TextureType, class SampleType, class CoordsType = int32_t[2],
+    class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_2dms(Guard guard, DType&& d, ResidentType&& resident, TextureType texture, SampleType sample,
+    CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::guarded::tex_2dms(guard, detail::output<0>(d), resident, texture, sample,
       detail::input<2>(coords)))
-template <
-  class DType, class ResidentType, class TextureType, class SampleType, class CoordsType = int32_t[2],
-  class OffsetType = int32_t[2], class Guard, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_2dms(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, SampleType sample, CoordsType&& coords,
-  OffsetType&& offset)
+template <class DType, class ResidentType, class TextureType, class SampleType, class CoordsType = int32_t[2],
+    class OffsetType = int32_t[2], class Guard, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_2dms(Guard guard, DType&& d, ResidentType&& resident, TextureType texture, SampleType sample,
+    CoordsType&& coords, OffsetType&& offset)
   PTXGEN_CALLS(::ptxgen::guarded::tex_2dms(guard, detail::output<0>(d), resident, texture, sample,
       detail::input<2>(coords), detail::input<2>(offset)))
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_a2dms(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2]) {
+PTXGEN_DEVICE void tex_a2dms(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample,
+    const int32_t (&coords)[2]) {
   PTXGEN_NEEDS_SM53_PTX420("tex.a2dms.s32 with f16 or f16x2", "PTXGEN_HAS_TEX_A2DMS_WITH_F16",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX320("tex.a2dms.s32", "PTXGEN_HAS_TEX_A2DMS", true);
@@ -16302,9 +15481,8 @@ PTXGEN_DEVICE void tex_a2dms(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_a2dms(
-  bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2],
-  const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_a2dms(bool guard, DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample,
+    const int32_t (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM53_PTX430("tex.a2dms.s32 with f16 or f16x2", "PTXGEN_HAS_SM53_PTX430",
       (sizeof(DType) == 2 || DCount == 2));
   PTXGEN_NEEDS_SM35_PTX430("tex.a2dms.s32", "PTXGEN_HAS_SM35_PTX430", true);
@@ -16363,15 +15541,13 @@ PTXGEN_DEVICE void tex_a2dms(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_a2dms(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, uint32_t sample,
-  const int32_t (&coords)[2]) {
+PTXGEN_DEVICE void tex_a2dms(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    uint32_t sample, const int32_t (&coords)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a2dms.s32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -16387,8 +15563,7 @@ PTXGEN_DEVICE void tex_a2dms(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -16404,8 +15579,7 @@ PTXGEN_DEVICE void tex_a2dms(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -16422,8 +15596,7 @@ PTXGEN_DEVICE void tex_a2dms(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -16440,8 +15613,7 @@ PTXGEN_DEVICE void tex_a2dms(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -16462,15 +15634,13 @@ PTXGEN_DEVICE void tex_a2dms(
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void tex_a2dms(
-  bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, uint32_t sample,
-  const int32_t (&coords)[2], const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tex_a2dms(bool guard, DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    uint32_t sample, const int32_t (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a2dms.s32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -16487,8 +15657,7 @@ PTXGEN_DEVICE void tex_a2dms(
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -16505,8 +15674,7 @@ PTXGEN_DEVICE void tex_a2dms(
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -16524,8 +15692,7 @@ PTXGEN_DEVICE void tex_a2dms(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -16543,8 +15710,7 @@ PTXGEN_DEVICE void tex_a2dms(
     static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %2, 0;\n\t"
@@ -16565,36 +15731,29 @@ PTXGEN_DEVICE void tex_a2dms(
   }
 }
 
-template <
-  class DType, class TextureType, class LayerType, class SampleType, class CoordsType = int32_t[2], class Guard,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_a2dms(
-  Guard guard, DType&& d, TextureType texture, LayerType layer, SampleType sample, CoordsType&& coords)
+template <class DType, class TextureType, class LayerType, class SampleType, class CoordsType = int32_t[2], class Guard,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_a2dms(Guard guard, DType&& d, TextureType texture, LayerType layer, SampleType sample,
+    CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::guarded::tex_a2dms(guard, detail::output<0>(d), texture, layer, sample,
       detail::input<2>(coords)))
-template <
-  class DType, class TextureType, class LayerType, class SampleType, class CoordsType = int32_t[2],
-  class OffsetType = int32_t[2], class Guard, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_a2dms(
-  Guard guard, DType&& d, TextureType texture, LayerType layer, SampleType sample, CoordsType&& coords,
-  OffsetType&& offset)
+template <class DType, class TextureType, class LayerType, class SampleType, class CoordsType = int32_t[2],
+    class OffsetType = int32_t[2], class Guard, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_a2dms(Guard guard, DType&& d, TextureType texture, LayerType layer, SampleType sample,
+    CoordsType&& coords, OffsetType&& offset)
   PTXGEN_CALLS(::ptxgen::guarded::tex_a2dms(guard, detail::output<0>(d), texture, layer, sample,
       detail::input<2>(coords), detail::input<2>(offset)))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class SampleType,
-  class CoordsType = int32_t[2], class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_a2dms(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, SampleType sample,
-  CoordsType&& coords)
+template <class DType, class ResidentType, class TextureType, class LayerType, class SampleType,
+    class CoordsType = int32_t[2], class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_a2dms(Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    SampleType sample, CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::guarded::tex_a2dms(guard, detail::output<0>(d), resident, texture, layer, sample,
       detail::input<2>(coords)))
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class SampleType,
-  class CoordsType = int32_t[2], class OffsetType = int32_t[2], class Guard,
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_a2dms(
-  Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, SampleType sample,
-  CoordsType&& coords, OffsetType&& offset)
+template <class DType, class ResidentType, class TextureType, class LayerType, class SampleType,
+    class CoordsType = int32_t[2], class OffsetType = int32_t[2], class Guard,
+    detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_a2dms(Guard guard, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    SampleType sample, CoordsType&& coords, OffsetType&& offset)
   PTXGEN_CALLS(::ptxgen::guarded::tex_a2dms(guard, detail::output<0>(d), resident, texture, layer, sample,
       detail::input<2>(coords), detail::input<2>(offset)))
 

@@ -20,8 +20,8 @@
 namespace ptxgen::guarded {
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_2d(
-  bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2]) {
+PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    const float (&coords)[2]) {
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -58,9 +58,8 @@ PTXGEN_DEVICE void tld4_2d(
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_2d(
-  bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
-  float depth) {
+PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    const float (&coords)[2], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", "PTXGEN_HAS_SM35_PTX430", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -98,9 +97,8 @@ PTXGEN_DEVICE void tld4_2d(
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_2d(
-  bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
-  const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    const float (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", "PTXGEN_HAS_SM35_PTX430", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -141,9 +139,8 @@ PTXGEN_DEVICE void tld4_2d(
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_2d(
-  bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
-  const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    const float (&coords)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", "PTXGEN_HAS_SM35_PTX430", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -185,16 +182,14 @@ PTXGEN_DEVICE void tld4_2d(
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_2d(
-  bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
-  const float (&coords)[2]) {
+PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    const float (&coords)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -210,8 +205,7 @@ PTXGEN_DEVICE void tld4_2d(
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -227,8 +221,7 @@ PTXGEN_DEVICE void tld4_2d(
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -252,16 +245,14 @@ PTXGEN_DEVICE void tld4_2d(
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_2d(
-  bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
-  const float (&coords)[2], float depth) {
+PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    const float (&coords)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -277,8 +268,7 @@ PTXGEN_DEVICE void tld4_2d(
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -294,8 +284,7 @@ PTXGEN_DEVICE void tld4_2d(
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -320,16 +309,14 @@ PTXGEN_DEVICE void tld4_2d(
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_2d(
-  bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
-  const float (&coords)[2], const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    const float (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -346,8 +333,7 @@ PTXGEN_DEVICE void tld4_2d(
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -364,8 +350,7 @@ PTXGEN_DEVICE void tld4_2d(
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -391,16 +376,14 @@ PTXGEN_DEVICE void tld4_2d(
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_2d(
-  bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
-  const float (&coords)[2], const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tld4_2d(bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    const float (&coords)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -417,8 +400,7 @@ PTXGEN_DEVICE void tld4_2d(
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -435,8 +417,7 @@ PTXGEN_DEVICE void tld4_2d(
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -461,42 +442,36 @@ PTXGEN_DEVICE void tld4_2d(
 #endif
 }
 
-template <
-  class ComponentType, class DType, class TextureType, class CoordsType = float[2], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tld4_2d(
-  Guard guard, ComponentType component, DType&& d, TextureType texture, CoordsType&& coords, Others... others)
+template <class ComponentType, class DType, class TextureType, class CoordsType = float[2], class... Others,
+    class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_2d(Guard guard, ComponentType component, DType&& d, TextureType texture, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tld4_2d(guard, component, detail::output<4>(d), texture, detail::input<2>(coords),
       others...))
-template <
-  class ComponentType, class DType, class TextureType, class CoordsType = float[2], class OffsetType = int32_t[2],
-  class... Others, class Guard, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tld4_2d(
-  Guard guard, ComponentType component, DType&& d, TextureType texture, CoordsType&& coords, OffsetType&& offset,
-  Others... others)
+template <class ComponentType, class DType, class TextureType, class CoordsType = float[2],
+    class OffsetType = int32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tld4_2d(Guard guard, ComponentType component, DType&& d, TextureType texture, CoordsType&& coords,
+    OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tld4_2d(guard, component, detail::output<4>(d), texture, detail::input<2>(coords),
       detail::input<2>(offset), others...))
-template <
-  class ComponentType, class DType, class ResidentType, class TextureType, class CoordsType = float[2],
-  class... Others, class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tld4_2d(
-  Guard guard, ComponentType component, DType&& d, ResidentType&& resident, TextureType texture,
-  CoordsType&& coords, Others... others)
+template <class ComponentType, class DType, class ResidentType, class TextureType, class CoordsType = float[2],
+    class... Others, class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_2d(Guard guard, ComponentType component, DType&& d, ResidentType&& resident,
+    TextureType texture, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tld4_2d(guard, component, detail::output<4>(d), resident, texture,
       detail::input<2>(coords), others...))
-template <
-  class ComponentType, class DType, class ResidentType, class TextureType, class CoordsType = float[2],
-  class OffsetType = int32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tld4_2d(
-  Guard guard, ComponentType component, DType&& d, ResidentType&& resident, TextureType texture,
-  CoordsType&& coords, OffsetType&& offset, Others... others)
+template <class ComponentType, class DType, class ResidentType, class TextureType, class CoordsType = float[2],
+    class OffsetType = int32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tld4_2d(Guard guard, ComponentType component, DType&& d, ResidentType&& resident,
+    TextureType texture, CoordsType&& coords, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tld4_2d(guard, component, detail::output<4>(d), resident, texture,
       detail::input<2>(coords), detail::input<2>(offset), others...))
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_cube(
-  bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4]) {
+PTXGEN_DEVICE void tld4_cube(bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    const float (&coords)[4]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.cube.v4.f32", "PTXGEN_HAS_TLD4_CUBE", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -537,9 +512,8 @@ PTXGEN_DEVICE void tld4_cube(
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_cube(
-  bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4],
-  float depth) {
+PTXGEN_DEVICE void tld4_cube(bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    const float (&coords)[4], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.cube.v4.f32", "PTXGEN_HAS_TLD4_CUBE", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -580,16 +554,14 @@ PTXGEN_DEVICE void tld4_cube(
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_cube(
-  bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
-  const float (&coords)[4]) {
+PTXGEN_DEVICE void tld4_cube(bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident,
+    uint64_t texture, const float (&coords)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.cube.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -606,8 +578,7 @@ PTXGEN_DEVICE void tld4_cube(
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -624,8 +595,7 @@ PTXGEN_DEVICE void tld4_cube(
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -650,16 +620,14 @@ PTXGEN_DEVICE void tld4_cube(
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_cube(
-  bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
-  const float (&coords)[4], float depth) {
+PTXGEN_DEVICE void tld4_cube(bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident,
+    uint64_t texture, const float (&coords)[4], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.cube.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -676,8 +644,7 @@ PTXGEN_DEVICE void tld4_cube(
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -694,8 +661,7 @@ PTXGEN_DEVICE void tld4_cube(
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -720,26 +686,22 @@ PTXGEN_DEVICE void tld4_cube(
 #endif
 }
 
-template <
-  class ComponentType, class DType, class TextureType, class CoordsType = float[4], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tld4_cube(
-  Guard guard, ComponentType component, DType&& d, TextureType texture, CoordsType&& coords, Others... others)
+template <class ComponentType, class DType, class TextureType, class CoordsType = float[4], class... Others,
+    class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_cube(Guard guard, ComponentType component, DType&& d, TextureType texture, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tld4_cube(guard, component, detail::output<4>(d), texture, detail::input<4>(coords),
       others...))
-template <
-  class ComponentType, class DType, class ResidentType, class TextureType, class CoordsType = float[4],
-  class... Others, class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tld4_cube(
-  Guard guard, ComponentType component, DType&& d, ResidentType&& resident, TextureType texture,
-  CoordsType&& coords, Others... others)
+template <class ComponentType, class DType, class ResidentType, class TextureType, class CoordsType = float[4],
+    class... Others, class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_cube(Guard guard, ComponentType component, DType&& d, ResidentType&& resident,
+    TextureType texture, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tld4_cube(guard, component, detail::output<4>(d), resident, texture,
       detail::input<4>(coords), others...))
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_a2d(
-  bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
-  const float (&coords)[2]) {
+PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
+    const float (&coords)[2]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -777,9 +739,8 @@ PTXGEN_DEVICE void tld4_a2d(
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_a2d(
-  bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
-  const float (&coords)[2], float depth) {
+PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
+    const float (&coords)[2], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -821,9 +782,8 @@ PTXGEN_DEVICE void tld4_a2d(
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_a2d(
-  bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
-  const float (&coords)[2], const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
+    const float (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -865,9 +825,8 @@ PTXGEN_DEVICE void tld4_a2d(
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_a2d(
-  bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
-  const float (&coords)[2], const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
+    const float (&coords)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -909,16 +868,14 @@ PTXGEN_DEVICE void tld4_a2d(
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_a2d(
-  bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[2]) {
+PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    uint32_t layer, const float (&coords)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -934,8 +891,7 @@ PTXGEN_DEVICE void tld4_a2d(
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -951,8 +907,7 @@ PTXGEN_DEVICE void tld4_a2d(
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -977,16 +932,14 @@ PTXGEN_DEVICE void tld4_a2d(
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_a2d(
-  bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[2], float depth) {
+PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    uint32_t layer, const float (&coords)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1003,8 +956,7 @@ PTXGEN_DEVICE void tld4_a2d(
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1021,8 +973,7 @@ PTXGEN_DEVICE void tld4_a2d(
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1048,16 +999,14 @@ PTXGEN_DEVICE void tld4_a2d(
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_a2d(
-  bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[2], const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1074,8 +1023,7 @@ PTXGEN_DEVICE void tld4_a2d(
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1092,8 +1040,7 @@ PTXGEN_DEVICE void tld4_a2d(
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1119,16 +1066,14 @@ PTXGEN_DEVICE void tld4_a2d(
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_a2d(
-  bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[2], const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tld4_a2d(bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1145,8 +1090,7 @@ PTXGEN_DEVICE void tld4_a2d(
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1163,8 +1107,7 @@ PTXGEN_DEVICE void tld4_a2d(
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1189,45 +1132,36 @@ PTXGEN_DEVICE void tld4_a2d(
 #endif
 }
 
-template <
-  class ComponentType, class DType, class TextureType, class LayerType, class CoordsType = float[2],
-  class... Others, class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tld4_a2d(
-  Guard guard, ComponentType component, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
-  Others... others)
+template <class ComponentType, class DType, class TextureType, class LayerType, class CoordsType = float[2],
+    class... Others, class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_a2d(Guard guard, ComponentType component, DType&& d, TextureType texture, LayerType layer,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tld4_a2d(guard, component, detail::output<4>(d), texture, layer,
       detail::input<2>(coords), others...))
-template <
-  class ComponentType, class DType, class TextureType, class LayerType, class CoordsType = float[2],
-  class OffsetType = int32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tld4_a2d(
-  Guard guard, ComponentType component, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
-  OffsetType&& offset, Others... others)
+template <class ComponentType, class DType, class TextureType, class LayerType, class CoordsType = float[2],
+    class OffsetType = int32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tld4_a2d(Guard guard, ComponentType component, DType&& d, TextureType texture, LayerType layer,
+    CoordsType&& coords, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tld4_a2d(guard, component, detail::output<4>(d), texture, layer,
       detail::input<2>(coords), detail::input<2>(offset), others...))
-template <
-  class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
-  class CoordsType = float[2], class... Others, class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tld4_a2d(
-  Guard guard, ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
-  CoordsType&& coords, Others... others)
+template <class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
+    class CoordsType = float[2], class... Others, class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_a2d(Guard guard, ComponentType component, DType&& d, ResidentType&& resident,
+    TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tld4_a2d(guard, component, detail::output<4>(d), resident, texture, layer,
       detail::input<2>(coords), others...))
-template <
-  class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
-  class CoordsType = float[2], class OffsetType = int32_t[2], class... Others, class Guard,
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tld4_a2d(
-  Guard guard, ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
-  CoordsType&& coords, OffsetType&& offset, Others... others)
+template <class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
+    class CoordsType = float[2], class OffsetType = int32_t[2], class... Others, class Guard,
+    detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tld4_a2d(Guard guard, ComponentType component, DType&& d, ResidentType&& resident,
+    TextureType texture, LayerType layer, CoordsType&& coords, OffsetType&& offset, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tld4_a2d(guard, component, detail::output<4>(d), resident, texture, layer,
       detail::input<2>(coords), detail::input<2>(offset), others...))
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_acube(
-  bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
-  const float (&coords)[3]) {
+PTXGEN_DEVICE void tld4_acube(bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    uint32_t layer, const float (&coords)[3]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.acube.v4.f32", "PTXGEN_HAS_TLD4_ACUBE", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -1268,9 +1202,8 @@ PTXGEN_DEVICE void tld4_acube(
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_acube(
-  bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
-  const float (&coords)[3], float depth) {
+PTXGEN_DEVICE void tld4_acube(bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    uint32_t layer, const float (&coords)[3], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.acube.v4.f32", "PTXGEN_HAS_TLD4_ACUBE", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
@@ -1278,8 +1211,8 @@ PTXGEN_DEVICE void tld4_acube(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.acube.v4.u32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }", 11, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
@@ -1287,8 +1220,8 @@ PTXGEN_DEVICE void tld4_acube(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.acube.v4.s32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }", 11, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
@@ -1296,8 +1229,8 @@ PTXGEN_DEVICE void tld4_acube(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.acube.v4.f32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }", 11, Component)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -1312,16 +1245,14 @@ PTXGEN_DEVICE void tld4_acube(
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_acube(
-  bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[3]) {
+PTXGEN_DEVICE void tld4_acube(bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident,
+    uint64_t texture, uint32_t layer, const float (&coords)[3]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.acube.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1338,8 +1269,7 @@ PTXGEN_DEVICE void tld4_acube(
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1356,8 +1286,7 @@ PTXGEN_DEVICE void tld4_acube(
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1383,16 +1312,14 @@ PTXGEN_DEVICE void tld4_acube(
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_acube(
-  bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[3], float depth) {
+PTXGEN_DEVICE void tld4_acube(bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident,
+    uint64_t texture, uint32_t layer, const float (&coords)[3], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.acube.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1401,16 +1328,15 @@ PTXGEN_DEVICE void tld4_acube(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 12, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1419,16 +1345,15 @@ PTXGEN_DEVICE void tld4_acube(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 12, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred resident_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 resident_, %4, 0;\n\t"
@@ -1437,8 +1362,8 @@ PTXGEN_DEVICE void tld4_acube(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 12, Component)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Component)
       : "memory");
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -1453,20 +1378,16 @@ PTXGEN_DEVICE void tld4_acube(
 #endif
 }
 
-template <
-  class ComponentType, class DType, class TextureType, class LayerType, class CoordsType = float[3],
-  class... Others, class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tld4_acube(
-  Guard guard, ComponentType component, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
-  Others... others)
+template <class ComponentType, class DType, class TextureType, class LayerType, class CoordsType = float[3],
+    class... Others, class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_acube(Guard guard, ComponentType component, DType&& d, TextureType texture, LayerType layer,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tld4_acube(guard, component, detail::output<4>(d), texture, layer,
       detail::input<3>(coords), others...))
-template <
-  class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
-  class CoordsType = float[3], class... Others, class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tld4_acube(
-  Guard guard, ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
-  CoordsType&& coords, Others... others)
+template <class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
+    class CoordsType = float[3], class... Others, class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_acube(Guard guard, ComponentType component, DType&& d, ResidentType&& resident,
+    TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tld4_acube(guard, component, detail::output<4>(d), resident, texture, layer,
       detail::input<3>(coords), others...))
 

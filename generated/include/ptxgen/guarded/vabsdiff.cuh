@@ -49,12 +49,10 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, uint32_
 #endif
 }
 
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vabsdiff(
-  Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {},
-  Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>,
+    n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -96,11 +94,10 @@ PTXGEN_DEVICE AType vabsdiff(
 #endif
 }
 
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vabsdiff(
-  Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/,
+    uint32_t b, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -142,12 +139,10 @@ PTXGEN_DEVICE AType vabsdiff(
 #endif
 }
 
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vabsdiff(
-  Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
-  video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/,
+    uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -166,8 +161,8 @@ PTXGEN_DEVICE AType vabsdiff(
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vabsdiff%6%7 %0, %1.b%2, %3.b%4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
@@ -176,8 +171,8 @@ PTXGEN_DEVICE AType vabsdiff(
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vabsdiff%6%7 %0, %1.b%2, %3.h%4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
@@ -186,8 +181,8 @@ PTXGEN_DEVICE AType vabsdiff(
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vabsdiff%6%7 %0, %1.h%2, %3.b%4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
@@ -196,8 +191,8 @@ PTXGEN_DEVICE AType vabsdiff(
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vabsdiff%6%7 %0, %1.h%2, %3.h%4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Types>,
@@ -209,12 +204,10 @@ PTXGEN_DEVICE AType vabsdiff(
 #endif
 }
 
-template <
-  int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vabsdiff(
-  Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c,
-  Hints...) {
+template <int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -239,8 +232,7 @@ PTXGEN_DEVICE AType vabsdiff(
     static_assert(detail::in_range(DpartImm, 0, 1), "vabsdiff: dpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -274,12 +266,10 @@ PTXGEN_DEVICE AType vabsdiff(
 #endif
 }
 
-template <
-  int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vabsdiff(
-  Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b,
-  video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -316,8 +306,7 @@ PTXGEN_DEVICE AType vabsdiff(
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -346,8 +335,7 @@ PTXGEN_DEVICE AType vabsdiff(
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -381,12 +369,10 @@ PTXGEN_DEVICE AType vabsdiff(
 #endif
 }
 
-template <
-  int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vabsdiff(
-  Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
-  n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
+template <int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
+    class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -423,8 +409,7 @@ PTXGEN_DEVICE AType vabsdiff(
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -453,8 +438,7 @@ PTXGEN_DEVICE AType vabsdiff(
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -488,12 +472,11 @@ PTXGEN_DEVICE AType vabsdiff(
 #endif
 }
 
-template <
-  int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
-  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vabsdiff(
-  Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
-  n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
+    dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -555,8 +538,7 @@ PTXGEN_DEVICE AType vabsdiff(
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -586,8 +568,7 @@ PTXGEN_DEVICE AType vabsdiff(
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -617,8 +598,7 @@ PTXGEN_DEVICE AType vabsdiff(
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -648,8 +628,7 @@ PTXGEN_DEVICE AType vabsdiff(
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VABSDIFF_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -710,12 +689,10 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, uint32_
 #endif
 }
 
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vabsdiff(
-  Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c,
-  Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>,
+    n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -753,12 +730,10 @@ PTXGEN_DEVICE AType vabsdiff(
   }
 }
 
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vabsdiff(
-  Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c,
-  Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/,
+    uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -796,12 +771,10 @@ PTXGEN_DEVICE AType vabsdiff(
   }
 }
 
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vabsdiff(
-  Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
-  video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/,
+    uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,

@@ -18,12 +18,10 @@
 
 namespace ptxgen::guarded {
 
-template <
-  int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vavrg2(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types,
+    class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vavrg2(Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
       dot_video_types::s32_u32, dot_video_types::s32_s32>,
       "vavrg2 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
@@ -40,8 +38,8 @@ PTXGEN_DEVICE AType vavrg2(
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ vavrg2%10 %0.h%1, %2.h%3%4, %5.h%6%7, %8; "
       "}", 10, Types)
     : "+r"(d)
-    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
-      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
+      "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vavrg2_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A1Imm>{},
@@ -53,12 +51,11 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto vavrg2(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vavrg2<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vavrg2_add(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types,
+    class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vavrg2_add(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
       dot_video_types::s32_u32, dot_video_types::s32_s32>,
       "vavrg2 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
@@ -75,8 +72,8 @@ PTXGEN_DEVICE AType vavrg2_add(
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ vavrg2%10.add %0.h%1, %2.h%3%4, %5.h%6%7, "
       "%8; }", 10, Types)
     : "+r"(d)
-    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
-      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
+      "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vavrg2_add_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},
@@ -88,12 +85,11 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto vavrg2_add(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vavrg2_add<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vavrg2_sat(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types,
+    class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vavrg2_sat(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
       dot_video_types::s32_u32, dot_video_types::s32_s32>,
       "vavrg2 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
@@ -110,8 +106,8 @@ PTXGEN_DEVICE AType vavrg2_sat(
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ vavrg2%10.sat %0.h%1, %2.h%3%4, %5.h%6%7, "
       "%8; }", 10, Types)
     : "+r"(d)
-    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
-      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
+      "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vavrg2_sat_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},

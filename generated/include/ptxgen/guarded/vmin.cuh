@@ -47,12 +47,10 @@ PTXGEN_DEVICE AType vmin(Guard guard, video_types_t<Types>, AType a, uint32_t b,
 #endif
 }
 
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vmin(
-  Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {},
-  Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vmin(Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>,
+    n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -92,11 +90,10 @@ PTXGEN_DEVICE AType vmin(
 #endif
 }
 
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vmin(
-  Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vmin(Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/,
+    uint32_t b, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -136,12 +133,10 @@ PTXGEN_DEVICE AType vmin(
 #endif
 }
 
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vmin(
-  Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
-  video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vmin(Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/,
+    uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -160,8 +155,8 @@ PTXGEN_DEVICE AType vmin(
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmin%6%7 %0, %1.b%2, %3.b%4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmin: apart must be from 0 to 3");
@@ -170,8 +165,8 @@ PTXGEN_DEVICE AType vmin(
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmin%6%7 %0, %1.b%2, %3.h%4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmin: apart must be from 0 to 1");
@@ -180,8 +175,8 @@ PTXGEN_DEVICE AType vmin(
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmin%6%7 %0, %1.h%2, %3.b%4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmin: apart must be from 0 to 1");
@@ -190,8 +185,8 @@ PTXGEN_DEVICE AType vmin(
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vmin%6%7 %0, %1.h%2, %3.h%4; }", 6,
         Types, VideoSaturationHint)
       : "+r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Types>,
@@ -203,12 +198,10 @@ PTXGEN_DEVICE AType vmin(
 #endif
 }
 
-template <
-  int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vmin(
-  Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c,
-  Hints...) {
+template <int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vmin(Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -235,8 +228,7 @@ PTXGEN_DEVICE AType vmin(
     static_assert(detail::in_range(DpartImm, 0, 1), "vmin: dpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -270,12 +262,10 @@ PTXGEN_DEVICE AType vmin(
 #endif
 }
 
-template <
-  int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vmin(
-  Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b,
-  video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vmin(Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -314,8 +304,7 @@ PTXGEN_DEVICE AType vmin(
     static_assert(detail::in_range(BpartImm, 0, 3), "vmin: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -344,8 +333,7 @@ PTXGEN_DEVICE AType vmin(
     static_assert(detail::in_range(BpartImm, 0, 1), "vmin: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -379,12 +367,10 @@ PTXGEN_DEVICE AType vmin(
 #endif
 }
 
-template <
-  int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vmin(
-  Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
-  n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
+template <int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
+    class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vmin(Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -423,8 +409,7 @@ PTXGEN_DEVICE AType vmin(
     static_assert(detail::in_range(ApartImm, 0, 3), "vmin: apart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -453,8 +438,7 @@ PTXGEN_DEVICE AType vmin(
     static_assert(detail::in_range(ApartImm, 0, 1), "vmin: apart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -488,12 +472,11 @@ PTXGEN_DEVICE AType vmin(
 #endif
 }
 
-template <
-  int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
-  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vmin(
-  Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
-  n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
+    dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vmin(Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -557,8 +540,7 @@ PTXGEN_DEVICE AType vmin(
     static_assert(detail::in_range(BpartImm, 0, 3), "vmin: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -588,8 +570,7 @@ PTXGEN_DEVICE AType vmin(
     static_assert(detail::in_range(BpartImm, 0, 1), "vmin: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -619,8 +600,7 @@ PTXGEN_DEVICE AType vmin(
     static_assert(detail::in_range(BpartImm, 0, 3), "vmin: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -650,8 +630,7 @@ PTXGEN_DEVICE AType vmin(
     static_assert(detail::in_range(BpartImm, 0, 1), "vmin: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VMIN_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -713,12 +692,10 @@ PTXGEN_DEVICE AType vmin(Guard guard, video_types_t<Types>, AType a, uint32_t b,
 #endif
 }
 
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vmin(
-  Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c,
-  Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vmin(Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>,
+    n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -757,12 +734,10 @@ PTXGEN_DEVICE AType vmin(
   }
 }
 
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vmin(
-  Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c,
-  Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vmin(Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/,
+    uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
@@ -801,12 +776,10 @@ PTXGEN_DEVICE AType vmin(
   }
 }
 
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vmin(
-  Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
-  video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vmin(Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/,
+    uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,

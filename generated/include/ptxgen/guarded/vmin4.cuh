@@ -18,13 +18,11 @@
 
 namespace ptxgen::guarded {
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vmin4(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vmin4(Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
+    n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
       dot_video_types::s32_u32, dot_video_types::s32_s32>,
       "vmin4 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
@@ -49,8 +47,8 @@ PTXGEN_DEVICE AType vmin4(
       "%7.b%8%9%10%11, %12; }", 14, Types)
     : "+r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vmin4_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{}, n32_t<A3Imm>{},
@@ -62,13 +60,12 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto vmin4(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vmin4<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vmin4_add(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vmin4_add(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {},
+    n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
       dot_video_types::s32_u32, dot_video_types::s32_s32>,
       "vmin4 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
@@ -93,8 +90,8 @@ PTXGEN_DEVICE AType vmin4_add(
       "%7.b%8%9%10%11, %12; }", 14, Types)
     : "+r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vmin4_add_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},
@@ -107,13 +104,12 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto vmin4_add(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vmin4_add<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vmin4_sat(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vmin4_sat(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {},
+    n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(!detail::in<Types, dot_video_types::none, dot_video_types::u32_u32, dot_video_types::u32_s32,
       dot_video_types::s32_u32, dot_video_types::s32_s32>,
       "vmin4 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, "
@@ -138,8 +134,8 @@ PTXGEN_DEVICE AType vmin4_sat(
       "%7.b%8%9%10%11, %12; }", 14, Types)
     : "+r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vmin4_sat_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},

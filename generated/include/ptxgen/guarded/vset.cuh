@@ -40,20 +40,17 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ vset%4%5 %0, %1, %2; }", 4, Types,
       ComparisonHint)
     : "+r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(detail::bit(guard)), PTXGEN_TEXT(Types),
-      PTXGEN_TEXT(ComparisonHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vset_written_out_1(guard, video_types_t<Types>{}, a, b, Hints{}...);
 #endif
 }
 
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vset(
-  Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {},
-  Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>,
+    n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
@@ -90,11 +87,10 @@ PTXGEN_DEVICE AType vset(
   }
 }
 
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vset(
-  Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/,
+    uint32_t b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
@@ -131,12 +127,10 @@ PTXGEN_DEVICE AType vset(
   }
 }
 
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vset(
-  Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
-  video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/,
+    uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
@@ -156,8 +150,8 @@ PTXGEN_DEVICE AType vset(
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vset%6%7 %0, %1.b%2, %3.b%4; }", 6,
         Types, ComparisonHint)
       : "+r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
@@ -166,8 +160,8 @@ PTXGEN_DEVICE AType vset(
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vset%6%7 %0, %1.b%2, %3.h%4; }", 6,
         Types, ComparisonHint)
       : "+r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
@@ -176,8 +170,8 @@ PTXGEN_DEVICE AType vset(
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vset%6%7 %0, %1.h%2, %3.b%4; }", 6,
         Types, ComparisonHint)
       : "+r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
@@ -186,8 +180,8 @@ PTXGEN_DEVICE AType vset(
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vset%6%7 %0, %1.h%2, %3.h%4; }", 6,
         Types, ComparisonHint)
       : "+r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Types>,
@@ -195,12 +189,10 @@ PTXGEN_DEVICE AType vset(
   }
 }
 
-template <
-  int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vset(
-  Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c,
-  Hints...) {
+template <int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    uint32_t b, uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
@@ -226,8 +218,7 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(DpartImm, 0, 1), "vset: dpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -257,12 +248,10 @@ PTXGEN_DEVICE AType vset(
   }
 }
 
-template <
-  int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vset(
-  Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b,
-  video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
@@ -300,8 +289,7 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -330,8 +318,7 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -361,12 +348,10 @@ PTXGEN_DEVICE AType vset(
   }
 }
 
-template <
-  int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vset(
-  Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
-  n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
+template <int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
+    class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
@@ -404,8 +389,7 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -434,8 +418,7 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -465,12 +448,11 @@ PTXGEN_DEVICE AType vset(
   }
 }
 
-template <
-  int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
-  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vset(
-  Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
-  n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
+    dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/,
+    uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
@@ -533,8 +515,7 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -564,8 +545,7 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -595,8 +575,7 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -626,8 +605,7 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSET_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -682,12 +660,10 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   return detail::to<AType>(d);
 }
 
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vset(
-  Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c,
-  Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>,
+    n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
@@ -726,12 +702,10 @@ PTXGEN_DEVICE AType vset(
   }
 }
 
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vset(
-  Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c,
-  Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/,
+    uint32_t b, uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
@@ -770,12 +744,10 @@ PTXGEN_DEVICE AType vset(
   }
 }
 
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vset(
-  Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
-  video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/,
+    uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,

@@ -18,12 +18,10 @@
 
 namespace ptxgen::guarded {
 
-template <
-  int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vset2_eq(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types,
+    class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vset2_eq(Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -38,8 +36,8 @@ PTXGEN_DEVICE AType vset2_eq(
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ vset2%10.eq %0.h%1, %2.h%3%4, %5.h%6%7, "
       "%8; }", 10, Types)
     : "+r"(d)
-    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
-      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
+      "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vset2_eq_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},
@@ -51,12 +49,11 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto vset2_eq(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vset2_eq<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vset2_eq_add(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types,
+    class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vset2_eq_add(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -71,8 +68,8 @@ PTXGEN_DEVICE AType vset2_eq_add(
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ vset2%10.eq.add %0.h%1, %2.h%3%4, "
       "%5.h%6%7, %8; }", 10, Types)
     : "+r"(d)
-    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
-      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
+      "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vset2_eq_add_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},
@@ -84,12 +81,10 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto vset2_eq_add(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vset2_eq_add<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vset2_ne(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types,
+    class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vset2_ne(Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -104,8 +99,8 @@ PTXGEN_DEVICE AType vset2_ne(
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ vset2%10.ne %0.h%1, %2.h%3%4, %5.h%6%7, "
       "%8; }", 10, Types)
     : "+r"(d)
-    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
-      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
+      "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vset2_ne_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},
@@ -117,12 +112,11 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto vset2_ne(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vset2_ne<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vset2_ne_add(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types,
+    class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vset2_ne_add(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -137,8 +131,8 @@ PTXGEN_DEVICE AType vset2_ne_add(
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ vset2%10.ne.add %0.h%1, %2.h%3%4, "
       "%5.h%6%7, %8; }", 10, Types)
     : "+r"(d)
-    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
-      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
+      "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vset2_ne_add_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},
@@ -150,12 +144,10 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto vset2_ne_add(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vset2_ne_add<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vset2_lt(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types,
+    class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vset2_lt(Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -170,8 +162,8 @@ PTXGEN_DEVICE AType vset2_lt(
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ vset2%10.lt %0.h%1, %2.h%3%4, %5.h%6%7, "
       "%8; }", 10, Types)
     : "+r"(d)
-    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
-      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
+      "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vset2_lt_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},
@@ -183,12 +175,11 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto vset2_lt(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vset2_lt<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vset2_lt_add(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types,
+    class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vset2_lt_add(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -203,8 +194,8 @@ PTXGEN_DEVICE AType vset2_lt_add(
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ vset2%10.lt.add %0.h%1, %2.h%3%4, "
       "%5.h%6%7, %8; }", 10, Types)
     : "+r"(d)
-    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
-      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
+      "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vset2_lt_add_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},
@@ -216,12 +207,10 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto vset2_lt_add(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vset2_lt_add<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vset2_le(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types,
+    class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vset2_le(Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -236,8 +225,8 @@ PTXGEN_DEVICE AType vset2_le(
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ vset2%10.le %0.h%1, %2.h%3%4, %5.h%6%7, "
       "%8; }", 10, Types)
     : "+r"(d)
-    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
-      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
+      "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vset2_le_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},
@@ -249,12 +238,11 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto vset2_le(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vset2_le<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vset2_le_add(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types,
+    class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vset2_le_add(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -269,8 +257,8 @@ PTXGEN_DEVICE AType vset2_le_add(
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ vset2%10.le.add %0.h%1, %2.h%3%4, "
       "%5.h%6%7, %8; }", 10, Types)
     : "+r"(d)
-    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
-      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
+      "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vset2_le_add_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},
@@ -282,12 +270,10 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto vset2_le_add(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vset2_le_add<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vset2_gt(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types,
+    class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vset2_gt(Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -302,8 +288,8 @@ PTXGEN_DEVICE AType vset2_gt(
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ vset2%10.gt %0.h%1, %2.h%3%4, %5.h%6%7, "
       "%8; }", 10, Types)
     : "+r"(d)
-    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
-      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
+      "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vset2_gt_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},
@@ -315,12 +301,11 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto vset2_gt(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vset2_gt<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vset2_gt_add(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types,
+    class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vset2_gt_add(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -335,8 +320,8 @@ PTXGEN_DEVICE AType vset2_gt_add(
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ vset2%10.gt.add %0.h%1, %2.h%3%4, "
       "%5.h%6%7, %8; }", 10, Types)
     : "+r"(d)
-    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
-      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
+      "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vset2_gt_add_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},
@@ -348,12 +333,10 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto vset2_gt_add(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vset2_gt_add<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vset2_ge(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types,
+    class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vset2_ge(Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -368,8 +351,8 @@ PTXGEN_DEVICE AType vset2_ge(
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ vset2%10.ge %0.h%1, %2.h%3%4, %5.h%6%7, "
       "%8; }", 10, Types)
     : "+r"(d)
-    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
-      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
+      "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vset2_ge_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},
@@ -381,12 +364,11 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto vset2_ge(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vset2_ge<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vset2_ge_add(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types,
+    class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vset2_ge_add(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -401,8 +383,8 @@ PTXGEN_DEVICE AType vset2_ge_add(
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ vset2%10.ge.add %0.h%1, %2.h%3%4, "
       "%5.h%6%7, %8; }", 10, Types)
     : "+r"(d)
-    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
-      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
+      "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vset2_ge_add_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},

@@ -18,13 +18,11 @@
 
 namespace ptxgen::guarded {
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vset4_eq(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vset4_eq(Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
+    n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -47,8 +45,8 @@ PTXGEN_DEVICE AType vset4_eq(
       "%7.b%8%9%10%11, %12; }", 14, Types)
     : "+r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vset4_eq_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},
@@ -61,13 +59,12 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto vset4_eq(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vset4_eq<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vset4_eq_add(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vset4_eq_add(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {},
+    n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -90,8 +87,8 @@ PTXGEN_DEVICE AType vset4_eq_add(
       "%7.b%8%9%10%11, %12; }", 14, Types)
     : "+r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vset4_eq_add_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},
@@ -104,13 +101,11 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto vset4_eq_add(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vset4_eq_add<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vset4_ne(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vset4_ne(Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
+    n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -133,8 +128,8 @@ PTXGEN_DEVICE AType vset4_ne(
       "%7.b%8%9%10%11, %12; }", 14, Types)
     : "+r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vset4_ne_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},
@@ -147,13 +142,12 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto vset4_ne(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vset4_ne<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vset4_ne_add(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vset4_ne_add(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {},
+    n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -176,8 +170,8 @@ PTXGEN_DEVICE AType vset4_ne_add(
       "%7.b%8%9%10%11, %12; }", 14, Types)
     : "+r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vset4_ne_add_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},
@@ -190,13 +184,11 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto vset4_ne_add(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vset4_ne_add<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vset4_lt(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vset4_lt(Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
+    n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -219,8 +211,8 @@ PTXGEN_DEVICE AType vset4_lt(
       "%7.b%8%9%10%11, %12; }", 14, Types)
     : "+r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vset4_lt_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},
@@ -233,13 +225,12 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto vset4_lt(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vset4_lt<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vset4_lt_add(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vset4_lt_add(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {},
+    n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -262,8 +253,8 @@ PTXGEN_DEVICE AType vset4_lt_add(
       "%7.b%8%9%10%11, %12; }", 14, Types)
     : "+r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vset4_lt_add_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},
@@ -276,13 +267,11 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto vset4_lt_add(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vset4_lt_add<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vset4_le(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vset4_le(Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
+    n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -305,8 +294,8 @@ PTXGEN_DEVICE AType vset4_le(
       "%7.b%8%9%10%11, %12; }", 14, Types)
     : "+r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vset4_le_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},
@@ -319,13 +308,12 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto vset4_le(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vset4_le<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vset4_le_add(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vset4_le_add(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {},
+    n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -348,8 +336,8 @@ PTXGEN_DEVICE AType vset4_le_add(
       "%7.b%8%9%10%11, %12; }", 14, Types)
     : "+r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vset4_le_add_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},
@@ -362,13 +350,11 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto vset4_le_add(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vset4_le_add<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vset4_gt(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vset4_gt(Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
+    n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -391,8 +377,8 @@ PTXGEN_DEVICE AType vset4_gt(
       "%7.b%8%9%10%11, %12; }", 14, Types)
     : "+r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vset4_gt_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},
@@ -405,13 +391,12 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto vset4_gt(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vset4_gt<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vset4_gt_add(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vset4_gt_add(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {},
+    n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -434,8 +419,8 @@ PTXGEN_DEVICE AType vset4_gt_add(
       "%7.b%8%9%10%11, %12; }", 14, Types)
     : "+r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vset4_gt_add_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},
@@ -448,13 +433,11 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto vset4_gt_add(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vset4_gt_add<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vset4_ge(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vset4_ge(Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
+    n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -477,8 +460,8 @@ PTXGEN_DEVICE AType vset4_ge(
       "%7.b%8%9%10%11, %12; }", 14, Types)
     : "+r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vset4_ge_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},
@@ -491,13 +474,12 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto vset4_ge(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::vset4_ge<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType vset4_ge_add(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType vset4_ge_add(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {},
+    n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32,
       dot_video_types::s32_s32>, "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -520,8 +502,8 @@ PTXGEN_DEVICE AType vset4_ge_add(
       "%7.b%8%9%10%11, %12; }", 14, Types)
     : "+r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
-      "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)),
+      "r"(detail::bit(guard)), PTXGEN_TEXT(Types));
   return detail::to<AType>(d);
 #else
   return detail::guarded_vset4_ge_add_written_out_1(guard, video_types_t<Types>{}, a, b, c, n32_t<MaskImm>{},

@@ -51,12 +51,10 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, uint32_t b,
 #endif
 }
 
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vshl(
-  Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {},
-  Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>,
+    n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -95,11 +93,10 @@ PTXGEN_DEVICE AType vshl(
   }
 }
 
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vshl(
-  Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/,
+    uint32_t b, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -138,12 +135,10 @@ PTXGEN_DEVICE AType vshl(
   }
 }
 
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vshl(
-  Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
-  video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/,
+    uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -165,8 +160,8 @@ PTXGEN_DEVICE AType vshl(
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vshl%6%7%8 %0, %1.b%2, %3.b%4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
@@ -175,8 +170,8 @@ PTXGEN_DEVICE AType vshl(
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vshl%6%7%8 %0, %1.b%2, %3.h%4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
@@ -185,8 +180,8 @@ PTXGEN_DEVICE AType vshl(
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vshl%6%7%8 %0, %1.h%2, %3.b%4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
@@ -195,8 +190,8 @@ PTXGEN_DEVICE AType vshl(
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ vshl%6%7%8 %0, %1.h%2, %3.h%4; }", 6,
         Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Types>,
@@ -204,12 +199,10 @@ PTXGEN_DEVICE AType vshl(
   }
 }
 
-template <
-  int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vshl(
-  Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c,
-  Hints...) {
+template <int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -237,8 +230,7 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(DpartImm, 0, 1), "vshl: dpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -268,12 +260,10 @@ PTXGEN_DEVICE AType vshl(
   }
 }
 
-template <
-  int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vshl(
-  Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b,
-  video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -313,8 +303,7 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -343,8 +332,7 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -374,12 +362,10 @@ PTXGEN_DEVICE AType vshl(
   }
 }
 
-template <
-  int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vshl(
-  Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
-  n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
+template <int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
+    class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -419,8 +405,7 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -449,8 +434,7 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -480,12 +464,11 @@ PTXGEN_DEVICE AType vshl(
   }
 }
 
-template <
-  int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
-  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vshl(
-  Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
-  n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
+    dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/,
+    uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -550,8 +533,7 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -581,8 +563,7 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -612,8 +593,7 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -643,8 +623,7 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
 #if PTXGEN_WORK_AROUND_VSHL_VIDEO_UPPER_HALF
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .b32 lower;\n\t"
       ".reg .b32 position;\n\t"
       ".reg .pred guard_;\n\t"
@@ -704,12 +683,10 @@ PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, uint32_t b,
   return detail::to<AType>(d);
 }
 
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vshl(
-  Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c,
-  Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>,
+    n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -753,12 +730,10 @@ PTXGEN_DEVICE AType vshl(
   }
 }
 
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vshl(
-  Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c,
-  Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/,
+    uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -801,12 +776,10 @@ PTXGEN_DEVICE AType vshl(
   }
 }
 
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType vshl(
-  Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
-  video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType vshl(Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/,
+    uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -833,8 +806,7 @@ PTXGEN_DEVICE AType vshl(
         7, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint),
-        PTXGEN_TEXT(VideoOpHint));
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
@@ -844,8 +816,7 @@ PTXGEN_DEVICE AType vshl(
         7, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint),
-        PTXGEN_TEXT(VideoOpHint));
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
@@ -855,8 +826,7 @@ PTXGEN_DEVICE AType vshl(
         7, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint),
-        PTXGEN_TEXT(VideoOpHint));
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
@@ -866,8 +836,7 @@ PTXGEN_DEVICE AType vshl(
         7, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint),
-        PTXGEN_TEXT(VideoOpHint));
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Types>,

@@ -43,8 +43,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -52,8 +52,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -61,8 +61,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -73,8 +73,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -88,8 +88,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -97,8 +97,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -106,8 +106,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -164,8 +164,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -225,8 +225,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(bool guard, space_t<Space>, DType (
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(
-  bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -259,8 +258,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -268,8 +267,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -277,8 +276,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -289,8 +288,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -304,8 +303,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -313,8 +312,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -322,8 +321,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -380,8 +379,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(
-  bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -441,8 +440,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(bool guard, space_t<Space>, DType (&
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(
-  bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -475,8 +473,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -484,8 +482,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -493,8 +491,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -505,8 +503,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -520,8 +518,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -529,8 +527,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -538,8 +536,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -569,8 +567,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -578,8 +576,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -587,8 +585,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -599,8 +597,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -614,8 +612,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -623,8 +621,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -632,8 +630,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -663,8 +661,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(bool guard, space_t<Space>, DType (&
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -723,8 +720,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
@@ -871,8 +868,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(bool guard, space_t<Space>, DType 
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(
-  bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -951,8 +948,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(bool guard, space_t<Space>, DType 
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(
-  bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -1031,8 +1028,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(bool guard, space_t<Space>, DType
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(
-  bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -1088,8 +1085,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1097,8 +1094,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1106,8 +1103,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1118,8 +1115,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -1133,8 +1130,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1142,8 +1139,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1151,8 +1148,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1209,8 +1206,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -1270,8 +1267,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(bool guard, space_t<Space>, DType (
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(
-  bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -1304,8 +1300,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1313,8 +1309,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1322,8 +1318,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1334,8 +1330,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -1349,8 +1345,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1358,8 +1354,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1367,8 +1363,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1425,8 +1421,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(
-  bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -1486,8 +1482,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(bool guard, space_t<Space>, DType (&
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(
-  bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -1520,8 +1515,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1529,8 +1524,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1538,8 +1533,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1550,8 +1545,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -1565,8 +1560,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1574,8 +1569,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1583,8 +1578,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1614,8 +1609,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1623,8 +1618,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1632,8 +1627,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1644,8 +1639,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -1659,8 +1654,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1668,8 +1663,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1677,8 +1672,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1708,8 +1703,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(bool guard, space_t<Space>, DType (&
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -1768,8 +1762,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
@@ -1893,8 +1887,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1902,8 +1896,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1911,8 +1905,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1923,8 +1917,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -1938,8 +1932,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1947,8 +1941,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -1956,8 +1950,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2014,8 +2008,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -2075,8 +2069,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(bool guard, space_t<Space>, DType (
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(
-  bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -2109,8 +2102,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2118,8 +2111,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2127,8 +2120,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2139,8 +2132,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -2154,8 +2147,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2163,8 +2156,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2172,8 +2165,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2203,8 +2196,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2212,8 +2205,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2221,8 +2214,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2233,8 +2226,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -2248,8 +2241,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2257,8 +2250,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2266,8 +2259,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2297,8 +2290,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(bool guard, space_t<Space>, DType (&
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -2331,8 +2323,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2340,8 +2332,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2349,8 +2341,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2361,8 +2353,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -2376,8 +2368,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2385,8 +2377,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2394,8 +2386,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2452,8 +2444,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(
-  bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -2513,8 +2505,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(bool guard, space_t<Space>, DType (&
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(
-  bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -2573,8 +2564,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
@@ -2698,8 +2689,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2707,8 +2698,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2716,8 +2707,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2728,8 +2719,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -2743,8 +2734,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2752,8 +2743,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2761,8 +2752,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2819,8 +2810,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -2880,8 +2871,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(bool guard, space_t<Space>, DType (
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(
-  bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -2914,8 +2904,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2923,8 +2913,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2932,8 +2922,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2944,8 +2934,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -2959,8 +2949,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2968,8 +2958,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -2977,8 +2967,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -3008,8 +2998,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -3017,8 +3007,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -3026,8 +3016,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -3038,8 +3028,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -3053,8 +3043,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -3062,8 +3052,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -3071,8 +3061,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -3102,8 +3092,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(bool guard, space_t<Space>, DType (&
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -3136,8 +3125,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -3145,8 +3134,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -3154,8 +3143,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -3166,8 +3155,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -3181,8 +3170,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -3190,8 +3179,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -3199,8 +3188,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
@@ -3257,8 +3246,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(
-  bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -3318,8 +3307,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(bool guard, space_t<Space>, DType (&
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(
-  bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -3378,8 +3366,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
@@ -3526,8 +3514,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(bool guard, space_t<Space>, DType 
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(
-  bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -3606,8 +3594,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(bool guard, space_t<Space>, DType 
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(
-  bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -3686,8 +3674,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(bool guard, space_t<Space>, DType
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(
-  bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -3770,8 +3758,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -3832,8 +3820,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(bool guard, space_t<Space>, DType (
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with s32",
@@ -3894,8 +3881,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -3956,8 +3943,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(bool guard, space_t<Space>, DType (&
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with s32",
@@ -4018,8 +4004,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -4080,8 +4066,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(bool guard, space_t<Space>, DType (&
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with s32",
@@ -4142,8 +4127,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -4204,8 +4189,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(bool guard, space_t<Space>, DType (
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with s32",
@@ -4266,8 +4250,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -4328,8 +4312,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(bool guard, space_t<Space>, DType (&
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with s32",
@@ -4390,8 +4373,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
@@ -4452,8 +4435,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(bool guard, space_t<Space>, DType (&
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with s32",
@@ -4503,8 +4485,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(bool guard, space_t<Space>, float (&
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(
-  bool guard, space_t<Space>, float (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(bool guard, space_t<Space>, float (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
@@ -4634,8 +4615,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(bool guard, space_t<Space>, int32_t (
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(
-  bool guard, space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(bool guard, space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
@@ -4700,8 +4680,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(bool guard, space_t<Space>, int32_t 
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(
-  bool guard, space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(bool guard, space_t<Space>, int32_t (&d)[2], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
@@ -4766,8 +4746,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(bool guard, space_t<Space>, float (&
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(
-  bool guard, space_t<Space>, float (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(bool guard, space_t<Space>, float (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
@@ -4897,8 +4876,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(bool guard, space_t<Space>, int32_t (
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(
-  bool guard, space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(bool guard, space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
@@ -4963,8 +4941,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(bool guard, space_t<Space>, int32_t 
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(
-  bool guard, space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(bool guard, space_t<Space>, int32_t (&d)[2], AddrPtr addr,
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");

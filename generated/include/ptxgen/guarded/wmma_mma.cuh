@@ -16,8 +16,8 @@
 namespace ptxgen::guarded {
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f16(
-  bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f16(bool guard, DType (&d)[4], const AType (&a)[8],
+    const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -39,17 +39,16 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m16n16k16_f16_f16(guard, detail::output<4, true>(d),
       detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c));
 }
 
 template <class DType, class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f32(
-  bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f32(bool guard, DType (&d)[4], const AType (&a)[8],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
@@ -70,17 +69,16 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f32(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m16n16k16_f16_f32(guard, detail::output<4, true>(d),
       detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f16(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f16(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -100,17 +98,16 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f16(
       "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m16n16k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f32(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f32(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
@@ -129,17 +126,16 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f32(
       "f"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m16n16k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f16(
-  bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f16(bool guard, DType (&d)[4], const AType (&a)[8],
+    const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -161,17 +157,16 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m8n32k16_f16_f16(guard, detail::output<4, true>(d),
       detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c));
 }
 
 template <class DType, class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f32(
-  bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f32(bool guard, DType (&d)[4], const AType (&a)[8],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
@@ -192,17 +187,16 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f32(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m8n32k16_f16_f32(guard, detail::output<4, true>(d),
       detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f16(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f16(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -222,17 +216,16 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f16(
       "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m8n32k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f32(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f32(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
@@ -251,17 +244,16 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f32(
       "f"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m8n32k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f16(
-  bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f16(bool guard, DType (&d)[4], const AType (&a)[8],
+    const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -283,17 +275,16 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m32n8k16_f16_f16(guard, detail::output<4, true>(d),
       detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c));
 }
 
 template <class DType, class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f32(
-  bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f32(bool guard, DType (&d)[4], const AType (&a)[8],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
@@ -314,17 +305,16 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f32(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m32n8k16_f16_f32(guard, detail::output<4, true>(d),
       detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f16(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f16(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -344,17 +334,16 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f16(
       "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m32n8k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f32(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f32(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
@@ -373,17 +362,16 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f32(
       "f"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m32n8k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f16(
-  bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f16(bool guard, DType (&d)[4], const AType (&a)[8],
+    const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -405,17 +393,16 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m16n16k16_f16_f16(guard, detail::output<4, true>(d),
       detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c));
 }
 
 template <class DType, class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f32(
-  bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f32(bool guard, DType (&d)[4], const AType (&a)[8],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
@@ -436,17 +423,16 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f32(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m16n16k16_f16_f32(guard, detail::output<4, true>(d),
       detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f16(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f16(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -466,17 +452,16 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f16(
       "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m16n16k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f32(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f32(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
@@ -495,17 +480,16 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f32(
       "f"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m16n16k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f16(
-  bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f16(bool guard, DType (&d)[4], const AType (&a)[8],
+    const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -527,17 +511,16 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m8n32k16_f16_f16(guard, detail::output<4, true>(d),
       detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c));
 }
 
 template <class DType, class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f32(
-  bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f32(bool guard, DType (&d)[4], const AType (&a)[8],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
@@ -558,17 +541,16 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f32(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m8n32k16_f16_f32(guard, detail::output<4, true>(d),
       detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f16(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f16(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -588,17 +570,16 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f16(
       "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m8n32k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f32(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f32(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
@@ -617,17 +598,16 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f32(
       "f"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m8n32k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f16(
-  bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f16(bool guard, DType (&d)[4], const AType (&a)[8],
+    const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -649,17 +629,16 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m32n8k16_f16_f16(guard, detail::output<4, true>(d),
       detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c));
 }
 
 template <class DType, class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f32(
-  bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f32(bool guard, DType (&d)[4], const AType (&a)[8],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
@@ -680,17 +659,16 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f32(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m32n8k16_f16_f32(guard, detail::output<4, true>(d),
       detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f16(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f16(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -710,17 +688,16 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f16(
       "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m32n8k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f32(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f32(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
@@ -739,17 +716,16 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f32(
       "f"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m32n8k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f16(
-  bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f16(bool guard, DType (&d)[4], const AType (&a)[8],
+    const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -771,17 +747,16 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m16n16k16_f16_f16(guard, detail::output<4, true>(d),
       detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c));
 }
 
 template <class DType, class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f32(
-  bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f32(bool guard, DType (&d)[4], const AType (&a)[8],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
@@ -802,17 +777,16 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f32(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m16n16k16_f16_f32(guard, detail::output<4, true>(d),
       detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f16(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f16(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -832,17 +806,16 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f16(
       "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m16n16k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f32(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f32(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
@@ -861,17 +834,16 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f32(
       "f"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m16n16k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f16(
-  bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f16(bool guard, DType (&d)[4], const AType (&a)[8],
+    const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -893,17 +865,16 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m8n32k16_f16_f16(guard, detail::output<4, true>(d),
       detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c));
 }
 
 template <class DType, class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f32(
-  bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f32(bool guard, DType (&d)[4], const AType (&a)[8],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
@@ -924,17 +895,16 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f32(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m8n32k16_f16_f32(guard, detail::output<4, true>(d),
       detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f16(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f16(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -954,17 +924,16 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f16(
       "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m8n32k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f32(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f32(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
@@ -983,17 +952,16 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f32(
       "f"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m8n32k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f16(
-  bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f16(bool guard, DType (&d)[4], const AType (&a)[8],
+    const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -1015,17 +983,16 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m32n8k16_f16_f16(guard, detail::output<4, true>(d),
       detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c));
 }
 
 template <class DType, class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f32(
-  bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f32(bool guard, DType (&d)[4], const AType (&a)[8],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
@@ -1046,17 +1013,16 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f32(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m32n8k16_f16_f32(guard, detail::output<4, true>(d),
       detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f16(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f16(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -1076,17 +1042,16 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f16(
       "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m32n8k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f32(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f32(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
@@ -1105,17 +1070,16 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f32(
       "f"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m32n8k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f16(
-  bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f16(bool guard, DType (&d)[4], const AType (&a)[8],
+    const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -1137,17 +1101,16 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m16n16k16_f16_f16(guard, detail::output<4, true>(d),
       detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c));
 }
 
 template <class DType, class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f32(
-  bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f32(bool guard, DType (&d)[4], const AType (&a)[8],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
@@ -1168,17 +1131,16 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f32(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m16n16k16_f16_f32(guard, detail::output<4, true>(d),
       detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f16(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f16(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -1198,17 +1160,16 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f16(
       "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m16n16k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f32(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f32(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
@@ -1227,17 +1188,16 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f32(
       "f"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m16n16k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f16(
-  bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f16(bool guard, DType (&d)[4], const AType (&a)[8],
+    const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -1259,17 +1219,16 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m8n32k16_f16_f16(guard, detail::output<4, true>(d),
       detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c));
 }
 
 template <class DType, class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f32(
-  bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f32(bool guard, DType (&d)[4], const AType (&a)[8],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
@@ -1290,17 +1249,16 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f32(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m8n32k16_f16_f32(guard, detail::output<4, true>(d),
       detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f16(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f16(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -1320,17 +1278,16 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f16(
       "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m8n32k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f32(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f32(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
@@ -1349,17 +1306,16 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f32(
       "f"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m8n32k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f16(
-  bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f16(bool guard, DType (&d)[4], const AType (&a)[8],
+    const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
@@ -1381,17 +1337,16 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m32n8k16_f16_f16(guard, detail::output<4, true>(d),
       detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c));
 }
 
 template <class DType, class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f32(
-  bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f32(bool guard, DType (&d)[4], const AType (&a)[8],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
@@ -1412,17 +1367,16 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f32(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m32n8k16_f16_f32(guard, detail::output<4, true>(d),
       detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType, class CType>
-PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f16(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f16(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -1442,17 +1396,16 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f16(
       "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m32n8k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<4, true>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f32(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f32(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
@@ -1471,17 +1424,16 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f32(
       "f"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m32n8k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a),
       detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(
-  bool guard, float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(bool guard, float (&d)[8], const AType (&a)[4],
+    const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
@@ -1498,18 +1450,17 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(
       "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(guard, detail::output<8>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(
-  bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(bool guard, float (&d)[8], const AType (&a)[2],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
@@ -1522,22 +1473,21 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(
       "{%10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
-      "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
-      "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+      "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
+      "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(guard, detail::output<8>(d),
       detail::input<2, true>(a), detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
@@ -1550,22 +1500,21 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(
       "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
-      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
-      "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
+      "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(guard, detail::output<8>(d),
       detail::input<8, true>(a), detail::input<2, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(
-  bool guard, float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(bool guard, float (&d)[8], const AType (&a)[4],
+    const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
@@ -1582,18 +1531,17 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(
       "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(guard, detail::output<8>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(
-  bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(bool guard, float (&d)[8], const AType (&a)[2],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
@@ -1606,22 +1554,21 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(
       "{%10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
-      "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
-      "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+      "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
+      "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(guard, detail::output<8>(d),
       detail::input<2, true>(a), detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
@@ -1634,22 +1581,21 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(
       "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
-      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
-      "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
+      "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(guard, detail::output<8>(d),
       detail::input<8, true>(a), detail::input<2, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(
-  bool guard, float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(bool guard, float (&d)[8], const AType (&a)[4],
+    const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
@@ -1666,18 +1612,17 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(
       "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(guard, detail::output<8>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(
-  bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(bool guard, float (&d)[8], const AType (&a)[2],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
@@ -1690,22 +1635,21 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(
       "{%10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
-      "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
-      "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+      "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
+      "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(guard, detail::output<8>(d),
       detail::input<2, true>(a), detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
@@ -1718,22 +1662,21 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(
       "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
-      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
-      "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
+      "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(guard, detail::output<8>(d),
       detail::input<8, true>(a), detail::input<2, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(
-  bool guard, float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(bool guard, float (&d)[8], const AType (&a)[4],
+    const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
@@ -1750,18 +1693,17 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(
       "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(guard, detail::output<8>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(
-  bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(bool guard, float (&d)[8], const AType (&a)[2],
+    const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
@@ -1774,22 +1716,21 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(
       "{%10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
-      "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
-      "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+      "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
+      "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(guard, detail::output<8>(d),
       detail::input<2, true>(a), detail::input<8, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(
-  bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(bool guard, float (&d)[8], const AType (&a)[8],
+    const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
@@ -1802,22 +1743,21 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(
       "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
-      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
-      "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
+      "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(guard, detail::output<8>(d),
       detail::input<8, true>(a), detail::input<2, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(
-  bool guard, float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(bool guard, float (&d)[8], const AType (&a)[4],
+    const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "wmma.mma: a and b must be tf32, not another floating format");
@@ -1834,18 +1774,17 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(
       "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(guard, detail::output<8>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(
-  bool guard, float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(bool guard, float (&d)[8], const AType (&a)[4],
+    const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "wmma.mma: a and b must be tf32, not another floating format");
@@ -1862,18 +1801,17 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(
       "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(guard, detail::output<8>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(
-  bool guard, float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(bool guard, float (&d)[8], const AType (&a)[4],
+    const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "wmma.mma: a and b must be tf32, not another floating format");
@@ -1890,18 +1828,17 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(
       "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(guard, detail::output<8>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(
-  bool guard, float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(bool guard, float (&d)[8], const AType (&a)[4],
+    const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "wmma.mma: a and b must be tf32, not another floating format");
@@ -1918,18 +1855,17 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(
       "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(guard, detail::output<8>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(
-  bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N8K4_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -1938,18 +1874,16 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(
-  bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rn.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N8K4_RN_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -1958,18 +1892,16 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(
-  bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rz.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N8K4_RZ_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -1978,18 +1910,16 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(
-  bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rm.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N8K4_RM_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -1998,18 +1928,16 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(
-  bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rp.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N8K4_RP_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2018,18 +1946,16 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(
-  bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K4_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2038,18 +1964,16 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(
-  bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rn.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K4_RN_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2058,18 +1982,16 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(
-  bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rz.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K4_RZ_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2078,18 +2000,16 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(
-  bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rm.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K4_RM_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2098,18 +2018,16 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(
-  bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rp.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K4_RP_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2118,18 +2036,16 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(
-  bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N8K4_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2138,18 +2054,16 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(
-  bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rn.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N8K4_RN_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2158,18 +2072,16 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(
-  bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rz.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N8K4_RZ_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2178,18 +2090,16 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(
-  bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rm.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N8K4_RM_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2198,18 +2108,16 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(
-  bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rp.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N8K4_RP_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2218,18 +2126,16 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(
-  bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N8K4_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2238,18 +2144,16 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(
-  bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rn.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N8K4_RN_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2258,18 +2162,16 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(
-  bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rz.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N8K4_RZ_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2278,18 +2180,16 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(
-  bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rm.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N8K4_RM_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2298,18 +2198,16 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
 }
 
 template <class = void>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(
-  bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(bool guard, double (&d)[2], const double (&a)[1],
+    const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rp.f64.f64.f64.f64",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N8K4_RP_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
@@ -2318,18 +2216,16 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
       detail::input<1>(b), detail::input<2>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(
-  bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(bool guard, int32_t (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -2341,22 +2237,20 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(
       "wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(guard, detail::output<8>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(
-  bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(bool guard, int32_t (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -2368,22 +2262,21 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(
       "wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(
-  bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(bool guard, int32_t (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -2395,22 +2288,20 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(
       "wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(guard, detail::output<8>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(
-  bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(bool guard, int32_t (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -2422,22 +2313,21 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(
       "wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(
-  bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(bool guard, int32_t (&d)[8], const AType (&a)[1],
+    const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -2449,22 +2339,20 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(
       "wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(guard, detail::output<8>(d),
       detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(
-  bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(bool guard, int32_t (&d)[8], const AType (&a)[1],
+    const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -2476,22 +2364,21 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(
       "wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d),
       detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(
-  bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(bool guard, int32_t (&d)[8], const AType (&a)[1],
+    const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -2503,22 +2390,20 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(
       "wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(guard, detail::output<8>(d),
       detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(
-  bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(bool guard, int32_t (&d)[8], const AType (&a)[1],
+    const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -2530,22 +2415,21 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(
       "wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d),
       detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(
-  bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(bool guard, int32_t (&d)[8], const AType (&a)[4],
+    const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -2557,22 +2441,20 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(
       "wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(guard, detail::output<8>(d),
       detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(
-  bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(bool guard, int32_t (&d)[8], const AType (&a)[4],
+    const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -2584,22 +2466,21 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(
       "wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d),
       detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(
-  bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(bool guard, int32_t (&d)[8], const AType (&a)[4],
+    const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -2611,22 +2492,20 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(
       "wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(guard, detail::output<8>(d),
       detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(
-  bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(bool guard, int32_t (&d)[8], const AType (&a)[4],
+    const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -2638,22 +2517,21 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(
       "wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d),
       detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(
-  bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(bool guard, int32_t (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -2665,22 +2543,20 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(
       "wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(guard, detail::output<8>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(
-  bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(bool guard, int32_t (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -2692,22 +2568,21 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(
       "wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(
-  bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(bool guard, int32_t (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -2719,22 +2594,20 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(
       "wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(guard, detail::output<8>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(
-  bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(bool guard, int32_t (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -2746,22 +2619,21 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(
       "wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(
-  bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(bool guard, int32_t (&d)[8], const AType (&a)[1],
+    const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -2773,22 +2645,20 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(
       "wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(guard, detail::output<8>(d),
       detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(
-  bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(bool guard, int32_t (&d)[8], const AType (&a)[1],
+    const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -2800,22 +2670,21 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(
       "wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d),
       detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(
-  bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(bool guard, int32_t (&d)[8], const AType (&a)[1],
+    const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -2827,22 +2696,20 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(
       "wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(guard, detail::output<8>(d),
       detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(
-  bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(bool guard, int32_t (&d)[8], const AType (&a)[1],
+    const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -2854,22 +2721,21 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(
       "wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d),
       detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(
-  bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(bool guard, int32_t (&d)[8], const AType (&a)[4],
+    const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -2881,22 +2747,20 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(
       "wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(guard, detail::output<8>(d),
       detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(
-  bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(bool guard, int32_t (&d)[8], const AType (&a)[4],
+    const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -2908,22 +2772,21 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(
       "wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d),
       detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(
-  bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(bool guard, int32_t (&d)[8], const AType (&a)[4],
+    const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -2935,22 +2798,20 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(
       "wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(guard, detail::output<8>(d),
       detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(
-  bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(bool guard, int32_t (&d)[8], const AType (&a)[4],
+    const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -2962,22 +2823,21 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(
       "wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d),
       detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(
-  bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(bool guard, int32_t (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -2989,22 +2849,20 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(
       "wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(guard, detail::output<8>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(
-  bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(bool guard, int32_t (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -3016,22 +2874,21 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(
       "wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(
-  bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(bool guard, int32_t (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -3043,22 +2900,20 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(
       "wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(guard, detail::output<8>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(
-  bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(bool guard, int32_t (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -3070,22 +2925,21 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(
       "wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(
-  bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(bool guard, int32_t (&d)[8], const AType (&a)[1],
+    const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -3097,22 +2951,20 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(
       "wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(guard, detail::output<8>(d),
       detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(
-  bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(bool guard, int32_t (&d)[8], const AType (&a)[1],
+    const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -3124,22 +2976,21 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(
       "wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d),
       detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(
-  bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(bool guard, int32_t (&d)[8], const AType (&a)[1],
+    const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -3151,22 +3002,20 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(
       "wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(guard, detail::output<8>(d),
       detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(
-  bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(bool guard, int32_t (&d)[8], const AType (&a)[1],
+    const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -3178,22 +3027,21 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(
       "wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d),
       detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(
-  bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(bool guard, int32_t (&d)[8], const AType (&a)[4],
+    const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -3205,22 +3053,20 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(
       "wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(guard, detail::output<8>(d),
       detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(
-  bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(bool guard, int32_t (&d)[8], const AType (&a)[4],
+    const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -3232,22 +3078,21 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(
       "wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d),
       detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(
-  bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(bool guard, int32_t (&d)[8], const AType (&a)[4],
+    const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -3259,22 +3104,20 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(
       "wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(guard, detail::output<8>(d),
       detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(
-  bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(bool guard, int32_t (&d)[8], const AType (&a)[4],
+    const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -3286,22 +3129,21 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(
       "wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d),
       detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(
-  bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(bool guard, int32_t (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -3313,22 +3155,20 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(
       "wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(guard, detail::output<8>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(
-  bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(bool guard, int32_t (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -3340,22 +3180,21 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(
       "wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(
-  bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(bool guard, int32_t (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -3367,22 +3206,20 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(
       "wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(guard, detail::output<8>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(
-  bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(bool guard, int32_t (&d)[8], const AType (&a)[2],
+    const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -3394,22 +3231,21 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(
       "wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+      "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d),
       detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(
-  bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(bool guard, int32_t (&d)[8], const AType (&a)[1],
+    const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -3421,22 +3257,20 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(
       "wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(guard, detail::output<8>(d),
       detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(
-  bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(bool guard, int32_t (&d)[8], const AType (&a)[1],
+    const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -3448,22 +3282,21 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(
       "wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d),
       detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(
-  bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(bool guard, int32_t (&d)[8], const AType (&a)[1],
+    const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -3475,22 +3308,20 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(
       "wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(guard, detail::output<8>(d),
       detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(
-  bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(bool guard, int32_t (&d)[8], const AType (&a)[1],
+    const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -3502,22 +3333,21 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(
       "wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d),
       detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(
-  bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(bool guard, int32_t (&d)[8], const AType (&a)[4],
+    const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -3529,22 +3359,20 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(
       "wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(guard, detail::output<8>(d),
       detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(
-  bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(bool guard, int32_t (&d)[8], const AType (&a)[4],
+    const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType, BType>,
       "wmma.mma: a and b must be s8, not another format or sign");
@@ -3556,22 +3384,21 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(
       "wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d),
       detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(
-  bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(bool guard, int32_t (&d)[8], const AType (&a)[4],
+    const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -3583,22 +3410,20 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(
       "wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(guard, detail::output<8>(d),
       detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(
-  bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(bool guard, int32_t (&d)[8], const AType (&a)[4],
+    const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType, BType>,
       "wmma.mma: a and b must be u8, not another format or sign");
@@ -3610,22 +3435,21 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(
       "wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d),
       detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(
-  bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(bool guard, int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "wmma.mma: a and b must be s4, not another floating format");
@@ -3639,17 +3463,16 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(guard, detail::output<2>(d),
       detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(
-  bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(bool guard, int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s4, AType, BType>,
       "wmma.mma: a and b must be s4, not another floating format");
@@ -3663,18 +3486,17 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(guard, detail::output<2>(d),
       detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(
-  bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(bool guard, int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "wmma.mma: a and b must be u4, not another floating format");
@@ -3688,17 +3510,16 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(guard, detail::output<2>(d),
       detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(
-  bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(bool guard, int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u4, AType, BType>,
       "wmma.mma: a and b must be u4, not another floating format");
@@ -3712,18 +3533,17 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(guard, detail::output<2>(d),
       detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(
-  bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(bool guard, int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "wmma.mma: a and b must be b1, not another floating format");
@@ -3737,18 +3557,17 @@ PTXGEN_DEVICE void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(guard, detail::output<2>(d),
       detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
 }
 
 template <class AType, class BType>
-PTXGEN_DEVICE void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(
-  bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+PTXGEN_DEVICE void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(bool guard, int32_t (&d)[2], const AType (&a)[1],
+    const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::b1, AType, BType>,
       "wmma.mma: a and b must be b1, not another floating format");
@@ -3762,11 +3581,10 @@ PTXGEN_DEVICE void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(
     : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
-template <
-  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(Guard guard, DType&& d, AType&& a, BType&& b,
+    CType&& c) {
   return ::ptxgen::guarded::wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(guard, detail::output<2>(d),
       detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
 }

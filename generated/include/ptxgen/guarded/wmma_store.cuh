@@ -22,8 +22,8 @@
 namespace ptxgen::guarded {
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
+PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(bool guard, space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
@@ -39,24 +39,24 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.f16 "
         "[%0], {%1, %2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -65,8 +65,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(bool guard, space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
@@ -82,24 +82,24 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -107,18 +107,16 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
   }
 }
 
-template <
-  class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
-  detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+template <class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
+    detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(Guard guard, SpaceType space, AddrType addr, ValuesType&& values,
+    Others... others) {
   return ::ptxgen::guarded::wmma_store_d_row_m16n16k16_f16(guard, space, addr, detail::input<4, true>(values),
       others...);
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
+PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
@@ -133,8 +131,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
@@ -148,17 +146,16 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
 #endif
 }
 
-template <
-  class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
-  detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+template <class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
+    detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(Guard guard, SpaceType space, AddrType addr, ValuesType&& values,
+    Others... others) {
   return ::ptxgen::guarded::wmma_store_d_row_m16n16k16(guard, space, addr, detail::input<8>(values), others...);
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
+PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(bool guard, space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
@@ -174,24 +171,24 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.f16 "
         "[%0], {%1, %2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -200,8 +197,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(bool guard, space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
@@ -217,24 +214,24 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -242,18 +239,16 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
   }
 }
 
-template <
-  class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
-  detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+template <class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
+    detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(Guard guard, SpaceType space, AddrType addr, ValuesType&& values,
+    Others... others) {
   return ::ptxgen::guarded::wmma_store_d_row_m8n32k16_f16(guard, space, addr, detail::input<4, true>(values),
       others...);
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
+PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
@@ -268,8 +263,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
@@ -283,17 +278,16 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
 #endif
 }
 
-template <
-  class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
-  detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+template <class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
+    detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(Guard guard, SpaceType space, AddrType addr, ValuesType&& values,
+    Others... others) {
   return ::ptxgen::guarded::wmma_store_d_row_m8n32k16(guard, space, addr, detail::input<8>(values), others...);
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
+PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(bool guard, space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
@@ -309,24 +303,24 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.f16 "
         "[%0], {%1, %2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -335,8 +329,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(bool guard, space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
@@ -352,24 +346,24 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -377,18 +371,16 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
   }
 }
 
-template <
-  class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
-  detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+template <class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
+    detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(Guard guard, SpaceType space, AddrType addr, ValuesType&& values,
+    Others... others) {
   return ::ptxgen::guarded::wmma_store_d_row_m32n8k16_f16(guard, space, addr, detail::input<4, true>(values),
       others...);
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
+PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
@@ -403,8 +395,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
@@ -418,17 +410,16 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
 #endif
 }
 
-template <
-  class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
-  detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+template <class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
+    detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(Guard guard, SpaceType space, AddrType addr, ValuesType&& values,
+    Others... others) {
   return ::ptxgen::guarded::wmma_store_d_row_m32n8k16(guard, space, addr, detail::input<8>(values), others...);
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
+PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(bool guard, space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
@@ -444,24 +435,24 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.f16 "
         "[%0], {%1, %2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -470,8 +461,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(bool guard, space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
@@ -487,24 +478,24 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -512,18 +503,16 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
   }
 }
 
-template <
-  class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
-  detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+template <class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
+    detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(Guard guard, SpaceType space, AddrType addr, ValuesType&& values,
+    Others... others) {
   return ::ptxgen::guarded::wmma_store_d_col_m16n16k16_f16(guard, space, addr, detail::input<4, true>(values),
       others...);
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
+PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
@@ -538,8 +527,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
@@ -553,17 +542,16 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
 #endif
 }
 
-template <
-  class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
-  detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+template <class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
+    detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(Guard guard, SpaceType space, AddrType addr, ValuesType&& values,
+    Others... others) {
   return ::ptxgen::guarded::wmma_store_d_col_m16n16k16(guard, space, addr, detail::input<8>(values), others...);
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
+PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(bool guard, space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
@@ -579,24 +567,24 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.f16 "
         "[%0], {%1, %2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -605,8 +593,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(bool guard, space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
@@ -622,24 +610,24 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -647,18 +635,16 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
   }
 }
 
-template <
-  class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
-  detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+template <class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
+    detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(Guard guard, SpaceType space, AddrType addr, ValuesType&& values,
+    Others... others) {
   return ::ptxgen::guarded::wmma_store_d_col_m8n32k16_f16(guard, space, addr, detail::input<4, true>(values),
       others...);
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
+PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
@@ -673,8 +659,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
@@ -688,17 +674,16 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
 #endif
 }
 
-template <
-  class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
-  detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+template <class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
+    detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(Guard guard, SpaceType space, AddrType addr, ValuesType&& values,
+    Others... others) {
   return ::ptxgen::guarded::wmma_store_d_col_m8n32k16(guard, space, addr, detail::input<8>(values), others...);
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
+PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(bool guard, space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
@@ -714,24 +699,24 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.f16 "
         "[%0], {%1, %2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -740,8 +725,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(bool guard, space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
@@ -757,24 +742,24 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -782,18 +767,16 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
   }
 }
 
-template <
-  class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
-  detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+template <class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
+    detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(Guard guard, SpaceType space, AddrType addr, ValuesType&& values,
+    Others... others) {
   return ::ptxgen::guarded::wmma_store_d_col_m32n8k16_f16(guard, space, addr, detail::input<4, true>(values),
       others...);
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
+PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
@@ -808,8 +791,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
@@ -823,11 +806,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
 #endif
 }
 
-template <
-  class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
-  detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+template <class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
+    detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(Guard guard, SpaceType space, AddrType addr, ValuesType&& values,
+    Others... others) {
   return ::ptxgen::guarded::wmma_store_d_col_m32n8k16(guard, space, addr, detail::input<8>(values), others...);
 }
 
@@ -842,22 +824,22 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(bool guard, space_t<Space>, AddrPtr
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k8.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
-        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
-        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
-        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -866,8 +848,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(bool guard, space_t<Space>, AddrPtr
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
-  bool guard, space_t<Space>, AddrPtr addr, const float (&values)[8], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(bool guard, space_t<Space>, AddrPtr addr, const float (&values)[8],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f32");
@@ -877,22 +859,22 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k8.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
-        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
-        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
-        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -900,11 +882,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
   }
 }
 
-template <
-  class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
-  detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+template <class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
+    detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(Guard guard, SpaceType space, AddrType addr, ValuesType&& values,
+    Others... others) {
   return ::ptxgen::guarded::wmma_store_d_row_m16n16k8(guard, space, addr, detail::input<8>(values), others...);
 }
 
@@ -940,8 +921,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(bool guard, space_t<Space>, AddrPtr a
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(
-  bool guard, space_t<Space>, AddrPtr addr, const double (&values)[2], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(bool guard, space_t<Space>, AddrPtr addr, const double (&values)[2],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f64");
@@ -971,11 +952,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(
   }
 }
 
-template <
-  class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
-  detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+template <class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
+    detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(Guard guard, SpaceType space, AddrType addr, ValuesType&& values,
+    Others... others) {
   return ::ptxgen::guarded::wmma_store_d_row_m8n8k4(guard, space, addr, detail::input<2>(values), others...);
 }
 
@@ -1011,8 +991,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(bool guard, space_t<Space>, AddrPtr 
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(
-  bool guard, space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(bool guard, space_t<Space>, AddrPtr addr, const int32_t (&values)[2],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
@@ -1042,11 +1022,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(
   }
 }
 
-template <
-  class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
-  detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+template <class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
+    detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(Guard guard, SpaceType space, AddrType addr, ValuesType&& values,
+    Others... others) {
   return ::ptxgen::guarded::wmma_store_d_row_m8n8k32(guard, space, addr, detail::input<2>(values), others...);
 }
 
@@ -1082,8 +1061,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(bool guard, space_t<Space>, AddrPtr
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(
-  bool guard, space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(bool guard, space_t<Space>, AddrPtr addr, const int32_t (&values)[2],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
@@ -1113,11 +1092,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(
   }
 }
 
-template <
-  class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
-  detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+template <class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
+    detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(Guard guard, SpaceType space, AddrType addr, ValuesType&& values,
+    Others... others) {
   return ::ptxgen::guarded::wmma_store_d_row_m8n8k128(guard, space, addr, detail::input<2>(values), others...);
 }
 
@@ -1132,22 +1110,22 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(bool guard, space_t<Space>, AddrPtr
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k8.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
-        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
-        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
-        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -1156,8 +1134,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(bool guard, space_t<Space>, AddrPtr
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(
-  bool guard, space_t<Space>, AddrPtr addr, const float (&values)[8], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(bool guard, space_t<Space>, AddrPtr addr, const float (&values)[8],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f32");
@@ -1167,22 +1145,22 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k8.f32 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
-        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
-        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
-        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -1190,11 +1168,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(
   }
 }
 
-template <
-  class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
-  detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+template <class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
+    detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(Guard guard, SpaceType space, AddrType addr, ValuesType&& values,
+    Others... others) {
   return ::ptxgen::guarded::wmma_store_d_col_m16n16k8(guard, space, addr, detail::input<8>(values), others...);
 }
 
@@ -1230,8 +1207,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(bool guard, space_t<Space>, AddrPtr a
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(
-  bool guard, space_t<Space>, AddrPtr addr, const double (&values)[2], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(bool guard, space_t<Space>, AddrPtr addr, const double (&values)[2],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f64");
@@ -1261,11 +1238,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(
   }
 }
 
-template <
-  class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
-  detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+template <class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
+    detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(Guard guard, SpaceType space, AddrType addr, ValuesType&& values,
+    Others... others) {
   return ::ptxgen::guarded::wmma_store_d_col_m8n8k4(guard, space, addr, detail::input<2>(values), others...);
 }
 
@@ -1301,8 +1277,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(bool guard, space_t<Space>, AddrPtr 
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(
-  bool guard, space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(bool guard, space_t<Space>, AddrPtr addr, const int32_t (&values)[2],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
@@ -1332,11 +1308,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(
   }
 }
 
-template <
-  class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
-  detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+template <class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
+    detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(Guard guard, SpaceType space, AddrType addr, ValuesType&& values,
+    Others... others) {
   return ::ptxgen::guarded::wmma_store_d_col_m8n8k32(guard, space, addr, detail::input<2>(values), others...);
 }
 
@@ -1372,8 +1347,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(bool guard, space_t<Space>, AddrPtr
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(
-  bool guard, space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
+PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(bool guard, space_t<Space>, AddrPtr addr, const int32_t (&values)[2],
+    uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
@@ -1403,11 +1378,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(
   }
 }
 
-template <
-  class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
-  detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+template <class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
+    detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(Guard guard, SpaceType space, AddrType addr, ValuesType&& values,
+    Others... others) {
   return ::ptxgen::guarded::wmma_store_d_col_m8n8k128(guard, space, addr, detail::input<2>(values), others...);
 }
 

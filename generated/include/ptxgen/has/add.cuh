@@ -15,9 +15,8 @@ template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM 
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))> add_u8x4(const Others&...);
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))> add_s8x4(const Others&...);
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_HOST_DEVICE auto add_sat(AGiven a, BGiven b) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(detail::is<'u', 32, AType>) || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)))>;

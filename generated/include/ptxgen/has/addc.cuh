@@ -11,25 +11,22 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::has {
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_HOST_DEVICE auto addc(AGiven a, BGiven b) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!((detail::is<'u', 64, AType> || detail::is<'s', 64, AType>)) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430))>;
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_HOST_DEVICE auto addc_cc(AGiven a, BGiven b) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!((detail::is<'u', 64, AType> || detail::is<'s', 64, AType>)) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430))>;
 
-template <
-  class DType, int DCount, class AType, int ACount, class BType, int BCount, class CarryInGiven,
-  class CarryInType = detail::beside<4, CarryInGiven, DType, AType, BType>>
-PTXGEN_HOST_DEVICE auto addc_cc_chain(
-  DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount], CarryInGiven carry_in) -> constant<bool,
+template <class DType, int DCount, class AType, int ACount, class BType, int BCount, class CarryInGiven,
+    class CarryInType = detail::beside<4, CarryInGiven, DType, AType, BType>>
+PTXGEN_HOST_DEVICE auto addc_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount],
+    CarryInGiven carry_in) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(detail::is<'u', 64, DType>) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430))>;
 template <class DType, class AType, class BType, class... Others, detail::if_held<DType&&, AType&&, BType&&> = 0>

@@ -23,1319 +23,1126 @@ PTXGEN_HOST_DEVICE auto atom(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> va
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(detail::is<'f', 64, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 60))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto atom(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(detail::is<'f', 64, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 60))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op>
-PTXGEN_HOST_DEVICE auto atom(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
   (PTXGEN_SM >= 60) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
-  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 840))>;
+  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
+      (PTXGEN_SM >= 60 && PTXGEN_PTX >= 840))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto atom(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value) -> constant<bool,
   (PTXGEN_SM >= 60) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
-  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 840))>;
+  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
+      (PTXGEN_SM >= 60 && PTXGEN_PTX >= 840))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op>
 PTXGEN_HOST_DEVICE auto atom(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto atom(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_HOST_DEVICE auto atom(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
-  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840))>;
+  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
+      (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto atom(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
-  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840))>;
+  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
+      (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op>
-PTXGEN_HOST_DEVICE auto atom(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
-  detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(detail::is<'b', 16, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto atom(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
-  detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom(space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> expected,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(detail::is<'b', 16, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op>
-PTXGEN_HOST_DEVICE auto atom(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
-  detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> expected,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 60) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(detail::is<'b', 16, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)) &&
-  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 840))>;
+  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
+      (PTXGEN_SM >= 60 && PTXGEN_PTX >= 840))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto atom(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
-  detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> expected,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 60) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(detail::is<'b', 16, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)) &&
-  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 840))>;
+  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
+      (PTXGEN_SM >= 60 && PTXGEN_PTX >= 840))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op>
-PTXGEN_HOST_DEVICE auto atom(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
-  detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(detail::is<'b', 16, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto atom(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
-  detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> expected,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(detail::is<'b', 16, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_HOST_DEVICE auto atom(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
-  detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> expected,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
-  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840)) &&
+  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
+      (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840)) &&
   (!(detail::is<'b', 16, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto atom(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> expected, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> expected,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
-  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840)) &&
+  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
+      (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840)) &&
   (!(detail::is<'b', 16, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom(
-  op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom(op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, int DCount, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom(
-  space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom(space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int DCount, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom(
-  scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom(scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int DCount,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto atom(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int DCount,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto atom(scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int DCount, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom(
-  sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom(sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int DCount,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto atom(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int DCount,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto atom(sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto atom(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto atom(sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  int DCount, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
-  const float (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    int DCount, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class OpType, class DType, class AddrType, class ValueType, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom(OpType op, DType&& d, AddrType addr, ValueType&& value)
   -> decltype(has::atom(op, detail::output<0>(d), addr, detail::stored<detail::pointee<AddrType>>(value)));
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom(SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
   -> decltype(has::atom(space, op, detail::output<0>(d), addr, detail::stored<detail::pointee<AddrType>>(value)));
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom(ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  -> decltype(has::atom(scope, space, op, detail::output<0>(d), addr, detail::stored<detail::pointee<AddrType>>(value)));
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  -> decltype(has::atom(sem, scope, space, op, detail::output<0>(d), addr, detail::stored<detail::pointee<AddrType>>(value)));
+  -> decltype(has::atom(scope, space, op, detail::output<0>(d), addr,
+      detail::stored<detail::pointee<AddrType>>(value)));
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom(SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
+  -> decltype(has::atom(sem, scope, space, op, detail::output<0>(d), addr,
+      detail::stored<detail::pointee<AddrType>>(value)));
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op>
-PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(
-  op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
+    uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
+    uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op>
-PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
+    uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
-  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840))>;
+  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
+      (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
-  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840))>;
+  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
+      (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op>
-PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
+    uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
-  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840))>;
+  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
+      (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
-  uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
-  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840))>;
+  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
+      (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(
-  op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
+    uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, int DCount, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(
-  space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int DCount, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(
-  scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int DCount,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int DCount,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int DCount, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(
-  sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int DCount,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int DCount,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+    const float (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  int DCount, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
-  const float (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    int DCount, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount],
+    AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
+template <class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_L2_cache_hint(OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
   -> decltype(has::atom_L2_cache_hint(op, detail::output<0>(d), addr, detail::input<0>(value), others...));
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_L2_cache_hint(
-  SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_L2_cache_hint(SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
+    Others... others)
   -> decltype(has::atom_L2_cache_hint(space, op, detail::output<0>(d), addr, detail::input<0>(value), others...));
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_L2_cache_hint(
-  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::atom_L2_cache_hint(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...));
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  class... Others, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_L2_cache_hint(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
-  Others... others)
-  -> decltype(has::atom_L2_cache_hint(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...));
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_L2_cache_hint(ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value, Others... others)
+  -> decltype(has::atom_L2_cache_hint(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value),
+      others...));
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    class... Others, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_L2_cache_hint(SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d,
+    AddrType addr, ValueType&& value, Others... others)
+  -> decltype(has::atom_L2_cache_hint(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value),
+      others...));
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16(op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16(
-  op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16(
-  space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16(space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16(
-  scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16(scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
-  int DCount, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
+    int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16(
-  sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType,
+    int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType,
+    int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class DType, int DCount, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class DType, int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class OpType, class DType, class AddrType, class ValueType, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_f16(OpType op, DType&& d, AddrType addr, ValueType&& value)
   -> decltype(has::atom_noftz_f16(op, detail::output<0>(d), addr, detail::input<0>(value)));
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_f16(SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
   -> decltype(has::atom_noftz_f16(space, op, detail::output<0>(d), addr, detail::input<0>(value)));
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_f16(
-  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_f16(ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
   -> decltype(has::atom_noftz_f16(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)));
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_f16(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_f16(SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
   -> decltype(has::atom_noftz_f16(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)));
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(
-  op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(
-  space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(
-  scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
-  int DCount, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
+    int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(
-  sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType,
+    int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType,
+    int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class DType, int DCount, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class DType, int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class OpType, class DType, class AddrType, class ValueType, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_f16x2(OpType op, DType&& d, AddrType addr, ValueType&& value)
   -> decltype(has::atom_noftz_f16x2(op, detail::output<0, true>(d), addr, detail::input<0, true>(value)));
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_f16x2(SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
   -> decltype(has::atom_noftz_f16x2(space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)));
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_f16x2(
-  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_f16x2(ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
   -> decltype(has::atom_noftz_f16x2(scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)));
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_f16x2(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  -> decltype(has::atom_noftz_f16x2(sem, scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)));
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_f16x2(SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
+  -> decltype(has::atom_noftz_f16x2(sem, scope, space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value)));
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16(op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16(space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16(
-  op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16(op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16(
-  space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16(space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16(
-  scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16(scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
-  int DCount, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
+    int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16(scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16(
-  sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType,
+    int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16(sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType,
+    int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class DType, int DCount, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class DType, int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class OpType, class DType, class AddrType, class ValueType, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_bf16(OpType op, DType&& d, AddrType addr, ValueType&& value)
   -> decltype(has::atom_noftz_bf16(op, detail::output<0>(d), addr, detail::input<0>(value)));
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_bf16(SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
   -> decltype(has::atom_noftz_bf16(space, op, detail::output<0>(d), addr, detail::input<0>(value)));
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_bf16(
-  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_bf16(ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
   -> decltype(has::atom_noftz_bf16(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)));
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_bf16(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_bf16(SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
   -> decltype(has::atom_noftz_bf16(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)));
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(
-  op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(
-  space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(
-  scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
-  int DCount, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
+    int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(
-  sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType,
+    int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType,
+    int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class DType, int DCount, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class DType, int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class OpType, class DType, class AddrType, class ValueType, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_bf16x2(OpType op, DType&& d, AddrType addr, ValueType&& value)
   -> decltype(has::atom_noftz_bf16x2(op, detail::output<0, true>(d), addr, detail::input<0, true>(value)));
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_bf16x2(SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
   -> decltype(has::atom_noftz_bf16x2(space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)));
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_bf16x2(
-  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  -> decltype(has::atom_noftz_bf16x2(scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)));
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_bf16x2(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  -> decltype(has::atom_noftz_bf16x2(sem, scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)));
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_bf16x2(ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
+  -> decltype(has::atom_noftz_bf16x2(scope, space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value)));
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_bf16x2(SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value)
+  -> decltype(has::atom_noftz_bf16x2(sem, scope, space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value)));
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)> atom_noftz(any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, const Others&...);
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
-  int DCount, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
+    int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType,
+    int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType,
+    int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class DType, int DCount, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class DType, int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(OpType op, DType&& d, AddrType addr, ValueType&& value,
+    Others... others)
   -> decltype(has::atom_noftz_L2_cache_hint_f16(op, detail::output<0>(d), addr, detail::input<0>(value), others...));
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::atom_noftz_L2_cache_hint_f16(space, op, detail::output<0>(d), addr, detail::input<0>(value), others...));
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::atom_noftz_L2_cache_hint_f16(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...));
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  class... Others, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
-  Others... others)
-  -> decltype(has::atom_noftz_L2_cache_hint_f16(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...));
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
+    Others... others)
+  -> decltype(has::atom_noftz_L2_cache_hint_f16(space, op, detail::output<0>(d), addr, detail::input<0>(value),
+      others...));
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value, Others... others)
+  -> decltype(has::atom_noftz_L2_cache_hint_f16(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value),
+      others...));
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    class... Others, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d,
+    AddrType addr, ValueType&& value, Others... others)
+  -> decltype(has::atom_noftz_L2_cache_hint_f16(sem, scope, space, op, detail::output<0>(d), addr,
+      detail::input<0>(value), others...));
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
-  int DCount, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
+    int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType,
+    int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType,
+    int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class DType, int DCount, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class DType, int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::atom_noftz_L2_cache_hint_f16x2(op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...));
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::atom_noftz_L2_cache_hint_f16x2(space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...));
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::atom_noftz_L2_cache_hint_f16x2(scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...));
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  class... Others, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
-  Others... others)
-  -> decltype(has::atom_noftz_L2_cache_hint_f16x2(sem, scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...));
+template <class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(OpType op, DType&& d, AddrType addr, ValueType&& value,
+    Others... others)
+  -> decltype(has::atom_noftz_L2_cache_hint_f16x2(op, detail::output<0, true>(d), addr, detail::input<0, true>(value),
+      others...));
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value, Others... others)
+  -> decltype(has::atom_noftz_L2_cache_hint_f16x2(space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value), others...));
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value, Others... others)
+  -> decltype(has::atom_noftz_L2_cache_hint_f16x2(scope, space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value), others...));
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    class... Others, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d,
+    AddrType addr, ValueType&& value, Others... others)
+  -> decltype(has::atom_noftz_L2_cache_hint_f16x2(sem, scope, space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value), others...));
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
-  int DCount, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
+    int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType,
+    int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType,
+    int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class DType, int DCount, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class DType, int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+template <class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(OpType op, DType&& d, AddrType addr, ValueType&& value,
+    Others... others)
   -> decltype(has::atom_noftz_L2_cache_hint_bf16(op, detail::output<0>(d), addr, detail::input<0>(value), others...));
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::atom_noftz_L2_cache_hint_bf16(space, op, detail::output<0>(d), addr, detail::input<0>(value), others...));
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::atom_noftz_L2_cache_hint_bf16(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...));
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  class... Others, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
-  Others... others)
-  -> decltype(has::atom_noftz_L2_cache_hint_bf16(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...));
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value, Others... others)
+  -> decltype(has::atom_noftz_L2_cache_hint_bf16(space, op, detail::output<0>(d), addr, detail::input<0>(value),
+      others...));
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value, Others... others)
+  -> decltype(has::atom_noftz_L2_cache_hint_bf16(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value),
+      others...));
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    class... Others, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d,
+    AddrType addr, ValueType&& value, Others... others)
+  -> decltype(has::atom_noftz_L2_cache_hint_bf16(sem, scope, space, op, detail::output<0>(d), addr,
+      detail::input<0>(value), others...));
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
-  int DCount, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
+    int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType,
+    int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType,
+    int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class DType, int DCount, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class DType, int DCount, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::atom_noftz_L2_cache_hint_bf16x2(op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...));
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::atom_noftz_L2_cache_hint_bf16x2(space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...));
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::atom_noftz_L2_cache_hint_bf16x2(scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...));
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  class... Others, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
-  Others... others)
-  -> decltype(has::atom_noftz_L2_cache_hint_bf16x2(sem, scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...));
+template <class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(OpType op, DType&& d, AddrType addr, ValueType&& value,
+    Others... others)
+  -> decltype(has::atom_noftz_L2_cache_hint_bf16x2(op, detail::output<0, true>(d), addr, detail::input<0, true>(value),
+      others...));
+template <class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(SpaceType space, OpType op, DType&& d, AddrType addr,
+    ValueType&& value, Others... others)
+  -> decltype(has::atom_noftz_L2_cache_hint_bf16x2(space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value), others...));
+template <class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+    detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(ScopeType scope, SpaceType space, OpType op, DType&& d,
+    AddrType addr, ValueType&& value, Others... others)
+  -> decltype(has::atom_noftz_L2_cache_hint_bf16x2(scope, space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value), others...));
+template <class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+    class... Others, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d,
+    AddrType addr, ValueType&& value, Others... others)
+  -> decltype(has::atom_noftz_L2_cache_hint_bf16x2(sem, scope, space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value), others...));
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)> atom_noftz_L2_cache_hint(any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, const Others&...);
 } // namespace ptxgen::detail::has
 #endif

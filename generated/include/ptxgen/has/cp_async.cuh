@@ -17,154 +17,129 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::has {
 
-template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto cp_async_ca(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {}, Hints...) -> constant<bool,
+template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {},
+    Hints...) -> constant<bool,
   (PTXGEN_SM >= 80) &&
   (!(PrefetchSizeHint != dot_prefetch_size::none) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740))>;
-template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto cp_async_ca(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, Hints...) -> constant<bool,
+template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::copy_bytes_operand valid, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80) &&
   (!(PrefetchSizeHint != dot_prefetch_size::none) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740))>;
-template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto cp_async_ca(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, Hints...) -> constant<bool,
+template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::zero_if_operand ignore, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 750)>;
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
 PTXGEN_DEVICE auto cp_async_ca(Others... others)
   -> decltype(has::cp_async_ca<Explicit...>(detail::plain(others)...));
 
-template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto cp_async_ca_L2_cache_hint(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::cache_policy_operand policy, Hints...) -> constant<bool,
+template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::cache_policy_operand policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
-template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto cp_async_ca_L2_cache_hint(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid,
-  detail::cache_policy_operand policy, Hints...) -> constant<bool,
+template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::copy_bytes_operand valid, detail::cache_policy_operand policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
-template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto cp_async_ca_L2_cache_hint(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
-  detail::cache_policy_operand policy, Hints...) -> constant<bool,
+template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::zero_if_operand ignore, detail::cache_policy_operand policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 750)>;
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
 PTXGEN_DEVICE auto cp_async_ca_L2_cache_hint(Others... others)
   -> decltype(has::cp_async_ca_L2_cache_hint<Explicit...>(detail::plain(others)...));
 
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto cp_async(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {}, Hints...) -> constant<bool,
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {},
+    Hints...) -> constant<bool,
   (PTXGEN_SM >= 80) &&
   (!(PrefetchSizeHint != dot_prefetch_size::none) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740))>;
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto cp_async(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
-  detail::copy_bytes_operand valid, Hints...) -> constant<bool,
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::copy_bytes_operand valid, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80) &&
   (!(PrefetchSizeHint != dot_prefetch_size::none) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740))>;
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto cp_async(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
-  Hints...) -> constant<bool,
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::zero_if_operand ignore, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 750)>;
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
 PTXGEN_DEVICE auto cp_async(Others... others)
   -> decltype(has::cp_async<Explicit...>(detail::plain(others)...));
 
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto cp_async_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
-  detail::cache_policy_operand policy, Hints...) -> constant<bool,
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+    n32_t<SizeImm> /*size*/, detail::cache_policy_operand policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto cp_async_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
-  detail::copy_bytes_operand valid, detail::cache_policy_operand policy, Hints...) -> constant<bool,
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+    n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, detail::cache_policy_operand policy,
+    Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto cp_async_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
-  detail::cache_policy_operand policy, Hints...) -> constant<bool,
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+    n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, detail::cache_policy_operand policy,
+    Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 750)>;
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
 PTXGEN_DEVICE auto cp_async_L2_cache_hint(Others... others)
   -> decltype(has::cp_async_L2_cache_hint<Explicit...>(detail::plain(others)...));
 
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto cp_async_cg(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {}, Hints...) -> constant<bool,
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {},
+    Hints...) -> constant<bool,
   (PTXGEN_SM >= 80) &&
   (!(PrefetchSizeHint != dot_prefetch_size::none) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740))>;
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto cp_async_cg(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, Hints...) -> constant<bool,
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::copy_bytes_operand valid, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80) &&
   (!(PrefetchSizeHint != dot_prefetch_size::none) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740))>;
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto cp_async_cg(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, Hints...) -> constant<bool,
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::zero_if_operand ignore, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 750)>;
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
 PTXGEN_DEVICE auto cp_async_cg(Others... others)
   -> decltype(has::cp_async_cg<Explicit...>(detail::plain(others)...));
 
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto cp_async_cg_L2_cache_hint(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::cache_policy_operand policy, Hints...) -> constant<bool,
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::cache_policy_operand policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto cp_async_cg_L2_cache_hint(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid,
-  detail::cache_policy_operand policy, Hints...) -> constant<bool,
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::copy_bytes_operand valid, detail::cache_policy_operand policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto cp_async_cg_L2_cache_hint(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
-  detail::cache_policy_operand policy, Hints...) -> constant<bool,
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::zero_if_operand ignore, detail::cache_policy_operand policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 750)>;
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
 PTXGEN_DEVICE auto cp_async_cg_L2_cache_hint(Others... others)

@@ -16,188 +16,164 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::has {
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, class BarrierPtr,
-  detail::if_address<BarrierPtr> = 0, dot_space To, dot_space From>
-PTXGEN_HOST_DEVICE auto cp_async_bulk(
-  space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, class BarrierPtr,
+    detail::if_address<BarrierPtr> = 0, dot_space To, dot_space From>
+PTXGEN_HOST_DEVICE auto cp_async_bulk(space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size,
+    BarrierPtr barrier) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800) &&
   (!(To == dot_space::shared) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860))>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_report_mechanism ReportMechanism>
-PTXGEN_HOST_DEVICE auto cp_async_bulk(
-  space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_report_mechanism ReportMechanism>
+PTXGEN_HOST_DEVICE auto cp_async_bulk(space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+    const void* src, uint32_t size, BarrierPtr barrier) -> constant<bool,
   (PTXGEN_SM_107F)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From>
-PTXGEN_HOST_DEVICE auto cp_async_bulk(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
-  detail::multicast_mask_operand blocks) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From>
+PTXGEN_HOST_DEVICE auto cp_async_bulk(space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
+    BarrierPtr barrier, detail::multicast_mask_operand blocks) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_report_mechanism ReportMechanism>
-PTXGEN_HOST_DEVICE auto cp_async_bulk(
-  space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, detail::multicast_mask_operand blocks) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_report_mechanism ReportMechanism>
+PTXGEN_HOST_DEVICE auto cp_async_bulk(space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+    const void* src, uint32_t size, BarrierPtr barrier, detail::multicast_mask_operand blocks) -> constant<bool,
   (PTXGEN_SM_107F)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, class BarrierPtr,
-  detail::if_address<BarrierPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_HOST_DEVICE auto cp_async_bulk(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier) -> constant<bool,
-  ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, dot_report_mechanism ReportMechanism>
-PTXGEN_HOST_DEVICE auto cp_async_bulk(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* src, uint32_t size, BarrierPtr barrier) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, class BarrierPtr,
+    detail::if_address<BarrierPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
+PTXGEN_HOST_DEVICE auto cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, SrcPtr src,
+    uint32_t size, BarrierPtr barrier) -> constant<bool,
+  ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) ||
+      (PTXGEN_SM_101F && PTXGEN_PTX >= 930))>;
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_report_mechanism ReportMechanism>
+PTXGEN_HOST_DEVICE auto cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
+    BarrierPtr barrier) -> constant<bool,
   (PTXGEN_SM_107F)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_HOST_DEVICE auto cp_async_bulk(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, detail::multicast_mask_operand blocks) -> constant<bool,
-  ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, dot_report_mechanism ReportMechanism>
-PTXGEN_HOST_DEVICE auto cp_async_bulk(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* src, uint32_t size, BarrierPtr barrier, detail::multicast_mask_operand blocks) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
+PTXGEN_HOST_DEVICE auto cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst,
+    const void* src, uint32_t size, BarrierPtr barrier, detail::multicast_mask_operand blocks) -> constant<bool,
+  ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) ||
+      (PTXGEN_SM_101F && PTXGEN_PTX >= 930))>;
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_report_mechanism ReportMechanism>
+PTXGEN_HOST_DEVICE auto cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+    detail::multicast_mask_operand blocks) -> constant<bool,
   (PTXGEN_SM_107F)>;
 template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From>
-PTXGEN_HOST_DEVICE auto cp_async_bulk(
-  space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) -> constant<bool,
+PTXGEN_HOST_DEVICE auto cp_async_bulk(space_t<To>, space_t<From>, void* dst, SrcPtr src,
+    uint32_t size) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)>;
 template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_HOST_DEVICE auto cp_async_bulk(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) -> constant<bool,
-  ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))>;
+PTXGEN_HOST_DEVICE auto cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src,
+    uint32_t size) -> constant<bool,
+  ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) ||
+      (PTXGEN_SM_101F && PTXGEN_PTX >= 930))>;
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
-  detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+    uint32_t size, BarrierPtr barrier, detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800) &&
   (!(To == dot_space::shared) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860))>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_report_mechanism ReportMechanism>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint(
-  space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_report_mechanism ReportMechanism>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>,
+    DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+    detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_107F)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+    uint32_t size, BarrierPtr barrier, detail::multicast_mask_operand blocks,
+    detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_report_mechanism ReportMechanism>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint(
-  space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_report_mechanism ReportMechanism>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>,
+    DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, detail::multicast_mask_operand blocks,
+    detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_107F)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, detail::cache_policy_operand policy) -> constant<bool,
-  ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, dot_report_mechanism ReportMechanism>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* src, uint32_t size, BarrierPtr barrier, detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst,
+    const void* src, uint32_t size, BarrierPtr barrier, detail::cache_policy_operand policy) -> constant<bool,
+  ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) ||
+      (PTXGEN_SM_101F && PTXGEN_PTX >= 930))>;
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_report_mechanism ReportMechanism>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+    detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_107F)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) -> constant<bool,
-  ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, dot_report_mechanism ReportMechanism>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* src, uint32_t size, BarrierPtr barrier, detail::multicast_mask_operand blocks,
-  detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst,
+    const void* src, uint32_t size, BarrierPtr barrier, detail::multicast_mask_operand blocks,
+    detail::cache_policy_operand policy) -> constant<bool,
+  ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) ||
+      (PTXGEN_SM_101F && PTXGEN_PTX >= 930))>;
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_report_mechanism ReportMechanism>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+    detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_107F)>;
 template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint(
-  space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
+    detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)>;
 template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
-  detail::cache_policy_operand policy) -> constant<bool,
-  ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))>;
+PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst,
+    SrcPtr src, uint32_t size, detail::cache_policy_operand policy) -> constant<bool,
+  ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) ||
+      (PTXGEN_SM_101F && PTXGEN_PTX >= 930))>;
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_107F)> cp_async_bulk_multicast_32b(const Others&...);
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_107F)> cp_async_bulk_multicast_32b_L2_cache_hint(const Others&...);
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_ignore_oob(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last,
-  BarrierPtr barrier) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_ignore_oob(space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
+    uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 920)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_ignore_oob(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier) -> constant<bool,
-  ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))>;
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_ignore_oob(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst,
+    const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier) -> constant<bool,
+  ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) ||
+      (PTXGEN_SM_101F && PTXGEN_PTX >= 930))>;
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint_ignore_oob(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last,
-  BarrierPtr barrier, detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint_ignore_oob(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+    uint32_t size, uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier,
+    detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 920)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint_ignore_oob(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier, detail::cache_policy_operand policy) -> constant<bool,
-  ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))>;
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint_ignore_oob(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    DstPtr dst, const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier,
+    detail::cache_policy_operand policy) -> constant<bool,
+  ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) ||
+      (PTXGEN_SM_101F && PTXGEN_PTX >= 930))>;
 
 template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_cp_mask(
-  space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) -> constant<bool,
+PTXGEN_HOST_DEVICE auto cp_async_bulk_cp_mask(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
+    uint16_t byte_mask) -> constant<bool,
   (PTXGEN_SM >= 100)>;
 template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_cp_mask(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) -> constant<bool,
+PTXGEN_HOST_DEVICE auto cp_async_bulk_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst,
+    SrcPtr src, uint32_t size, uint16_t byte_mask) -> constant<bool,
   ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))>;
 
 template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint_cp_mask(
-  space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy,
-  uint16_t byte_mask) -> constant<bool,
+PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint_cp_mask(space_t<To>, space_t<From>, void* dst, SrcPtr src,
+    uint32_t size, detail::cache_policy_operand policy, uint16_t byte_mask) -> constant<bool,
   (PTXGEN_SM >= 100)>;
 template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint_cp_mask(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
-  detail::cache_policy_operand policy, uint16_t byte_mask) -> constant<bool,
+PTXGEN_HOST_DEVICE auto cp_async_bulk_L2_cache_hint_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    void* dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy, uint16_t byte_mask) -> constant<bool,
   ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))>;
 } // namespace ptxgen::detail::has
 #endif

@@ -16,696 +16,593 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::has {
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800) &&
   (!(To == dot_space::shared) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860))>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  detail::multicast_mask_operand blocks) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+    detail::multicast_mask_operand blocks) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier) -> constant<bool,
   (PTXGEN_SM_107F)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, detail::multicast_mask_operand blocks) -> constant<bool,
   (PTXGEN_SM_107F)>;
 template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor(
-  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) -> constant<bool,
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor(space_t<To>, space_t<From>, const void* map,
+    const int32_t (&coords)[CoordsCount], SrcPtr src) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)>;
-template <
-  class ToType, class FromType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor(
-  ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class MapType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor(ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
   -> decltype(has::cp_async_bulk_tensor(to, from, map, detail::input<0>(coords), others...));
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor(
-  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor(ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords,
+    Others... others)
   -> decltype(has::cp_async_bulk_tensor(to, from, dst, map, detail::input<0>(coords), others...));
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor(
-  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+    class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor(ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map,
+    CoordsType&& coords, Others... others)
   -> decltype(has::cp_async_bulk_tensor(to, from, cta_group, dst, map, detail::input<0>(coords), others...));
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, Others... others)
-  -> decltype(has::cp_async_bulk_tensor(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), others...));
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor(ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords, Others... others)
+  -> decltype(has::cp_async_bulk_tensor(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords),
+      others...));
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800) &&
   (!(To == dot_space::shared) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860))>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+    detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks,
+    detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks,
-  detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+    detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_107F)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks,
-  detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_107F)>;
 template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
-  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
-  detail::cache_policy_operand policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, const void* map,
+    const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)>;
-template <
-  class ToType, class FromType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
-  ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class MapType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(ToType to, FromType from, MapType map, CoordsType&& coords,
+    Others... others)
   -> decltype(has::cp_async_bulk_tensor_L2_cache_hint(to, from, map, detail::input<0>(coords), others...));
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
-  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(ToType to, FromType from, DstType dst, MapType map,
+    CoordsType&& coords, Others... others)
   -> decltype(has::cp_async_bulk_tensor_L2_cache_hint(to, from, dst, map, detail::input<0>(coords), others...));
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords, Others... others)
-  -> decltype(has::cp_async_bulk_tensor_L2_cache_hint(to, from, cta_group, dst, map, detail::input<0>(coords), others...));
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, Others... others)
-  -> decltype(has::cp_async_bulk_tensor_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), others...));
+template <class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+    class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(ToType to, FromType from, CtaGroupType cta_group, DstType dst,
+    MapType map, CoordsType&& coords, Others... others)
+  -> decltype(has::cp_async_bulk_tensor_L2_cache_hint(to, from, cta_group, dst, map, detail::input<0>(coords),
+      others...));
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords, Others... others)
+  -> decltype(has::cp_async_bulk_tensor_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map,
+      detail::input<0>(coords), others...));
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_tile_gather4(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[5], BarrierPtr barrier) -> constant<bool,
   (PTXGEN_SM >= 100) &&
   (!(To == dot_space::cluster) || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A))>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_tile_gather4(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-  BarrierPtr barrier) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
+    const void* map, const int32_t (&coords)[5], BarrierPtr barrier) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_tile_gather4(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-  detail::multicast_mask_operand blocks) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[5], BarrierPtr barrier, detail::multicast_mask_operand blocks) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_tile_gather4(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-  BarrierPtr barrier, detail::multicast_mask_operand blocks) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
+    const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+    detail::multicast_mask_operand blocks) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_tile_gather4(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[5], BarrierPtr barrier) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[5],
+    BarrierPtr barrier) -> constant<bool,
   (PTXGEN_SM_107F)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_tile_gather4(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, detail::multicast_mask_operand blocks) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+    detail::multicast_mask_operand blocks) -> constant<bool,
   (PTXGEN_SM_107F)>;
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4(
-  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4(ToType to, FromType from, DstType dst, MapType map,
+    CoordsType&& coords, Others... others)
   -> decltype(has::cp_async_bulk_tensor_tile_gather4(to, from, dst, map, detail::input<5>(coords), others...));
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4(
-  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords, Others... others)
-  -> decltype(has::cp_async_bulk_tensor_tile_gather4(to, from, cta_group, dst, map, detail::input<5>(coords), others...));
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, Others... others)
-  -> decltype(has::cp_async_bulk_tensor_tile_gather4(to, from, cta_group, report_mechanism, dst, map, detail::input<5>(coords), others...));
+template <class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+    class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4(ToType to, FromType from, CtaGroupType cta_group, DstType dst,
+    MapType map, CoordsType&& coords, Others... others)
+  -> decltype(has::cp_async_bulk_tensor_tile_gather4(to, from, cta_group, dst, map, detail::input<5>(coords),
+      others...));
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4(ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords, Others... others)
+  -> decltype(has::cp_async_bulk_tensor_tile_gather4(to, from, cta_group, report_mechanism, dst, map,
+      detail::input<5>(coords), others...));
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-  detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
+    const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+    detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM >= 100) &&
   (!(To == dot_space::cluster) || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A))>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-  BarrierPtr barrier, detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+    detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
+    const void* map, const int32_t (&coords)[5], BarrierPtr barrier, detail::multicast_mask_operand blocks,
+    detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-  BarrierPtr barrier, detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+    detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[5],
+    BarrierPtr barrier, detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_107F)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, detail::multicast_mask_operand blocks,
-  detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[5],
+    BarrierPtr barrier, detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_107F)>;
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, Others... others)
-  -> decltype(has::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(to, from, dst, map, detail::input<5>(coords), others...));
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords, Others... others)
-  -> decltype(has::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(to, from, cta_group, dst, map, detail::input<5>(coords), others...));
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, Others... others)
-  -> decltype(has::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<5>(coords), others...));
+template <class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(ToType to, FromType from, DstType dst, MapType map,
+    CoordsType&& coords, Others... others)
+  -> decltype(has::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(to, from, dst, map, detail::input<5>(coords),
+      others...));
+template <class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+    class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(ToType to, FromType from, CtaGroupType cta_group,
+    DstType dst, MapType map, CoordsType&& coords, Others... others)
+  -> decltype(has::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(to, from, cta_group, dst, map,
+      detail::input<5>(coords), others...));
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords, Others... others)
+  -> decltype(has::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map,
+      detail::input<5>(coords), others...));
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, int OffsetsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount]) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount, int OffsetsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800) &&
   (!(To == dot_space::shared) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860))>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount]) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+    const uint16_t (&offsets)[OffsetsCount]) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, int OffsetsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount, int OffsetsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+    detail::multicast_mask_operand blocks) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
-  detail::multicast_mask_operand blocks) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+    detail::multicast_mask_operand blocks) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount]) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+    int OffsetsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount]) -> constant<bool,
   (PTXGEN_SM_107F)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+    int OffsetsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+    detail::multicast_mask_operand blocks) -> constant<bool,
   (PTXGEN_SM_107F)>;
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
-  class OffsetsType, class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(
-  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
-  OffsetsType&& offsets, Others... others)
-  -> decltype(has::cp_async_bulk_tensor_im2col(to, from, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...));
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
-  class BarrierType, class OffsetsType, class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(
-  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
-  BarrierType barrier, OffsetsType&& offsets, Others... others)
-  -> decltype(has::cp_async_bulk_tensor_im2col(to, from, cta_group, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...));
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType, class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  -> decltype(has::cp_async_bulk_tensor_im2col(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...));
+template <class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
+    class OffsetsType, class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords,
+    BarrierType barrier, OffsetsType&& offsets, Others... others)
+  -> decltype(has::cp_async_bulk_tensor_im2col(to, from, dst, map, detail::input<0>(coords), barrier,
+      detail::input<0>(offsets), others...));
+template <class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+    class BarrierType, class OffsetsType, class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(ToType to, FromType from, CtaGroupType cta_group, DstType dst,
+    MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  -> decltype(has::cp_async_bulk_tensor_im2col(to, from, cta_group, dst, map, detail::input<0>(coords), barrier,
+      detail::input<0>(offsets), others...));
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class BarrierType, class OffsetsType, class... Others,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
+    OffsetsType&& offsets, Others... others)
+  -> decltype(has::cp_async_bulk_tensor_im2col(to, from, cta_group, report_mechanism, dst, map,
+      detail::input<0>(coords), barrier, detail::input<0>(offsets), others...));
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, int OffsetsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount, int OffsetsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+    detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800) &&
   (!(To == dot_space::shared) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860))>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
-  detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+    const uint16_t (&offsets)[OffsetsCount], detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, int OffsetsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks,
-  detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount, int OffsetsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+    detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+    const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks,
+    detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+    int OffsetsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_107F)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks,
-  detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+    int OffsetsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks,
+    detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_107F)>;
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
-  class OffsetsType, class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(
-  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
-  OffsetsType&& offsets, Others... others)
-  -> decltype(has::cp_async_bulk_tensor_im2col_L2_cache_hint(to, from, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...));
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
-  class BarrierType, class OffsetsType, class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
-  BarrierType barrier, OffsetsType&& offsets, Others... others)
-  -> decltype(has::cp_async_bulk_tensor_im2col_L2_cache_hint(to, from, cta_group, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...));
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType, class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  -> decltype(has::cp_async_bulk_tensor_im2col_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...));
+template <class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
+    class OffsetsType, class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(ToType to, FromType from, DstType dst, MapType map,
+    CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  -> decltype(has::cp_async_bulk_tensor_im2col_L2_cache_hint(to, from, dst, map, detail::input<0>(coords), barrier,
+      detail::input<0>(offsets), others...));
+template <class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+    class BarrierType, class OffsetsType, class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(ToType to, FromType from, CtaGroupType cta_group,
+    DstType dst, MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  -> decltype(has::cp_async_bulk_tensor_im2col_L2_cache_hint(to, from, cta_group, dst, map, detail::input<0>(coords),
+      barrier, detail::input<0>(offsets), others...));
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class BarrierType, class OffsetsType, class... Others,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
+    OffsetsType&& offsets, Others... others)
+  -> decltype(has::cp_async_bulk_tensor_im2col_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map,
+      detail::input<0>(coords), barrier, detail::input<0>(offsets), others...));
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2]) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) -> constant<bool,
   (PTXGEN_SM >= 100) &&
   (!(To == dot_space::cluster) || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A))>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+    const uint16_t (&offsets)[2]) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::multicast_mask_operand blocks) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::multicast_mask_operand blocks) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, const uint16_t (&offsets)[2]) -> constant<bool,
   (PTXGEN_SM_107F)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks) -> constant<bool,
   (PTXGEN_SM_107F)>;
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
-  class OffsetsType = uint16_t[2], class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w(
-  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
-  OffsetsType&& offsets, Others... others)
-  -> decltype(has::cp_async_bulk_tensor_im2col_w(to, from, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...));
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
-  class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w(
-  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
-  BarrierType barrier, OffsetsType&& offsets, Others... others)
-  -> decltype(has::cp_async_bulk_tensor_im2col_w(to, from, cta_group, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...));
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  -> decltype(has::cp_async_bulk_tensor_im2col_w(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...));
+template <class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
+    class OffsetsType = uint16_t[2], class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w(ToType to, FromType from, DstType dst, MapType map,
+    CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  -> decltype(has::cp_async_bulk_tensor_im2col_w(to, from, dst, map, detail::input<0>(coords), barrier,
+      detail::input<2>(offsets), others...));
+template <class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+    class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w(ToType to, FromType from, CtaGroupType cta_group, DstType dst,
+    MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  -> decltype(has::cp_async_bulk_tensor_im2col_w(to, from, cta_group, dst, map, detail::input<0>(coords), barrier,
+      detail::input<2>(offsets), others...));
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w(ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
+    OffsetsType&& offsets, Others... others)
+  -> decltype(has::cp_async_bulk_tensor_im2col_w(to, from, cta_group, report_mechanism, dst, map,
+      detail::input<0>(coords), barrier, detail::input<2>(offsets), others...));
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM >= 100) &&
   (!(To == dot_space::cluster) || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A))>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, const uint16_t (&offsets)[2], detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_107F)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks,
+    detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_107F)>;
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
-  class OffsetsType = uint16_t[2], class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
-  OffsetsType&& offsets, Others... others)
-  -> decltype(has::cp_async_bulk_tensor_im2col_w_L2_cache_hint(to, from, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...));
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
-  class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
-  BarrierType barrier, OffsetsType&& offsets, Others... others)
-  -> decltype(has::cp_async_bulk_tensor_im2col_w_L2_cache_hint(to, from, cta_group, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...));
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  -> decltype(has::cp_async_bulk_tensor_im2col_w_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...));
+template <class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
+    class OffsetsType = uint16_t[2], class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(ToType to, FromType from, DstType dst, MapType map,
+    CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  -> decltype(has::cp_async_bulk_tensor_im2col_w_L2_cache_hint(to, from, dst, map, detail::input<0>(coords), barrier,
+      detail::input<2>(offsets), others...));
+template <class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+    class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(ToType to, FromType from, CtaGroupType cta_group,
+    DstType dst, MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  -> decltype(has::cp_async_bulk_tensor_im2col_w_L2_cache_hint(to, from, cta_group, dst, map, detail::input<0>(coords),
+      barrier, detail::input<2>(offsets), others...));
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
+    OffsetsType&& offsets, Others... others)
+  -> decltype(has::cp_async_bulk_tensor_im2col_w_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map,
+      detail::input<0>(coords), barrier, detail::input<2>(offsets), others...));
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2]) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_128(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_128(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+    const uint16_t (&offsets)[2]) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_128(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::multicast_mask_operand blocks) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_128(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::multicast_mask_operand blocks) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_128(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, const uint16_t (&offsets)[2]) -> constant<bool,
   (PTXGEN_SM_107F)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_128(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks) -> constant<bool,
   (PTXGEN_SM_107F)>;
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
-  class OffsetsType = uint16_t[2], class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
-  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
-  OffsetsType&& offsets, Others... others)
-  -> decltype(has::cp_async_bulk_tensor_im2col_w_128(to, from, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...));
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
-  class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
-  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
-  BarrierType barrier, OffsetsType&& offsets, Others... others)
-  -> decltype(has::cp_async_bulk_tensor_im2col_w_128(to, from, cta_group, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...));
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  -> decltype(has::cp_async_bulk_tensor_im2col_w_128(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...));
+template <class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
+    class OffsetsType = uint16_t[2], class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(ToType to, FromType from, DstType dst, MapType map,
+    CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  -> decltype(has::cp_async_bulk_tensor_im2col_w_128(to, from, dst, map, detail::input<0>(coords), barrier,
+      detail::input<2>(offsets), others...));
+template <class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+    class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(ToType to, FromType from, CtaGroupType cta_group, DstType dst,
+    MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  -> decltype(has::cp_async_bulk_tensor_im2col_w_128(to, from, cta_group, dst, map, detail::input<0>(coords), barrier,
+      detail::input<2>(offsets), others...));
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
+    OffsetsType&& offsets, Others... others)
+  -> decltype(has::cp_async_bulk_tensor_im2col_w_128(to, from, cta_group, report_mechanism, dst, map,
+      detail::input<0>(coords), barrier, detail::input<2>(offsets), others...));
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+    const uint16_t (&offsets)[2], detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+    const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks,
+    detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_107F)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
-PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
+PTXGEN_HOST_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM_107F)>;
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
-  class OffsetsType = uint16_t[2], class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
-  OffsetsType&& offsets, Others... others)
-  -> decltype(has::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(to, from, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...));
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
-  class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
-  BarrierType barrier, OffsetsType&& offsets, Others... others)
-  -> decltype(has::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(to, from, cta_group, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...));
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  -> decltype(has::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...));
+template <class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
+    class OffsetsType = uint16_t[2], class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(ToType to, FromType from, DstType dst, MapType map,
+    CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  -> decltype(has::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(to, from, dst, map, detail::input<0>(coords),
+      barrier, detail::input<2>(offsets), others...));
+template <class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+    class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(ToType to, FromType from, CtaGroupType cta_group,
+    DstType dst, MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  -> decltype(has::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(to, from, cta_group, dst, map,
+      detail::input<0>(coords), barrier, detail::input<2>(offsets), others...));
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
+    OffsetsType&& offsets, Others... others)
+  -> decltype(has::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map,
+      detail::input<0>(coords), barrier, detail::input<2>(offsets), others...));
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_107F)> cp_async_bulk_tensor_override(any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, const Others&...);
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_107F)> cp_async_bulk_tensor_override_L2_cache_hint(any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, const Others&...);
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_107F)> cp_async_bulk_tensor_multicast_32b(any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, const Others&...);

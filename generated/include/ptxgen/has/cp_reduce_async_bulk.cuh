@@ -15,44 +15,36 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::has {
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To,
-  dot_space From, dot_op Op>
-PTXGEN_HOST_DEVICE auto cp_reduce_async_bulk(
-  space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To,
+    dot_space From, dot_op Op>
+PTXGEN_HOST_DEVICE auto cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
+    uint32_t size) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, dot_op Op>
-PTXGEN_HOST_DEVICE auto cp_reduce_async_bulk(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_sem Sem,
+    dot_scope Scope, dot_space To, dot_space From, dot_op Op>
+PTXGEN_HOST_DEVICE auto cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
+    DstPtr dst, SrcPtr src, uint32_t size) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, class BarrierPtr,
-  detail::if_address<BarrierPtr> = 0, dot_space To, dot_space From, dot_op Op>
-PTXGEN_HOST_DEVICE auto cp_reduce_async_bulk(
-  space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, class BarrierPtr,
+    detail::if_address<BarrierPtr> = 0, dot_space To, dot_space From, dot_op Op>
+PTXGEN_HOST_DEVICE auto cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
+    uint32_t size, BarrierPtr barrier) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, class BarrierPtr,
-  detail::if_address<BarrierPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
-PTXGEN_HOST_DEVICE auto cp_reduce_async_bulk(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
-  BarrierPtr barrier) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, class BarrierPtr,
+    detail::if_address<BarrierPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
+PTXGEN_HOST_DEVICE auto cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
+    DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To,
-  dot_space From, dot_op Op>
-PTXGEN_HOST_DEVICE auto cp_reduce_async_bulk_L2_cache_hint(
-  space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To,
+    dot_space From, dot_op Op>
+PTXGEN_HOST_DEVICE auto cp_reduce_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
+    uint32_t size, detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, dot_op Op>
-PTXGEN_HOST_DEVICE auto cp_reduce_async_bulk_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
-  detail::cache_policy_operand policy) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_sem Sem,
+    dot_scope Scope, dot_space To, dot_space From, dot_op Op>
+PTXGEN_HOST_DEVICE auto cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)> cp_reduce_async_bulk_noftz(const Others&...);
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)> cp_reduce_async_bulk_L2_cache_hint_noftz(const Others&...);

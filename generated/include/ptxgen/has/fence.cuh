@@ -36,8 +36,8 @@ PTXGEN_HOST_DEVICE auto fence_proxy_alias(sem_t<Sem>) -> constant<bool,
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)> fence_proxy_async(const Others&...);
 
 template <dot_sem Sem, dot_space Space, dot_scope Scope>
-PTXGEN_HOST_DEVICE auto fence_proxy_async_generic_sync_restrict(
-  sem_t<Sem>, space_t<Space>, scope_t<Scope>) -> constant<bool,
+PTXGEN_HOST_DEVICE auto fence_proxy_async_generic_sync_restrict(sem_t<Sem>, space_t<Space>,
+    scope_t<Scope>) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860) &&
   (!(Scope == dot_scope::cta) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)) &&
   (!(Sem == dot_sem::release && Space == dot_space::cluster) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940))>;

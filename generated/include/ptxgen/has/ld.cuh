@@ -18,147 +18,153 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::has {
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld(AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld(DType (&d)[DCount], AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) ||
+      (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld(space_t<Space>, AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)) &&
   (!(Space == dot_space::param) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 770)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) ||
+      (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
   (!(Space == dot_space::param) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 770)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld(sem_t<Sem>, AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class DType, int DCount, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld(sem_t<Sem>, DType (&d)[DCount], AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) ||
+      (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740))>;
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)) &&
   (!(Space == dot_space::local) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 910))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class DType, int DCount,
-  class... Hints, detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class DType, int DCount,
+    class... Hints, detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld(sem_t<Sem>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) ||
+      (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
   (!(Space == dot_space::local) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 910))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
-  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840)) &&
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
+  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
+      (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class DType, int DCount,
-  class... Hints, detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class DType, int DCount,
+    class... Hints, detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) ||
+      (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
@@ -166,25 +172,28 @@ PTXGEN_HOST_DEVICE auto ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
-  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840)) &&
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
+  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
+      (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
-  int DCount, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto ld(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
+    int DCount, class... Hints, detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr,
+    Hints...) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) ||
+      (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
 template <class DType, class... Others, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto ld(DType&& d, Others... others)
@@ -195,104 +204,101 @@ PTXGEN_DEVICE auto ld(SpaceType space, DType&& d, Others... others)
 template <class SemType, class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto ld(SemType sem, SpaceType space, DType&& d, Others... others)
   -> decltype(has::ld(sem, space, detail::output<0>(d), others...));
-template <
-  class SemType, class ScopeType, class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+template <class SemType, class ScopeType, class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto ld(SemType sem, ScopeType scope, SpaceType space, DType&& d, Others... others)
   -> decltype(has::ld(sem, scope, space, detail::output<0>(d), others...));
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld_L2_cache_hint(AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto ld_L2_cache_hint(
-  DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto ld_L2_cache_hint(DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) ||
+      (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880))>;
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto ld_L2_cache_hint(
-  space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto ld_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy,
+    Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto ld_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
+  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) ||
+      (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880))>;
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy,
+    Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
-  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840)) &&
+  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
+      (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class DType, int DCount,
-  class... Hints, detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto ld_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class DType, int DCount,
+    class... Hints, detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, uint64_t policy,
+    Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) ||
+      (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto ld_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy,
+    Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
-  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840)) &&
+  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
+      (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
-  int DCount, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto ld_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
+    int DCount, class... Hints, detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr,
+    uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) ||
+      (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
 template <class DType, class... Others, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto ld_L2_cache_hint(DType&& d, Others... others)
@@ -303,8 +309,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint(SpaceType space, DType&& d, Others... others
 template <class SemType, class ScopeType, class DType, class... Others, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto ld_L2_cache_hint(SemType sem, ScopeType scope, DType&& d, Others... others)
   -> decltype(has::ld_L2_cache_hint(sem, scope, detail::output<0>(d), others...));
-template <
-  class SemType, class ScopeType, class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+template <class SemType, class ScopeType, class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto ld_L2_cache_hint(SemType sem, ScopeType scope, SpaceType space, DType&& d, Others... others)
   -> decltype(has::ld_L2_cache_hint(sem, scope, space, detail::output<0>(d), others...));
 
@@ -333,15 +338,14 @@ PTXGEN_HOST_DEVICE auto ld_L1_evict_first_L2_256B(space_t<Space>, AddrPtr addr) 
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
-PTXGEN_HOST_DEVICE auto ld_L1_evict_first_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto ld_L1_evict_first_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
-PTXGEN_HOST_DEVICE auto ld_L1_evict_first_L2_cache_hint_L2_256B(
-  space_t<Space>, AddrPtr addr, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto ld_L1_evict_first_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr,
+    uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
@@ -359,15 +363,14 @@ PTXGEN_HOST_DEVICE auto ld_L1_evict_last_L2_256B(space_t<Space>, AddrPtr addr) -
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
-PTXGEN_HOST_DEVICE auto ld_L1_evict_last_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto ld_L1_evict_last_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
-PTXGEN_HOST_DEVICE auto ld_L1_evict_last_L2_cache_hint_L2_256B(
-  space_t<Space>, AddrPtr addr, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto ld_L1_evict_last_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr,
+    uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
@@ -385,206 +388,199 @@ PTXGEN_HOST_DEVICE auto ld_L1_no_allocate_L2_256B(space_t<Space>, AddrPtr addr) 
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
-PTXGEN_HOST_DEVICE auto ld_L1_no_allocate_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto ld_L1_no_allocate_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
-PTXGEN_HOST_DEVICE auto ld_L1_no_allocate_L2_cache_hint_L2_256B(
-  space_t<Space>, AddrPtr addr, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto ld_L1_no_allocate_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr,
+    uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld_s8(AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld_s8(space_t<Space>, AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
   (!(Space == dot_space::param) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 770)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld_s8(sem_t<Sem>, AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740))>;
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld_s8(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
   (!(Space == dot_space::local) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 910))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld_s16(AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld_s16(space_t<Space>, AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
   (!(Space == dot_space::param) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 770)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld_s16(sem_t<Sem>, AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740))>;
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld_s16(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
   (!(Space == dot_space::local) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 910))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld_L2_cache_hint_s8(AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto ld_L2_cache_hint_s8(
-  space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto ld_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto ld_L2_cache_hint_s8(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy,
+    Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto ld_L2_cache_hint_s8(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy,
+    Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld_L2_cache_hint_s16(AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto ld_L2_cache_hint_s16(
-  space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto ld_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto ld_L2_cache_hint_s16(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto ld_L2_cache_hint_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy,
+    Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto ld_L2_cache_hint_s16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto ld_L2_cache_hint_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy,
+    Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
 

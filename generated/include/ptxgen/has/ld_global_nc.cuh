@@ -16,58 +16,59 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::has {
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld_nc(space_t<Space>, AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) ||
+      (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto ld_nc(SpaceType space, DType&& d, Others... others)
   -> decltype(has::ld_nc(space, detail::output<0>(d), others...));
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto ld_nc_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto ld_nc_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto ld_nc_L2_cache_hint(
-  space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy,
+    Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880))>;
+  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) ||
+      (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880))>;
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto ld_nc_L2_cache_hint(SpaceType space, DType&& d, Others... others)
   -> decltype(has::ld_nc_L2_cache_hint(space, detail::output<0>(d), others...));
@@ -97,15 +98,15 @@ PTXGEN_HOST_DEVICE auto ld_nc_L1_evict_first_L2_256B(space_t<Space>, AddrPtr add
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
-PTXGEN_HOST_DEVICE auto ld_nc_L1_evict_first_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto ld_nc_L1_evict_first_L2_cache_hint(space_t<Space>, AddrPtr addr,
+    uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
-PTXGEN_HOST_DEVICE auto ld_nc_L1_evict_first_L2_cache_hint_L2_256B(
-  space_t<Space>, AddrPtr addr, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto ld_nc_L1_evict_first_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr,
+    uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
@@ -123,15 +124,15 @@ PTXGEN_HOST_DEVICE auto ld_nc_L1_evict_last_L2_256B(space_t<Space>, AddrPtr addr
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
-PTXGEN_HOST_DEVICE auto ld_nc_L1_evict_last_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto ld_nc_L1_evict_last_L2_cache_hint(space_t<Space>, AddrPtr addr,
+    uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
-PTXGEN_HOST_DEVICE auto ld_nc_L1_evict_last_L2_cache_hint_L2_256B(
-  space_t<Space>, AddrPtr addr, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto ld_nc_L1_evict_last_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr,
+    uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
@@ -149,37 +150,39 @@ PTXGEN_HOST_DEVICE auto ld_nc_L1_no_allocate_L2_256B(space_t<Space>, AddrPtr add
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
-PTXGEN_HOST_DEVICE auto ld_nc_L1_no_allocate_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto ld_nc_L1_no_allocate_L2_cache_hint(space_t<Space>, AddrPtr addr,
+    uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
-PTXGEN_HOST_DEVICE auto ld_nc_L1_no_allocate_L2_cache_hint_L2_256B(
-  space_t<Space>, AddrPtr addr, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto ld_nc_L1_no_allocate_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr,
+    uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld_nc_s8(space_t<Space>, AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld_nc_s16(space_t<Space>, AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
-  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
+  (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) ||
+      (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)> ld_nc_L2_cache_hint_s8(const Others&...);
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)> ld_nc_L2_cache_hint_s16(const Others&...);

@@ -11,23 +11,20 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::has {
 
-template <
-  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
+template <class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+    class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_HOST_DEVICE auto mad_lo_cc(AGiven a, BGiven b, CGiven c) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!((detail::is<'u', 64, AType> || detail::is<'s', 64, AType>)) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430))>;
 
-template <
-  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
+template <class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+    class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_HOST_DEVICE auto mad_hi_cc(AGiven a, BGiven b, CGiven c) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!((detail::is<'u', 64, AType> || detail::is<'s', 64, AType>)) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430))>;
 
-template <
-  class DType, int DCount, class AType, int ACount, class BGiven,
-  class BType = detail::beside<4, BGiven, DType, AType>>
+template <class DType, int DCount, class AType, int ACount, class BGiven,
+    class BType = detail::beside<4, BGiven, DType, AType>>
 PTXGEN_HOST_DEVICE auto mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], BGiven b) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(detail::is<'u', 64, DType>) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430))>;

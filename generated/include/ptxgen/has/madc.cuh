@@ -10,30 +10,26 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::has {
 
-template <
-  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
+template <class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+    class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_HOST_DEVICE auto madc_lo(AGiven a, BGiven b, CGiven c) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!((detail::is<'u', 64, AType> || detail::is<'s', 64, AType>)) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430))>;
 
-template <
-  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
+template <class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+    class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_HOST_DEVICE auto madc_lo_cc(AGiven a, BGiven b, CGiven c) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!((detail::is<'u', 64, AType> || detail::is<'s', 64, AType>)) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430))>;
 
-template <
-  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
+template <class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+    class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_HOST_DEVICE auto madc_hi(AGiven a, BGiven b, CGiven c) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!((detail::is<'u', 64, AType> || detail::is<'s', 64, AType>)) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430))>;
 
-template <
-  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
+template <class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+    class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_HOST_DEVICE auto madc_hi_cc(AGiven a, BGiven b, CGiven c) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!((detail::is<'u', 64, AType> || detail::is<'s', 64, AType>)) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430))>;

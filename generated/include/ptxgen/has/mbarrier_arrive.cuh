@@ -41,13 +41,13 @@ PTXGEN_HOST_DEVICE auto mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluste
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800) &&
   (!(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_HOST_DEVICE auto mbarrier_arrive(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t count) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800) &&
   (!(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope>
-PTXGEN_HOST_DEVICE auto mbarrier_arrive(
-  sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t count) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr,
+    uint32_t count) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800) &&
   (!(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860))>;
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_107F)> mbarrier_arrive_multicast_32b(const Others&...);
@@ -62,13 +62,13 @@ template <class AddrPtr, detail::if_address<AddrPtr> = 0>
 PTXGEN_HOST_DEVICE auto mbarrier_arrive_expect_tx(space_cluster_t, AddrPtr addr, uint32_t bytes) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_HOST_DEVICE auto mbarrier_arrive_expect_tx(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_arrive_expect_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t bytes) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800) &&
   (!(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope>
-PTXGEN_HOST_DEVICE auto mbarrier_arrive_expect_tx(
-  sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t bytes) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_arrive_expect_tx(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr,
+    uint32_t bytes) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800) &&
   (!(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860))>;
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_107F)> mbarrier_arrive_expect_tx_multicast_32b(const Others&...);
@@ -80,8 +80,8 @@ template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
 PTXGEN_HOST_DEVICE auto mbarrier_arrive_no_complete(space_t<Space>, AddrPtr addr, uint32_t count) -> constant<bool,
   (PTXGEN_SM >= 80)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_HOST_DEVICE auto mbarrier_arrive_no_complete(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_arrive_no_complete(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t count) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800)>;
 } // namespace ptxgen::detail::has
 #endif

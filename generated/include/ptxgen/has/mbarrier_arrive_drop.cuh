@@ -32,24 +32,23 @@ template <class AddrPtr, detail::if_address<AddrPtr> = 0>
 PTXGEN_HOST_DEVICE auto mbarrier_arrive_drop(space_cluster_t, AddrPtr addr, uint32_t count) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_HOST_DEVICE auto mbarrier_arrive_drop(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800) &&
   (!(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope>
-PTXGEN_HOST_DEVICE auto mbarrier_arrive_drop(
-  sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluster_t,
+    AddrPtr addr) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800) &&
   (!(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_HOST_DEVICE auto mbarrier_arrive_drop(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t count) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800) &&
   (!(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope>
-PTXGEN_HOST_DEVICE auto mbarrier_arrive_drop(
-  sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t count) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr,
+    uint32_t count) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800) &&
   (!(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860))>;
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_107F)> mbarrier_arrive_drop_multicast(const Others&...);
@@ -58,21 +57,19 @@ template <class AddrPtr, detail::if_address<AddrPtr> = 0>
 PTXGEN_HOST_DEVICE auto mbarrier_arrive_drop_expect_tx(AddrPtr addr, uint32_t bytes) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
-PTXGEN_HOST_DEVICE auto mbarrier_arrive_drop_expect_tx(
-  space_t<Space>, AddrPtr addr, uint32_t bytes) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_arrive_drop_expect_tx(space_t<Space>, AddrPtr addr, uint32_t bytes) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0>
-PTXGEN_HOST_DEVICE auto mbarrier_arrive_drop_expect_tx(
-  space_cluster_t, AddrPtr addr, uint32_t bytes) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_arrive_drop_expect_tx(space_cluster_t, AddrPtr addr, uint32_t bytes) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_HOST_DEVICE auto mbarrier_arrive_drop_expect_tx(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_arrive_drop_expect_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t bytes) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800) &&
   (!(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope>
-PTXGEN_HOST_DEVICE auto mbarrier_arrive_drop_expect_tx(
-  sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t bytes) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_arrive_drop_expect_tx(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr,
+    uint32_t bytes) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800) &&
   (!(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860))>;
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_107F)> mbarrier_arrive_drop_expect_tx_multicast(const Others&...);
@@ -81,12 +78,11 @@ template <class AddrPtr, detail::if_address<AddrPtr> = 0>
 PTXGEN_HOST_DEVICE auto mbarrier_arrive_drop_no_complete(AddrPtr addr, uint32_t count) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
-PTXGEN_HOST_DEVICE auto mbarrier_arrive_drop_no_complete(
-  space_t<Space>, AddrPtr addr, uint32_t count) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_arrive_drop_no_complete(space_t<Space>, AddrPtr addr, uint32_t count) -> constant<bool,
   (PTXGEN_SM >= 80)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_HOST_DEVICE auto mbarrier_arrive_drop_no_complete(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_arrive_drop_no_complete(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t count) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800)>;
 } // namespace ptxgen::detail::has
 #endif

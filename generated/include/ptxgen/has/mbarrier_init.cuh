@@ -22,8 +22,7 @@ template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
 PTXGEN_HOST_DEVICE auto mbarrier_init(space_t<Space>, AddrPtr addr, uint32_t count) -> constant<bool,
   (PTXGEN_SM >= 80)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_layout Layout, dot_space Space>
-PTXGEN_HOST_DEVICE auto mbarrier_init(
-  layout_t<Layout>, space_t<Space>, AddrPtr addr, uint32_t count) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_init(layout_t<Layout>, space_t<Space>, AddrPtr addr, uint32_t count) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
 } // namespace ptxgen::detail::has
 #endif

@@ -15,8 +15,7 @@ template <class = void>
 PTXGEN_HOST_DEVICE auto mbarrier_pending_count(detail::mbarrier_state_operand state) -> constant<bool,
   (PTXGEN_SM >= 80)>;
 template <dot_layout Layout>
-PTXGEN_HOST_DEVICE auto mbarrier_pending_count(
-  layout_t<Layout>, detail::mbarrier_state_operand state) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_pending_count(layout_t<Layout>, detail::mbarrier_state_operand state) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
 } // namespace ptxgen::detail::has
 #endif

@@ -20,100 +20,86 @@ template <class AddrPtr, detail::if_address<AddrPtr> = 0>
 PTXGEN_HOST_DEVICE auto mbarrier_test_wait(AddrPtr addr, detail::mbarrier_state_operand state) -> constant<bool,
   (PTXGEN_SM >= 80)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope>
-PTXGEN_HOST_DEVICE auto mbarrier_test_wait(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_state_operand state) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800) &&
   (!(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
-PTXGEN_HOST_DEVICE auto mbarrier_test_wait(
-  space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_test_wait(space_t<Space>, AddrPtr addr,
+    detail::mbarrier_state_operand state) -> constant<bool,
   (PTXGEN_SM >= 80)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_HOST_DEVICE auto mbarrier_test_wait(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::mbarrier_state_operand state) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800) &&
   (!(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-PTXGEN_HOST_DEVICE auto mbarrier_test_wait(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
-  detail::mbarrier_state_operand state) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
+    AddrPtr addr, detail::mbarrier_state_operand state) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-PTXGEN_HOST_DEVICE auto mbarrier_test_wait(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
-  detail::mbarrier_state_operand state) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
+    uint8_t& report, AddrPtr addr, detail::mbarrier_state_operand state) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space>
-PTXGEN_HOST_DEVICE auto mbarrier_test_wait(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
-  detail::mbarrier_state_operand state) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    dot_space Space>
+PTXGEN_HOST_DEVICE auto mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    bool& reported, AddrPtr addr, detail::mbarrier_state_operand state) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space>
-PTXGEN_HOST_DEVICE auto mbarrier_test_wait(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
-  AddrPtr addr, detail::mbarrier_state_operand state) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    dot_space Space>
+PTXGEN_HOST_DEVICE auto mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    bool& reported, uint8_t& report, AddrPtr addr, detail::mbarrier_state_operand state) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0>
-PTXGEN_HOST_DEVICE auto mbarrier_test_wait_parity(
-  AddrPtr addr, detail::mbarrier_parity_operand phase) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_test_wait_parity(AddrPtr addr, detail::mbarrier_parity_operand phase) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope>
-PTXGEN_HOST_DEVICE auto mbarrier_test_wait_parity(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_test_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800) &&
   (!(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
-PTXGEN_HOST_DEVICE auto mbarrier_test_wait_parity(
-  space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_test_wait_parity(space_t<Space>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_HOST_DEVICE auto mbarrier_test_wait_parity(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_test_wait_parity(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800) &&
   (!(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-PTXGEN_HOST_DEVICE auto mbarrier_test_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
-  detail::mbarrier_parity_operand phase) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    bool& reported, AddrPtr addr, detail::mbarrier_parity_operand phase) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-PTXGEN_HOST_DEVICE auto mbarrier_test_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
-  detail::mbarrier_parity_operand phase) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    bool& reported, uint8_t& report, AddrPtr addr, detail::mbarrier_parity_operand phase) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-PTXGEN_HOST_DEVICE auto mbarrier_test_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space>
-PTXGEN_HOST_DEVICE auto mbarrier_test_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
-  detail::mbarrier_parity_operand phase) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    dot_space Space>
+PTXGEN_HOST_DEVICE auto mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, bool& reported, AddrPtr addr, detail::mbarrier_parity_operand phase) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space>
-PTXGEN_HOST_DEVICE auto mbarrier_test_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
-  AddrPtr addr, detail::mbarrier_parity_operand phase) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    dot_space Space>
+PTXGEN_HOST_DEVICE auto mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr,
+    detail::mbarrier_parity_operand phase) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space>
-PTXGEN_HOST_DEVICE auto mbarrier_test_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-  detail::mbarrier_parity_operand phase) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    dot_space Space>
+PTXGEN_HOST_DEVICE auto mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
 } // namespace ptxgen::detail::has
 #endif

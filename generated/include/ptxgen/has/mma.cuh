@@ -61,156 +61,156 @@ template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM 
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870)> mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(any = {}, any = {}, any = {}, any = {}, const Others&...);
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
-  DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(DType (&d)[2], const AType (&a)[4], const BType (&b)[2],
+    const CType (&c)[2]) -> constant<bool,
   (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870)>;
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) -> constant<bool,
   (PTXGEN_SM_120F || PTXGEN_SM_120A)>;
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  -> decltype(has::mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)));
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+  -> decltype(has::mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(detail::output<2, true>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<2, true>(c)));
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  -> decltype(has::mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)));
+  -> decltype(has::mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<2, true>(c)));
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
-  DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(DType (&d)[2], const AType (&a)[4], const BType (&b)[2],
+    const CType (&c)[2]) -> constant<bool,
   (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870)>;
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) -> constant<bool,
   (PTXGEN_SM_120F || PTXGEN_SM_120A)>;
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  -> decltype(has::mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)));
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+  -> decltype(has::mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(detail::output<2, true>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<2, true>(c)));
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  -> decltype(has::mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)));
+  -> decltype(has::mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<2, true>(c)));
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
-  DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(DType (&d)[2], const AType (&a)[4], const BType (&b)[2],
+    const CType (&c)[2]) -> constant<bool,
   (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870)>;
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) -> constant<bool,
   (PTXGEN_SM_120F || PTXGEN_SM_120A)>;
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  -> decltype(has::mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)));
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+  -> decltype(has::mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(detail::output<2, true>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<2, true>(c)));
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  -> decltype(has::mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)));
+  -> decltype(has::mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<2, true>(c)));
 
 template <class DType, class AType, class BType, class CType>
-PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
-  DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(DType (&d)[2], const AType (&a)[4], const BType (&b)[2],
+    const CType (&c)[2]) -> constant<bool,
   (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870)>;
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) -> constant<bool,
   (PTXGEN_SM_120F || PTXGEN_SM_120A)>;
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  -> decltype(has::mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)));
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+  -> decltype(has::mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(detail::output<2, true>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<2, true>(c)));
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  -> decltype(has::mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)));
+  -> decltype(has::mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<2, true>(c)));
 
 template <class AType, class BType>
-PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(float (&d)[4], const AType (&a)[4], const BType (&b)[2],
+    const float (&c)[4]) -> constant<bool,
   (PTXGEN_SM >= 89 && PTXGEN_PTX >= 840)>;
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) -> constant<bool,
   (PTXGEN_SM_120F || PTXGEN_SM_120A)>;
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  -> decltype(has::mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)));
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+  -> decltype(has::mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c)));
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  -> decltype(has::mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)));
+  -> decltype(has::mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c)));
 
 template <class AType, class BType>
-PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(float (&d)[4], const AType (&a)[4], const BType (&b)[2],
+    const float (&c)[4]) -> constant<bool,
   (PTXGEN_SM >= 89 && PTXGEN_PTX >= 840)>;
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) -> constant<bool,
   (PTXGEN_SM_120F || PTXGEN_SM_120A)>;
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  -> decltype(has::mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)));
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+  -> decltype(has::mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c)));
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  -> decltype(has::mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)));
+  -> decltype(has::mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c)));
 
 template <class AType, class BType>
-PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(float (&d)[4], const AType (&a)[4], const BType (&b)[2],
+    const float (&c)[4]) -> constant<bool,
   (PTXGEN_SM >= 89 && PTXGEN_PTX >= 840)>;
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) -> constant<bool,
   (PTXGEN_SM_120F || PTXGEN_SM_120A)>;
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  -> decltype(has::mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)));
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+  -> decltype(has::mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c)));
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  -> decltype(has::mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)));
+  -> decltype(has::mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c)));
 
 template <class AType, class BType>
-PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(float (&d)[4], const AType (&a)[4], const BType (&b)[2],
+    const float (&c)[4]) -> constant<bool,
   (PTXGEN_SM >= 89 && PTXGEN_PTX >= 840)>;
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) -> constant<bool,
   (PTXGEN_SM_120F || PTXGEN_SM_120A)>;
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  -> decltype(has::mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)));
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+  -> decltype(has::mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c)));
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  -> decltype(has::mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)));
+  -> decltype(has::mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c)));
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_120F || PTXGEN_SM_120A)> mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(any = {}, any = {}, any = {}, any = {}, any = {}, const Others&...);
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_120F || PTXGEN_SM_120A)> mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(any = {}, any = {}, any = {}, any = {}, any = {}, const Others&...);
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_120F || PTXGEN_SM_120A)> mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(any = {}, any = {}, any = {}, any = {}, any = {}, const Others&...);

@@ -38,96 +38,96 @@ template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_120F || PTXGEN_SM_120A)> mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(any = {}, any = {}, any = {}, any = {}, any = {}, const Others&...);
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_HOST_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(float (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) -> constant<bool,
   (PTXGEN_SM >= 89 && PTXGEN_PTX >= 850)>;
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_HOST_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) -> constant<bool,
   (PTXGEN_SM_120F || PTXGEN_SM_120A)>;
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  -> decltype(has::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...));
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  -> decltype(has::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...));
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others)
+  -> decltype(has::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...));
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others)
+  -> decltype(has::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32<Explicit...>(kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...));
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_HOST_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(float (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) -> constant<bool,
   (PTXGEN_SM >= 89 && PTXGEN_PTX >= 850)>;
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_HOST_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) -> constant<bool,
   (PTXGEN_SM_120F || PTXGEN_SM_120A)>;
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  -> decltype(has::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...));
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  -> decltype(has::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...));
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others)
+  -> decltype(has::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...));
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others)
+  -> decltype(has::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32<Explicit...>(kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...));
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_HOST_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(float (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) -> constant<bool,
   (PTXGEN_SM >= 89 && PTXGEN_PTX >= 850)>;
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_HOST_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) -> constant<bool,
   (PTXGEN_SM_120F || PTXGEN_SM_120A)>;
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  -> decltype(has::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...));
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  -> decltype(has::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...));
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others)
+  -> decltype(has::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...));
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others)
+  -> decltype(has::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32<Explicit...>(kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...));
 
 template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-PTXGEN_HOST_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(float (&d)[4], const AType (&a)[4],
+    const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) -> constant<bool,
   (PTXGEN_SM >= 89 && PTXGEN_PTX >= 850)>;
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_HOST_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) -> constant<bool,
+PTXGEN_HOST_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) -> constant<bool,
   (PTXGEN_SM_120F || PTXGEN_SM_120A)>;
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  -> decltype(has::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...));
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  -> decltype(has::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...));
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others)
+  -> decltype(has::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...));
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others)
+  -> decltype(has::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32<Explicit...>(kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...));
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_120F || PTXGEN_SM_120A)> mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(any = {}, any = {}, any = {}, any = {}, any = {}, const Others&...);
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_120F || PTXGEN_SM_120A)> mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(any = {}, any = {}, any = {}, any = {}, any = {}, const Others&...);
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_120F || PTXGEN_SM_120A)> mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(any = {}, any = {}, any = {}, any = {}, any = {}, const Others&...);

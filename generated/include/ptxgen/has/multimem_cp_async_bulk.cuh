@@ -14,21 +14,22 @@
 namespace ptxgen::detail::has {
 
 template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From>
-PTXGEN_HOST_DEVICE auto multimem_cp_async_bulk(
-  space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) -> constant<bool,
+PTXGEN_HOST_DEVICE auto multimem_cp_async_bulk(space_t<To>, space_t<From>, void* dst, SrcPtr src,
+    uint32_t size) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 910)>;
 template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_HOST_DEVICE auto multimem_cp_async_bulk(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) -> constant<bool,
-  ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))>;
+PTXGEN_HOST_DEVICE auto multimem_cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst,
+    SrcPtr src, uint32_t size) -> constant<bool,
+  ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) ||
+      (PTXGEN_SM_101F && PTXGEN_PTX >= 930))>;
 
 template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From>
-PTXGEN_HOST_DEVICE auto multimem_cp_async_bulk_cp_mask(
-  space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) -> constant<bool,
+PTXGEN_HOST_DEVICE auto multimem_cp_async_bulk_cp_mask(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
+    uint16_t byte_mask) -> constant<bool,
   (PTXGEN_SM >= 100 && PTXGEN_PTX >= 910)>;
 template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-PTXGEN_HOST_DEVICE auto multimem_cp_async_bulk_cp_mask(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) -> constant<bool,
+PTXGEN_HOST_DEVICE auto multimem_cp_async_bulk_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+    void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) -> constant<bool,
   ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))>;
 } // namespace ptxgen::detail::has
 #endif

@@ -14,17 +14,15 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::has {
 
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To,
-  dot_space From, dot_op Op>
-PTXGEN_HOST_DEVICE auto multimem_cp_reduce_async_bulk(
-  space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To,
+    dot_space From, dot_op Op>
+PTXGEN_HOST_DEVICE auto multimem_cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
+    uint32_t size) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 910)>;
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, dot_op Op>
-PTXGEN_HOST_DEVICE auto multimem_cp_reduce_async_bulk(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) -> constant<bool,
+template <class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_sem Sem,
+    dot_scope Scope, dot_space To, dot_space From, dot_op Op>
+PTXGEN_HOST_DEVICE auto multimem_cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
+    DstPtr dst, SrcPtr src, uint32_t size) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)> multimem_cp_reduce_async_bulk_noftz(const Others&...);
 } // namespace ptxgen::detail::has

@@ -21,19 +21,17 @@ PTXGEN_HOST_DEVICE auto red(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> val
   (PTXGEN_SM > 0) &&
   (!(detail::is<'f', 64, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 60))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(detail::is<'f', 64, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 60))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op>
-PTXGEN_HOST_DEVICE auto red(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
   (PTXGEN_SM >= 60) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value) -> constant<bool,
   (PTXGEN_SM >= 60) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90))>;
@@ -41,18 +39,18 @@ template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op
 PTXGEN_HOST_DEVICE auto red(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
   (PTXGEN_SM >= 70)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_HOST_DEVICE auto red(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90))>;
@@ -60,34 +58,30 @@ template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int ValueCo
 PTXGEN_HOST_DEVICE auto red(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, int ValueCount>
-PTXGEN_HOST_DEVICE auto red(
-  space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red(space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int ValueCount>
-PTXGEN_HOST_DEVICE auto red(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red(scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
-PTXGEN_HOST_DEVICE auto red(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
+PTXGEN_HOST_DEVICE auto red(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int ValueCount>
 PTXGEN_HOST_DEVICE auto red(sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount>
-PTXGEN_HOST_DEVICE auto red(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount>
-PTXGEN_HOST_DEVICE auto red(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto red(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red(OpType op, AddrType addr, ValueType&& value)
@@ -95,191 +89,178 @@ PTXGEN_DEVICE auto red(OpType op, AddrType addr, ValueType&& value)
 template <class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red(SpaceType space, OpType op, AddrType addr, ValueType&& value)
   -> decltype(has::red(space, op, addr, detail::stored<detail::pointee<AddrType>>(value)));
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red(ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
   -> decltype(has::red(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)));
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
-  detail::if_held<ValueType&&> = 0>
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red(SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
   -> decltype(has::red(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)));
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_L2_cache_hint(
-  op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_L2_cache_hint(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
+    uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_L2_cache_hint(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
+    uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_L2_cache_hint(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
+    uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_L2_cache_hint(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_L2_cache_hint(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_L2_cache_hint(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
+    uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_L2_cache_hint(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
-  uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_L2_cache_hint(
-  op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_L2_cache_hint(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
+    uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_L2_cache_hint(
-  space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
+    uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_L2_cache_hint(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
+    uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_L2_cache_hint(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
+PTXGEN_HOST_DEVICE auto red_L2_cache_hint(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_L2_cache_hint(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
+    uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_L2_cache_hint(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto red_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_L2_cache_hint(OpType op, AddrType addr, ValueType&& value, Others... others)
   -> decltype(has::red_L2_cache_hint(op, addr, detail::stored<detail::pointee<AddrType>>(value), others...));
-template <
-  class SpaceType, class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
+template <class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_L2_cache_hint(SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
   -> decltype(has::red_L2_cache_hint(space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...));
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_L2_cache_hint(
-  ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::red_L2_cache_hint(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...));
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_L2_cache_hint(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::red_L2_cache_hint(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...));
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_L2_cache_hint(ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value,
+    Others... others)
+  -> decltype(has::red_L2_cache_hint(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value),
+      others...));
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_L2_cache_hint(SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value, Others... others)
+  -> decltype(has::red_L2_cache_hint(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value),
+      others...));
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_f16(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_f16(op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_f16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_f16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_f16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_f16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_f16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_f16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_f16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_f16(
-  op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_f16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_f16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_f16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_f16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_f16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_f16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_f16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_f16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_f16(OpType op, AddrType addr, ValueType&& value)
@@ -287,99 +268,90 @@ PTXGEN_DEVICE auto red_noftz_f16(OpType op, AddrType addr, ValueType&& value)
 template <class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_f16(SpaceType space, OpType op, AddrType addr, ValueType&& value)
   -> decltype(has::red_noftz_f16(space, op, addr, detail::stored<detail::pointee<AddrType>>(value)));
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_f16(ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
   -> decltype(has::red_noftz_f16(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)));
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_f16(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_f16(SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value)
   -> decltype(has::red_noftz_f16(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)));
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_f16x2(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_f16x2(op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_f16x2(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_f16x2(space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_f16x2(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_f16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_f16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_f16x2(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_f16x2(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_f16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_f16x2(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_f16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_f16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_f16x2(
-  op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_f16x2(
-  space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_f16x2(space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_f16x2(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_f16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_f16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_f16x2(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_f16x2(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_f16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_f16x2(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_f16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_f16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_f16x2(OpType op, AddrType addr, ValueType&& value)
@@ -387,91 +359,82 @@ PTXGEN_DEVICE auto red_noftz_f16x2(OpType op, AddrType addr, ValueType&& value)
 template <class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_f16x2(SpaceType space, OpType op, AddrType addr, ValueType&& value)
   -> decltype(has::red_noftz_f16x2(space, op, addr, detail::stored<detail::pointee<AddrType>>(value)));
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_f16x2(ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
   -> decltype(has::red_noftz_f16x2(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)));
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_f16x2(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_f16x2(SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value)
   -> decltype(has::red_noftz_f16x2(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)));
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_bf16(op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_bf16(space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_bf16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_bf16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_bf16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_bf16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16(
-  op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_bf16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_bf16(space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_bf16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_bf16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_bf16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_bf16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_bf16(OpType op, AddrType addr, ValueType&& value)
@@ -479,91 +442,82 @@ PTXGEN_DEVICE auto red_noftz_bf16(OpType op, AddrType addr, ValueType&& value)
 template <class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_bf16(SpaceType space, OpType op, AddrType addr, ValueType&& value)
   -> decltype(has::red_noftz_bf16(space, op, addr, detail::stored<detail::pointee<AddrType>>(value)));
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_bf16(ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
   -> decltype(has::red_noftz_bf16(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)));
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_bf16(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_bf16(SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value)
   -> decltype(has::red_noftz_bf16(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)));
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(
-  op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(
-  space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_bf16x2(OpType op, AddrType addr, ValueType&& value)
@@ -571,425 +525,386 @@ PTXGEN_DEVICE auto red_noftz_bf16x2(OpType op, AddrType addr, ValueType&& value)
 template <class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_bf16x2(SpaceType space, OpType op, AddrType addr, ValueType&& value)
   -> decltype(has::red_noftz_bf16x2(space, op, addr, detail::stored<detail::pointee<AddrType>>(value)));
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_bf16x2(ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
   -> decltype(has::red_noftz_bf16x2(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)));
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_bf16x2(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_bf16x2(SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value)
   -> decltype(has::red_noftz_bf16x2(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)));
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)> red_noftz(any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, const Others&...);
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(
-  op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
+    uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(OpType op, AddrType addr, ValueType&& value, Others... others)
   -> decltype(has::red_noftz_L2_cache_hint_f16(op, addr, detail::stored<detail::pointee<AddrType>>(value), others...));
-template <
-  class SpaceType, class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(
-  SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::red_noftz_L2_cache_hint_f16(space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...));
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(
-  ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::red_noftz_L2_cache_hint_f16(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...));
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::red_noftz_L2_cache_hint_f16(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...));
+template <class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(SpaceType space, OpType op, AddrType addr, ValueType&& value,
+    Others... others)
+  -> decltype(has::red_noftz_L2_cache_hint_f16(space, op, addr, detail::stored<detail::pointee<AddrType>>(value),
+      others...));
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value, Others... others)
+  -> decltype(has::red_noftz_L2_cache_hint_f16(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value),
+      others...));
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value, Others... others)
+  -> decltype(has::red_noftz_L2_cache_hint_f16(sem, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...));
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(
-  op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
+    uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(
-  space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_f16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(OpType op, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::red_noftz_L2_cache_hint_f16x2(op, addr, detail::stored<detail::pointee<AddrType>>(value), others...));
-template <
-  class SpaceType, class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(
-  SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::red_noftz_L2_cache_hint_f16x2(space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...));
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(
-  ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::red_noftz_L2_cache_hint_f16x2(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...));
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::red_noftz_L2_cache_hint_f16x2(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...));
+  -> decltype(has::red_noftz_L2_cache_hint_f16x2(op, addr, detail::stored<detail::pointee<AddrType>>(value),
+      others...));
+template <class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(SpaceType space, OpType op, AddrType addr, ValueType&& value,
+    Others... others)
+  -> decltype(has::red_noftz_L2_cache_hint_f16x2(space, op, addr, detail::stored<detail::pointee<AddrType>>(value),
+      others...));
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value, Others... others)
+  -> decltype(has::red_noftz_L2_cache_hint_f16x2(scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...));
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(SemType sem, ScopeType scope, SpaceType space, OpType op,
+    AddrType addr, ValueType&& value, Others... others)
+  -> decltype(has::red_noftz_L2_cache_hint_f16x2(sem, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...));
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(
-  op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
+    uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(OpType op, AddrType addr, ValueType&& value, Others... others)
   -> decltype(has::red_noftz_L2_cache_hint_bf16(op, addr, detail::stored<detail::pointee<AddrType>>(value), others...));
-template <
-  class SpaceType, class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(
-  SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::red_noftz_L2_cache_hint_bf16(space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...));
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(
-  ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::red_noftz_L2_cache_hint_bf16(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...));
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::red_noftz_L2_cache_hint_bf16(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...));
+template <class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(SpaceType space, OpType op, AddrType addr, ValueType&& value,
+    Others... others)
+  -> decltype(has::red_noftz_L2_cache_hint_bf16(space, op, addr, detail::stored<detail::pointee<AddrType>>(value),
+      others...));
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value, Others... others)
+  -> decltype(has::red_noftz_L2_cache_hint_bf16(scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...));
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value, Others... others)
+  -> decltype(has::red_noftz_L2_cache_hint_bf16(sem, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...));
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
-  op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
+    uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
-  space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+    int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto red_noftz_L2_cache_hint_bf16x2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(OpType op, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::red_noftz_L2_cache_hint_bf16x2(op, addr, detail::stored<detail::pointee<AddrType>>(value), others...));
-template <
-  class SpaceType, class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
-  SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::red_noftz_L2_cache_hint_bf16x2(space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...));
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
-  ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::red_noftz_L2_cache_hint_bf16x2(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...));
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::red_noftz_L2_cache_hint_bf16x2(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...));
+  -> decltype(has::red_noftz_L2_cache_hint_bf16x2(op, addr, detail::stored<detail::pointee<AddrType>>(value),
+      others...));
+template <class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(SpaceType space, OpType op, AddrType addr, ValueType&& value,
+    Others... others)
+  -> decltype(has::red_noftz_L2_cache_hint_bf16x2(space, op, addr, detail::stored<detail::pointee<AddrType>>(value),
+      others...));
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value, Others... others)
+  -> decltype(has::red_noftz_L2_cache_hint_bf16x2(scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...));
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(SemType sem, ScopeType scope, SpaceType space, OpType op,
+    AddrType addr, ValueType&& value, Others... others)
+  -> decltype(has::red_noftz_L2_cache_hint_bf16x2(sem, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...));
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)> red_noftz_L2_cache_hint(any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, const Others&...);
 } // namespace ptxgen::detail::has
 #endif

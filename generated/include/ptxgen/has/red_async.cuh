@@ -14,21 +14,19 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::has {
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_async(
-  op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, BarrierPtr barrier) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_op Op>
+PTXGEN_HOST_DEVICE auto red_async(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
+    BarrierPtr barrier) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_async(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
-  BarrierPtr barrier) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
+PTXGEN_HOST_DEVICE auto red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value, BarrierPtr barrier) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_HOST_DEVICE auto red_async(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value) -> constant<bool,
   (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)>;
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)> red_async_mmio(const Others&...);
 } // namespace ptxgen::detail::has

@@ -18,136 +18,129 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::has {
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto st(
-  AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto st(AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto st(AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) ||
+      (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto st(
-  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto st(space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+    Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto st(
-  space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValueType, int ValueCount,
+    class... Hints, detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto st(space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount],
+    Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) ||
+      (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto st(
-  sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto st(sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+    Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto st(
-  sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto st(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto st(
-  sem_t<Sem>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) -> constant<bool,
+  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) ||
+      (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880))>;
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto st(sem_t<Sem>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+    Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)) &&
   (!(Space == dot_space::local) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 910))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class ValueType, int ValueCount,
-  class... Hints, detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto st(
-  sem_t<Sem>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class ValueType, int ValueCount,
+    class... Hints, detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto st(sem_t<Sem>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount],
+    Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) ||
+      (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(Space == dot_space::local) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 910))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto st(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+    Hints...) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
-  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840)) &&
+  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
+      (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
-  class... Hints, detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto st(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
+    class... Hints, detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount],
+    Hints...) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) ||
+      (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto st(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, Hints...) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
-  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840)) &&
+  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
+      (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType,
-  int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto st(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
+    class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], Hints...) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) ||
+      (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
@@ -157,103 +150,95 @@ PTXGEN_DEVICE auto st(AddrType addr, ValueType&& value, Others... others)
 template <class SpaceType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto st(SpaceType space, AddrType addr, ValueType&& value, Others... others)
   -> decltype(has::st(space, addr, detail::stored<detail::pointee<AddrType>>(value), others...));
-template <
-  class SemType, class SpaceType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
+template <class SemType, class SpaceType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto st(SemType sem, SpaceType space, AddrType addr, ValueType&& value, Others... others)
   -> decltype(has::st(sem, space, addr, detail::stored<detail::pointee<AddrType>>(value), others...));
-template <
-  class SemType, class ScopeType, class SpaceType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto st(
-  SemType sem, ScopeType scope, SpaceType space, AddrType addr, ValueType&& value, Others... others)
+template <class SemType, class ScopeType, class SpaceType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto st(SemType sem, ScopeType scope, SpaceType space, AddrType addr, ValueType&& value, Others... others)
   -> decltype(has::st(sem, scope, space, addr, detail::stored<detail::pointee<AddrType>>(value), others...));
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto st_L2_cache_hint(
-  AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy, Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto st_L2_cache_hint(AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+    uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto st_L2_cache_hint(
-  AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto st_L2_cache_hint(AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy,
+    Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto st_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy, Hints...) -> constant<bool,
+  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) ||
+      (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880))>;
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto st_L2_cache_hint(space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto st_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValueType, int ValueCount,
+    class... Hints, detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto st_L2_cache_hint(space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount],
+    uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto st_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy,
-  Hints...) -> constant<bool,
+  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) ||
+      (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880))>;
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
-  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840)) &&
+  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
+      (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
-  class... Hints, detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto st_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
+    class... Hints, detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount],
+    uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) ||
+      (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
-  auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto st_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy, Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
+    auto L1Hint = detail::hint<dot_L1, Hints::value...>(), auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
-  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840)) &&
+  (!(Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>) ||
+      (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType,
-  int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
-  auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto st_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy,
-  Hints...) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
+    class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
+    auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) ||
+      (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto st_L2_cache_hint(AddrType addr, ValueType&& value, Others... others)
@@ -261,70 +246,68 @@ PTXGEN_DEVICE auto st_L2_cache_hint(AddrType addr, ValueType&& value, Others... 
 template <class SpaceType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto st_L2_cache_hint(SpaceType space, AddrType addr, ValueType&& value, Others... others)
   -> decltype(has::st_L2_cache_hint(space, addr, detail::stored<detail::pointee<AddrType>>(value), others...));
-template <
-  class SemType, class ScopeType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto st_L2_cache_hint(
-  SemType sem, ScopeType scope, AddrType addr, ValueType&& value, Others... others)
+template <class SemType, class ScopeType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto st_L2_cache_hint(SemType sem, ScopeType scope, AddrType addr, ValueType&& value, Others... others)
   -> decltype(has::st_L2_cache_hint(sem, scope, addr, detail::stored<detail::pointee<AddrType>>(value), others...));
-template <
-  class SemType, class ScopeType, class SpaceType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto st_L2_cache_hint(
-  SemType sem, ScopeType scope, SpaceType space, AddrType addr, ValueType&& value, Others... others)
-  -> decltype(has::st_L2_cache_hint(sem, scope, space, addr, detail::stored<detail::pointee<AddrType>>(value), others...));
+template <class SemType, class ScopeType, class SpaceType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto st_L2_cache_hint(SemType sem, ScopeType scope, SpaceType space, AddrType addr, ValueType&& value,
+    Others... others)
+  -> decltype(has::st_L2_cache_hint(sem, scope, space, addr, detail::stored<detail::pointee<AddrType>>(value),
+      others...));
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
-PTXGEN_HOST_DEVICE auto st_L1_evict_first(
-  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto st_L1_evict_first(space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830))>;
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
-PTXGEN_HOST_DEVICE auto st_L1_evict_first_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto st_L1_evict_first_L2_cache_hint(space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
-PTXGEN_HOST_DEVICE auto st_L1_evict_last(
-  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto st_L1_evict_last(space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830))>;
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
-PTXGEN_HOST_DEVICE auto st_L1_evict_last_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto st_L1_evict_last_L2_cache_hint(space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
-PTXGEN_HOST_DEVICE auto st_L1_no_allocate(
-  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto st_L1_no_allocate(space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830))>;
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space>
-PTXGEN_HOST_DEVICE auto st_L1_no_allocate_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
+PTXGEN_HOST_DEVICE auto st_L1_no_allocate_L2_cache_hint(space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(detail::is<'b', 256, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830))>;
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope>
-PTXGEN_HOST_DEVICE auto st_mmio(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto st_mmio(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820) &&
   (!(Sem == dot_sem::release) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 930)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_HOST_DEVICE auto st_mmio(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820) &&
   (!(Sem == dot_sem::release) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 930)) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840))>;

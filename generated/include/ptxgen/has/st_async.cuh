@@ -16,32 +16,29 @@
 namespace ptxgen::detail::has {
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0>
-PTXGEN_HOST_DEVICE auto st_async(
-  AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, BarrierPtr barrier) -> constant<bool,
+PTXGEN_HOST_DEVICE auto st_async(AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+    BarrierPtr barrier) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 920))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
-  class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto st_async(
-  AddrPtr addr, const ValueType (&value)[ValueCount], BarrierPtr barrier) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto st_async(AddrPtr addr, const ValueType (&value)[ValueCount],
+    BarrierPtr barrier) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
-  dot_space Space>
-PTXGEN_HOST_DEVICE auto st_async(
-  space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, BarrierPtr barrier) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space Space>
+PTXGEN_HOST_DEVICE auto st_async(space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+    BarrierPtr barrier) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810) &&
   (!(detail::is<'b', 128, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 920))>;
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
-  dot_space Space, class ValueType, int ValueCount>
-PTXGEN_HOST_DEVICE auto st_async(
-  space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], BarrierPtr barrier) -> constant<bool,
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space Space, class ValueType, int ValueCount>
+PTXGEN_HOST_DEVICE auto st_async(space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount],
+    BarrierPtr barrier) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_HOST_DEVICE auto st_async(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
+PTXGEN_HOST_DEVICE auto st_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)>;
 template <class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto st_async(AddrType addr, ValueType&& value, Others... others)

@@ -12,69 +12,66 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::has {
 
-template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto sured_b_1d(
-  op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) -> constant<bool,
+template <dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value,
+    Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(detail::in<Op, dot_op::max, dot_op::min> && detail::is<'u', 64, ValueType>) || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810)) &&
+  (!(detail::in<Op, dot_op::max, dot_op::min> && detail::is<'u', 64, ValueType>) ||
+      (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810)) &&
   (!(detail::is<'s', 64, ValueType>) || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810))>;
 template <class OpType, class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sured_b_1d(OpType op, SurfaceType surface, CoordsType&& coords, Others... others)
   -> decltype(has::sured_b_1d(op, surface, detail::input<1>(coords), others...));
 
-template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto sured_b_2d(
-  op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) -> constant<bool,
+template <dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value,
+    Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(detail::in<Op, dot_op::max, dot_op::min> && detail::is<'u', 64, ValueType>) || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810)) &&
+  (!(detail::in<Op, dot_op::max, dot_op::min> && detail::is<'u', 64, ValueType>) ||
+      (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810)) &&
   (!(detail::is<'s', 64, ValueType>) || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810))>;
 template <class OpType, class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sured_b_2d(OpType op, SurfaceType surface, CoordsType&& coords, Others... others)
   -> decltype(has::sured_b_2d(op, surface, detail::input<2>(coords), others...));
 
-template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto sured_b_3d(
-  op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) -> constant<bool,
+template <dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value,
+    Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(detail::in<Op, dot_op::max, dot_op::min> && detail::is<'u', 64, ValueType>) || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810)) &&
+  (!(detail::in<Op, dot_op::max, dot_op::min> && detail::is<'u', 64, ValueType>) ||
+      (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810)) &&
   (!(detail::is<'s', 64, ValueType>) || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810))>;
 template <class OpType, class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sured_b_3d(OpType op, SurfaceType surface, CoordsType&& coords, Others... others)
   -> decltype(has::sured_b_3d(op, surface, detail::input<4>(coords), others...));
 
-template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto sured_p_1d(
-  op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) -> constant<bool,
+template <dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto sured_p_1d(op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value,
+    Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(sizeof(ValueType) == 8) || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810))>;
 template <class OpType, class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sured_p_1d(OpType op, SurfaceType surface, CoordsType&& coords, Others... others)
   -> decltype(has::sured_p_1d(op, surface, detail::input<1>(coords), others...));
 
-template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto sured_p_2d(
-  op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) -> constant<bool,
+template <dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto sured_p_2d(op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value,
+    Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(sizeof(ValueType) == 8) || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810))>;
 template <class OpType, class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto sured_p_2d(OpType op, SurfaceType surface, CoordsType&& coords, Others... others)
   -> decltype(has::sured_p_2d(op, surface, detail::input<2>(coords), others...));
 
-template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto sured_p_3d(
-  op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) -> constant<bool,
+template <dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto sured_p_3d(op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value,
+    Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(sizeof(ValueType) == 8) || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810))>;
 template <class OpType, class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>

@@ -18,266 +18,264 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::has {
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
-  auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) -> constant<bool,
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
+    auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate,
+    Hints...) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107F)) &&
-  (!(((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F)) &&
+  (!(((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
-  auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate,
-  n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) -> constant<bool,
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
+    auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate,
+    n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107F))>;
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
-  auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) -> constant<bool,
+template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
+    auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107F)) &&
-  (!(CtaGroup == dot_cta_group::cta_group_1 && ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F)) &&
-  (!(CtaGroup == dot_cta_group::cta_group_2 && ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F)) &&
+  (!(CtaGroup == dot_cta_group::cta_group_1 &&
+      ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F)) &&
+  (!(CtaGroup == dot_cta_group::cta_group_2 &&
+      ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
-  auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
-  Hints...) -> constant<bool,
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
+    auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
+    Hints...) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107F))>;
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
 PTXGEN_DEVICE auto tcgen05_mma(Others... others)
   -> decltype(has::tcgen05_mma<Explicit...>(detail::plain(others)...));
-template <
-  int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ADescType, class BDescType,
-  class IdescType, class DisabledLanesType, class... Others, detail::if_held<DisabledLanesType&&, Others...> = 0>
-PTXGEN_DEVICE auto tcgen05_mma(
-  KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ADescType a_desc, BDescType b_desc, IdescType idesc,
-  DisabledLanesType&& disabled_lanes, Others... others)
-  -> decltype(has::tcgen05_mma<Explicit...>(kind, cta_group, d_tmem, a_desc, b_desc, idesc, detail::input<0>(disabled_lanes), detail::plain(others)...));
+template <int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ADescType, class BDescType,
+    class IdescType, class DisabledLanesType, class... Others, detail::if_held<DisabledLanesType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma(KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ADescType a_desc,
+    BDescType b_desc, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
+  -> decltype(has::tcgen05_mma<Explicit...>(kind, cta_group, d_tmem, a_desc, b_desc, idesc,
+      detail::input<0>(disabled_lanes), detail::plain(others)...));
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_107F)> tcgen05_mma_decompress_lut_b(any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, const Others&...);
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
-  auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) -> constant<bool,
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
+    auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate,
+    Hints...) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107F)) &&
-  (!(((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F)) &&
+  (!(((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
-  auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate,
-  n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) -> constant<bool,
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
+    auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate,
+    n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107F))>;
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
-  auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) -> constant<bool,
+template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
+    auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107F)) &&
-  (!(CtaGroup == dot_cta_group::cta_group_1 && ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F)) &&
-  (!(CtaGroup == dot_cta_group::cta_group_2 && ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F)) &&
+  (!(CtaGroup == dot_cta_group::cta_group_1 &&
+      ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F)) &&
+  (!(CtaGroup == dot_cta_group::cta_group_2 &&
+      ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
-  auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
-  Hints...) -> constant<bool,
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
+    auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+    detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
+    Hints...) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107F))>;
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
 PTXGEN_DEVICE auto tcgen05_mma_tmem_a(Others... others)
   -> decltype(has::tcgen05_mma_tmem_a<Explicit...>(detail::plain(others)...));
-template <
-  int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType,
-  class IdescType, class DisabledLanesType, class... Others, detail::if_held<DisabledLanesType&&, Others...> = 0>
-PTXGEN_DEVICE auto tcgen05_mma_tmem_a(
-  KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc, IdescType idesc,
-  DisabledLanesType&& disabled_lanes, Others... others)
-  -> decltype(has::tcgen05_mma_tmem_a<Explicit...>(kind, cta_group, d_tmem, a_tmem, b_desc, idesc, detail::input<0>(disabled_lanes), detail::plain(others)...));
+template <int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType,
+    class IdescType, class DisabledLanesType, class... Others, detail::if_held<DisabledLanesType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_tmem_a(KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem,
+    BDescType b_desc, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
+  -> decltype(has::tcgen05_mma_tmem_a<Explicit...>(kind, cta_group, d_tmem, a_tmem, b_desc, idesc,
+      detail::input<0>(disabled_lanes), detail::plain(others)...));
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
-  auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ashift_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) -> constant<bool,
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
+    auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate,
+    Hints...) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107F)) &&
-  (!(((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F)) &&
+  (!(((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
-  auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ashift_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate,
-  n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) -> constant<bool,
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
+    auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate,
+    n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107F))>;
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
-  auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ashift_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) -> constant<bool,
+template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
+    auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107F)) &&
-  (!(CtaGroup == dot_cta_group::cta_group_1 && ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F)) &&
-  (!(CtaGroup == dot_cta_group::cta_group_2 && ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F)) &&
+  (!(CtaGroup == dot_cta_group::cta_group_1 &&
+      ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F)) &&
+  (!(CtaGroup == dot_cta_group::cta_group_2 &&
+      ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
+      (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0, auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
-  auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ashift_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
-  Hints...) -> constant<bool,
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
+    detail::if_tags<Hints...> = 0, auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
+    auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
+    Hints...) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107F))>;
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
 PTXGEN_DEVICE auto tcgen05_mma_ashift_tmem_a(Others... others)
   -> decltype(has::tcgen05_mma_ashift_tmem_a<Explicit...>(detail::plain(others)...));
-template <
-  int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType,
-  class IdescType, class DisabledLanesType, class... Others, detail::if_held<DisabledLanesType&&, Others...> = 0>
-PTXGEN_DEVICE auto tcgen05_mma_ashift_tmem_a(
-  KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc, IdescType idesc,
-  DisabledLanesType&& disabled_lanes, Others... others)
-  -> decltype(has::tcgen05_mma_ashift_tmem_a<Explicit...>(kind, cta_group, d_tmem, a_tmem, b_desc, idesc, detail::input<0>(disabled_lanes), detail::plain(others)...));
+template <int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType,
+    class IdescType, class DisabledLanesType, class... Others, detail::if_held<DisabledLanesType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_ashift_tmem_a(KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem,
+    BDescType b_desc, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
+  -> decltype(has::tcgen05_mma_ashift_tmem_a<Explicit...>(kind, cta_group, d_tmem, a_tmem, b_desc, idesc,
+      detail::input<0>(disabled_lanes), detail::plain(others)...));
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_107F)> tcgen05_mma_decompress_lut_b_tmem_a(any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, const Others&...);
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
-  auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) -> constant<bool,
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
+    auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate,
+    Hints...) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107F))>;
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
-  auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_1x(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) -> constant<bool,
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
+    auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_1x(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate,
+    Hints...) -> constant<bool,
   (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107A))>;
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
-  auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_block32(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) -> constant<bool,
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
+    auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_block32(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate,
+    Hints...) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_101F) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107F))>;
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_107F)> tcgen05_mma_block_scale_decompress_lut_b(const Others&...);
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_107F)> tcgen05_mma_block_scale_decompress_lut_b_block32(const Others&...);
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
-  auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_2x(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) -> constant<bool,
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
+    auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_2x(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate,
+    Hints...) -> constant<bool,
   (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107A)) &&
-  (!(Kind == dot_kind::mxf4nvf4) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A))>;
+  (!(Kind == dot_kind::mxf4nvf4) ||
+      ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A ||
+      PTXGEN_SM_107A))>;
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
-  auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_4x(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) -> constant<bool,
-  ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A) &&
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
+    auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_4x(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate,
+    Hints...) -> constant<bool,
+  ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A ||
+      PTXGEN_SM_107A) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107A))>;
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
-  auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_block16(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) -> constant<bool,
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
+    auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_block16(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate,
+    Hints...) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_101F) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107F))>;
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)> tcgen05_mma_block_scale_vec_1x_collector_a_fill(const Others&...);
@@ -290,40 +288,48 @@ template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_100F || PTXGEN_SM_101F)> tcgen05_mma_block_scale_block32_collector_a_discard(const Others&...);
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_2x_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_2x_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) -> constant<bool,
   (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A) &&
-  (!(Kind == dot_kind::mxf4nvf4) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A))>;
+  (!(Kind == dot_kind::mxf4nvf4) ||
+      ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A ||
+      PTXGEN_SM_107A))>;
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_2x_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_2x_collector_a_use(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) -> constant<bool,
   (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A) &&
-  (!(Kind == dot_kind::mxf4nvf4) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A))>;
+  (!(Kind == dot_kind::mxf4nvf4) ||
+      ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A ||
+      PTXGEN_SM_107A))>;
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) -> constant<bool,
   (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A) &&
-  (!(Kind == dot_kind::mxf4nvf4) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A))>;
+  (!(Kind == dot_kind::mxf4nvf4) ||
+      ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A ||
+      PTXGEN_SM_107A))>;
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_2x_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_2x_collector_a_discard(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) -> constant<bool,
   (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A) &&
-  (!(Kind == dot_kind::mxf4nvf4) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A))>;
+  (!(Kind == dot_kind::mxf4nvf4) ||
+      ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A ||
+      PTXGEN_SM_107A))>;
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)> tcgen05_mma_block_scale_vec_4x_collector_a_fill(const Others&...);
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)> tcgen05_mma_block_scale_vec_4x_collector_a_use(const Others&...);
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)> tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(const Others&...);
@@ -333,78 +339,81 @@ template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_100F || PTXGEN_SM_101F)> tcgen05_mma_block_scale_block16_collector_a_lastuse(const Others&...);
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_100F || PTXGEN_SM_101F)> tcgen05_mma_block_scale_block16_collector_a_discard(const Others&...);
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
-  auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) -> constant<bool,
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
+    auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate,
+    Hints...) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107F))>;
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
-  auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_1x_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) -> constant<bool,
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
+    auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_1x_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate,
+    Hints...) -> constant<bool,
   (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107A))>;
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
-  auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_block32_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) -> constant<bool,
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
+    auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_block32_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate,
+    Hints...) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_101F) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107F))>;
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_107F)> tcgen05_mma_block_scale_decompress_lut_b_tmem_a(const Others&...);
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_107F)> tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(const Others&...);
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
-  auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_2x_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) -> constant<bool,
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
+    auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_2x_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate,
+    Hints...) -> constant<bool,
   (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107A)) &&
-  (!(Kind == dot_kind::mxf4nvf4) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A))>;
+  (!(Kind == dot_kind::mxf4nvf4) ||
+      ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A ||
+      PTXGEN_SM_107A))>;
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
-  auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_4x_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) -> constant<bool,
-  ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A) &&
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
+    auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_4x_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate,
+    Hints...) -> constant<bool,
+  ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A ||
+      PTXGEN_SM_107A) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107A))>;
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
-  auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_block16_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) -> constant<bool,
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>(),
+    auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_block16_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate,
+    Hints...) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_101F) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107F))>;
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)> tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(const Others&...);
@@ -417,49 +426,59 @@ template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_100F || PTXGEN_SM_101F)> tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(const Others&...);
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_2_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_2_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) -> constant<bool,
   (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A) &&
-  (!(Kind == dot_kind::mxf4nvf4) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A))>;
+  (!(Kind == dot_kind::mxf4nvf4) ||
+      ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A ||
+      PTXGEN_SM_107A))>;
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) -> constant<bool,
   (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A) &&
-  (!(Kind == dot_kind::mxf4nvf4) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A))>;
+  (!(Kind == dot_kind::mxf4nvf4) ||
+      ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A ||
+      PTXGEN_SM_107A))>;
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) -> constant<bool,
   (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A) &&
-  (!(Kind == dot_kind::mxf4nvf4) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A))>;
+  (!(Kind == dot_kind::mxf4nvf4) ||
+      ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A ||
+      PTXGEN_SM_107A))>;
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) -> constant<bool,
   (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A) &&
-  (!(Kind == dot_kind::mxf4nvf4) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A))>;
+  (!(Kind == dot_kind::mxf4nvf4) ||
+      ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A ||
+      PTXGEN_SM_107A))>;
 
 template <dot_kind Kind, dot_cta_group CtaGroup>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
-  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(kind_t<Kind>, cta_group_t<CtaGroup>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+    detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) -> constant<bool,
   (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A) &&
-  (!(Kind == dot_kind::mxf4nvf4) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A))>;
+  (!(Kind == dot_kind::mxf4nvf4) ||
+      ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A ||
+      PTXGEN_SM_107A))>;
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)> tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(const Others&...);
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)> tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(const Others&...);
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)> tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(const Others&...);

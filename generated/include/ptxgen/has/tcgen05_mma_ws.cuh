@@ -16,622 +16,648 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::has {
 
-template <
-  dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorHint = detail::hint<dot_collector, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate, Hints...) -> constant<bool,
+template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorHint = detail::hint<dot_collector, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws(cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    Hints...) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-template <
-  dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorHint = detail::hint<dot_collector, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns, Hints...) -> constant<bool,
-  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
-  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
-  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-
-template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b0_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
-  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
-  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
-  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b0_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorHint = detail::hint<dot_collector, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws(cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns, Hints...) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b0_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b0_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b0_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b0_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b0_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b0_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b0_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b0_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b0_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b0_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b0_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b0_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b1_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b0_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b1_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b0_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b1_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b1_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b1_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b1_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b1_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b1_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b1_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b1_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b1_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b1_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b1_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b1_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b2_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b1_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b2_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b1_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b2_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b2_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b2_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b2_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b2_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b2_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b2_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b2_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b2_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b2_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b2_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b2_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b3_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b2_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b3_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b2_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b3_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b3_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b3_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b3_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b3_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b3_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b3_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b3_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b3_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b3_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b3_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
-  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
-  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
-  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-
-template <
-  dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorHint = detail::hint<dot_collector, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate, Hints...) -> constant<bool,
-  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
-  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
-  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-template <
-  dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorHint = detail::hint<dot_collector, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns, Hints...) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b3_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b0_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b3_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b0_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_collector_b3_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tcgen05_matrix_descriptor_operand a_desc,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
+  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
+  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
+
+template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorHint = detail::hint<dot_collector, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+    detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    Hints...) -> constant<bool,
+  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
+  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
+  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
+template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorHint = detail::hint<dot_collector, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+    detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns, Hints...) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b0_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b0_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b0_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
-  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
-  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
-  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-
-template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
-  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
-  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
-  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b0_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b0_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b0_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b0_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
-  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
-  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
-  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-
-template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b1_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
-  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
-  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
-  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b1_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b0_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b1_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b0_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b1_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
-  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
-  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
-  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-
-template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
-  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
-  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
-  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b0_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b1_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b0_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b1_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
-  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
-  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
-  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-
-template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b2_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
-  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
-  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
-  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b2_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b0_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b2_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b1_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b2_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
-  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
-  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
-  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-
-template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
-  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
-  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
-  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b1_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b2_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b1_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b2_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
-  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
-  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
-  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-
-template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b3_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
-  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
-  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
-  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b3_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b1_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b3_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b1_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b3_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
-  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
-  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
-  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-
-template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
-  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
-  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
-  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b1_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b3_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b1_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <dot_cta_group CtaGroup, dot_kind Kind>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b3_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b1_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
+  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
+  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
+
+template <dot_cta_group CtaGroup, dot_kind Kind>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b2_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
+  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
+  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
+  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
+template <dot_cta_group CtaGroup, dot_kind Kind>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b2_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
+  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
+  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
+
+template <dot_cta_group CtaGroup, dot_kind Kind>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b2_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
+  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
+  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
+  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
+template <dot_cta_group CtaGroup, dot_kind Kind>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b2_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
+  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
+  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
+
+template <dot_cta_group CtaGroup, dot_kind Kind>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b2_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
+  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
+  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
+  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
+template <dot_cta_group CtaGroup, dot_kind Kind>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b2_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
+  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
+  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
+
+template <dot_cta_group CtaGroup, dot_kind Kind>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b2_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
+  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
+  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
+  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
+template <dot_cta_group CtaGroup, dot_kind Kind>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b2_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
+  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
+  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
+
+template <dot_cta_group CtaGroup, dot_kind Kind>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b3_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
+  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
+  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
+  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
+template <dot_cta_group CtaGroup, dot_kind Kind>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b3_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
+  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
+  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
+
+template <dot_cta_group CtaGroup, dot_kind Kind>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b3_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
+  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
+  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
+  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
+template <dot_cta_group CtaGroup, dot_kind Kind>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b3_use(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
+  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
+  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
+
+template <dot_cta_group CtaGroup, dot_kind Kind>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b3_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
+  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
+  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
+  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
+template <dot_cta_group CtaGroup, dot_kind Kind>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b3_lastuse(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
+  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
+  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
+  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
+
+template <dot_cta_group CtaGroup, dot_kind Kind>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b3_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc,
+    bool accumulate) -> constant<bool,
+  (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
+  (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
+  (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
+template <dot_cta_group CtaGroup, dot_kind Kind>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_tmem_a_collector_b3_discard(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;

@@ -16,48 +16,44 @@
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::has {
 
-template <
-  dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorHint = detail::hint<dot_collector, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_sp(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate, Hints...) -> constant<bool,
+template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorHint = detail::hint<dot_collector, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_sp(cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate,
+    Hints...) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-template <
-  dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorHint = detail::hint<dot_collector, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_sp(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
-  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
-  detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns, Hints...) -> constant<bool,
+template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorHint = detail::hint<dot_collector, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_sp(cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+    detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+    detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns, Hints...) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 
-template <
-  dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorHint = detail::hint<dot_collector, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_sp_tmem_a(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate, Hints...) -> constant<bool,
+template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorHint = detail::hint<dot_collector, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_sp_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate,
+    Hints...) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
-template <
-  dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  auto CollectorHint = detail::hint<dot_collector, Hints::value...>()>
-PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_sp_tmem_a(
-  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
-  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
-  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate,
-  detail::tcgen05_zero_columns_operand zero_columns, Hints...) -> constant<bool,
+template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
+    auto CollectorHint = detail::hint<dot_collector, Hints::value...>()>
+PTXGEN_HOST_DEVICE auto tcgen05_mma_ws_sp_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>,
+    detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+    detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+    detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate,
+    detail::tcgen05_zero_columns_operand zero_columns, Hints...) -> constant<bool,
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;

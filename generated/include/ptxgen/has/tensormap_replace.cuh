@@ -20,19 +20,23 @@ template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, ((PTXGEN_SM
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)> tensormap_replace_global_stride(const Others&...);
 
 template <int ValueImm = 0, class MapPtr, detail::if_address<MapPtr> = 0, dot_space Space>
-PTXGEN_HOST_DEVICE auto tensormap_replace_elemtype(
-  space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) -> constant<bool,
-  ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A) &&
-  (!((detail::in_range(ValueImm, 13, 15))) || (PTXGEN_SM_100F || (PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_101F || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_120F || PTXGEN_SM_120A))>;
+PTXGEN_HOST_DEVICE auto tensormap_replace_elemtype(space_t<Space>, MapPtr map,
+    n32_t<ValueImm> /*value*/ = {}) -> constant<bool,
+  ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A ||
+      PTXGEN_SM_120F || PTXGEN_SM_120A) &&
+  (!((detail::in_range(ValueImm, 13, 15))) ||
+      (PTXGEN_SM_100F || (PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_101F ||
+      (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_120F || PTXGEN_SM_120A))>;
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
 PTXGEN_DEVICE auto tensormap_replace_elemtype(Others... others)
   -> decltype(has::tensormap_replace_elemtype<Explicit...>(detail::plain(others)...));
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)> tensormap_replace_interleave_layout(const Others&...);
 
 template <int ValueImm = 0, class MapPtr, detail::if_address<MapPtr> = 0, dot_space Space>
-PTXGEN_HOST_DEVICE auto tensormap_replace_swizzle_mode(
-  space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) -> constant<bool,
-  ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A) &&
+PTXGEN_HOST_DEVICE auto tensormap_replace_swizzle_mode(space_t<Space>, MapPtr map,
+    n32_t<ValueImm> /*value*/ = {}) -> constant<bool,
+  ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A ||
+      PTXGEN_SM_120F || PTXGEN_SM_120A) &&
   (!((ValueImm == 4)) || (PTXGEN_SM_103A || PTXGEN_SM_107A))>;
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
 PTXGEN_DEVICE auto tensormap_replace_swizzle_mode(Others... others)

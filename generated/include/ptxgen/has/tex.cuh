@@ -12,162 +12,147 @@
 namespace ptxgen::detail::has {
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_1d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1]) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_1d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], const int32_t (&offset)[1]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
+    const int32_t (&offset)[1]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[1]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], const int32_t (&offset)[1]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1],
+    const int32_t (&offset)[1]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_1d(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1],
+    float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_1d(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const int32_t (&offset)[1], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1],
+    const int32_t (&offset)[1], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
+    float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], const int32_t (&offset)[1],
-  float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
+    const int32_t (&offset)[1], float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
-template <
-  class DType, class TextureType, class CoordsType, class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class CoordsType, class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_1d(DType&& d, TextureType texture, CoordsType&& coords, Others... others)
   -> decltype(has::tex_1d(detail::output<0>(d), texture, detail::input<1>(coords), others...));
-template <
-  class DType, class TextureType, class CoordsType, class OffsetType = int32_t[1], class... Others,
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_1d(
-  DType&& d, TextureType texture, CoordsType&& coords, OffsetType&& offset, Others... others)
-  -> decltype(has::tex_1d(detail::output<0>(d), texture, detail::input<1>(coords), detail::input<1>(offset), others...));
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_1d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+template <class DType, class TextureType, class CoordsType, class OffsetType = int32_t[1], class... Others,
+    detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_1d(DType&& d, TextureType texture, CoordsType&& coords, OffsetType&& offset, Others... others)
+  -> decltype(has::tex_1d(detail::output<0>(d), texture, detail::input<1>(coords), detail::input<1>(offset),
+      others...));
+template <class DType, class ResidentType, class TextureType, class CoordsType, class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_1d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    Others... others)
   -> decltype(has::tex_1d(detail::output<0>(d), resident, texture, detail::input<1>(coords), others...));
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class OffsetType = int32_t[1],
-  class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_1d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, OffsetType&& offset,
-  Others... others)
-  -> decltype(has::tex_1d(detail::output<0>(d), resident, texture, detail::input<1>(coords), detail::input<1>(offset), others...));
+template <class DType, class ResidentType, class TextureType, class CoordsType, class OffsetType = int32_t[1],
+    class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_1d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    OffsetType&& offset, Others... others)
+  -> decltype(has::tex_1d(detail::output<0>(d), resident, texture, detail::input<1>(coords), detail::input<1>(offset),
+      others...));
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_2d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2]) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_2d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], const int32_t (&offset)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
+    const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[2]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], const int32_t (&offset)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2],
+    const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_2d(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2],
+    float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_2d(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const int32_t (&offset)[2], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2],
+    const int32_t (&offset)[2], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
+    float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], const int32_t (&offset)[2],
-  float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
+    const int32_t (&offset)[2], float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
-template <
-  class DType, class TextureType, class CoordsType, class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class CoordsType, class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_2d(DType&& d, TextureType texture, CoordsType&& coords, Others... others)
   -> decltype(has::tex_2d(detail::output<0>(d), texture, detail::input<2>(coords), others...));
-template <
-  class DType, class TextureType, class CoordsType, class OffsetType = int32_t[2], class... Others,
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_2d(
-  DType&& d, TextureType texture, CoordsType&& coords, OffsetType&& offset, Others... others)
-  -> decltype(has::tex_2d(detail::output<0>(d), texture, detail::input<2>(coords), detail::input<2>(offset), others...));
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_2d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+template <class DType, class TextureType, class CoordsType, class OffsetType = int32_t[2], class... Others,
+    detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_2d(DType&& d, TextureType texture, CoordsType&& coords, OffsetType&& offset, Others... others)
+  -> decltype(has::tex_2d(detail::output<0>(d), texture, detail::input<2>(coords), detail::input<2>(offset),
+      others...));
+template <class DType, class ResidentType, class TextureType, class CoordsType, class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_2d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    Others... others)
   -> decltype(has::tex_2d(detail::output<0>(d), resident, texture, detail::input<2>(coords), others...));
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class OffsetType = int32_t[2],
-  class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_2d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, OffsetType&& offset,
-  Others... others)
-  -> decltype(has::tex_2d(detail::output<0>(d), resident, texture, detail::input<2>(coords), detail::input<2>(offset), others...));
+template <class DType, class ResidentType, class TextureType, class CoordsType, class OffsetType = int32_t[2],
+    class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_2d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    OffsetType&& offset, Others... others)
+  -> decltype(has::tex_2d(detail::output<0>(d), resident, texture, detail::input<2>(coords), detail::input<2>(offset),
+      others...));
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_3d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4]) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_3d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], const int32_t (&offset)[4]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
+    const int32_t (&offset)[4]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_3d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[4]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_3d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], const int32_t (&offset)[4]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4],
+    const int32_t (&offset)[4]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, class TextureType, class CoordsType, detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_3d(DType&& d, TextureType texture, CoordsType&& coords)
   -> decltype(has::tex_3d(detail::output<0>(d), texture, detail::input<4>(coords)));
-template <
-  class DType, class TextureType, class CoordsType, class OffsetType = int32_t[4],
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+template <class DType, class TextureType, class CoordsType, class OffsetType = int32_t[4],
+    detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
 PTXGEN_DEVICE auto tex_3d(DType&& d, TextureType texture, CoordsType&& coords, OffsetType&& offset)
   -> decltype(has::tex_3d(detail::output<0>(d), texture, detail::input<4>(coords), detail::input<4>(offset)));
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class ResidentType, class TextureType, class CoordsType,
+    detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_3d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords)
   -> decltype(has::tex_3d(detail::output<0>(d), resident, texture, detail::input<4>(coords)));
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class OffsetType = int32_t[4],
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_3d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, OffsetType&& offset)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class OffsetType = int32_t[4],
+    detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_3d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    OffsetType&& offset)
   -> decltype(has::tex_3d(detail::output<0>(d), resident, texture, detail::input<4>(coords), detail::input<4>(offset)));
 
 template <class DType, int DCount>
@@ -175,1057 +160,938 @@ PTXGEN_HOST_DEVICE auto tex_cube(DType (&d)[DCount], uint64_t texture, const flo
   (PTXGEN_SM > 0) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_cube(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4],
+    float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_cube(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture,
+    const float (&coords)[4]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_cube(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4],
+    float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
-template <
-  class DType, class TextureType, class CoordsType = float[4], class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class CoordsType = float[4], class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_cube(DType&& d, TextureType texture, CoordsType&& coords, Others... others)
   -> decltype(has::tex_cube(detail::output<0>(d), texture, detail::input<4>(coords), others...));
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType = float[4], class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_cube(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType = float[4], class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_cube(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    Others... others)
   -> decltype(has::tex_cube(detail::output<0>(d), resident, texture, detail::input<4>(coords), others...));
 
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_HOST_DEVICE auto tex_level_1d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], LodType lod) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
+    LodType lod) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_HOST_DEVICE auto tex_level_1d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], LodType lod,
+    const int32_t (&offset)[1]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_HOST_DEVICE auto tex_level_1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], LodType lod) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[1], LodType lod) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_HOST_DEVICE auto tex_level_1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], LodType lod,
-  const int32_t (&offset)[1]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_level_1d(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod, float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod,
+    float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_level_1d(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod, const int32_t (&offset)[1],
-  float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod,
+    const int32_t (&offset)[1], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_level_1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], float lod, float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
+    float lod, float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_level_1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], float lod,
-  const int32_t (&offset)[1], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
+    float lod, const int32_t (&offset)[1], float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
-template <
-  class DType, class TextureType, class CoordsType, class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class CoordsType, class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_level_1d(DType&& d, TextureType texture, CoordsType&& coords, Others... others)
   -> decltype(has::tex_level_1d(detail::output<0>(d), texture, detail::input<1>(coords), others...));
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class... Others,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tex_level_1d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class... Others,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tex_level_1d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    Others... others)
   -> decltype(has::tex_level_1d(detail::output<0>(d), resident, texture, coords, others...));
-template <
-  class DType, class TextureType, class CoordsType, class LodType, class OffsetType, class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_1d(
-  DType&& d, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset, Others... others)
+template <class DType, class TextureType, class CoordsType, class LodType, class OffsetType, class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_1d(DType&& d, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset,
+    Others... others)
   -> decltype(has::tex_level_1d(detail::output<0>(d), texture, detail::input<1>(coords), lod, offset, others...));
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class LodType,
-  class OffsetType = int32_t[1], class... Others, detail::if_held<DType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_level_1d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset,
-  Others... others)
-  -> decltype(has::tex_level_1d(detail::output<0>(d), resident, texture, coords, lod, detail::input<1>(offset), others...));
+template <class DType, class ResidentType, class TextureType, class CoordsType, class LodType,
+    class OffsetType = int32_t[1], class... Others, detail::if_held<DType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_level_1d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    LodType lod, OffsetType&& offset, Others... others)
+  -> decltype(has::tex_level_1d(detail::output<0>(d), resident, texture, coords, lod, detail::input<1>(offset),
+      others...));
 
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_HOST_DEVICE auto tex_level_2d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], LodType lod) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
+    LodType lod) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_HOST_DEVICE auto tex_level_2d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], LodType lod,
+    const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_HOST_DEVICE auto tex_level_2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], LodType lod) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[2], LodType lod) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_HOST_DEVICE auto tex_level_2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], LodType lod,
-  const int32_t (&offset)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_level_2d(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod, float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod,
+    float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_level_2d(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod, const int32_t (&offset)[2],
-  float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod,
+    const int32_t (&offset)[2], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_level_2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], float lod, float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
+    float lod, float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_level_2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], float lod,
-  const int32_t (&offset)[2], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
+    float lod, const int32_t (&offset)[2], float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
-template <
-  class DType, class TextureType, class CoordsType, class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class CoordsType, class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_level_2d(DType&& d, TextureType texture, CoordsType&& coords, Others... others)
   -> decltype(has::tex_level_2d(detail::output<0>(d), texture, detail::input<2>(coords), others...));
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class... Others,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tex_level_2d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class... Others,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tex_level_2d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    Others... others)
   -> decltype(has::tex_level_2d(detail::output<0>(d), resident, texture, coords, others...));
-template <
-  class DType, class TextureType, class CoordsType, class LodType, class OffsetType, class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_2d(
-  DType&& d, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset, Others... others)
+template <class DType, class TextureType, class CoordsType, class LodType, class OffsetType, class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_2d(DType&& d, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset,
+    Others... others)
   -> decltype(has::tex_level_2d(detail::output<0>(d), texture, detail::input<2>(coords), lod, offset, others...));
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class LodType,
-  class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_level_2d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset,
-  Others... others)
-  -> decltype(has::tex_level_2d(detail::output<0>(d), resident, texture, coords, lod, detail::input<2>(offset), others...));
+template <class DType, class ResidentType, class TextureType, class CoordsType, class LodType,
+    class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_level_2d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    LodType lod, OffsetType&& offset, Others... others)
+  -> decltype(has::tex_level_2d(detail::output<0>(d), resident, texture, coords, lod, detail::input<2>(offset),
+      others...));
 
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_HOST_DEVICE auto tex_level_3d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], LodType lod) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
+    LodType lod) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_HOST_DEVICE auto tex_level_3d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], LodType lod, const int32_t (&offset)[4]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], LodType lod,
+    const int32_t (&offset)[4]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_HOST_DEVICE auto tex_level_3d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], LodType lod) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_3d(DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[4], LodType lod) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_HOST_DEVICE auto tex_level_3d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], LodType lod,
-  const int32_t (&offset)[4]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_3d(DType (&d)[DCount], bool& resident, uint64_t texture,
+    const CoordsType (&coords)[4], LodType lod, const int32_t (&offset)[4]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
-template <
-  class DType, class TextureType, class CoordsType, class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class CoordsType, class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_level_3d(DType&& d, TextureType texture, CoordsType&& coords, Others... others)
   -> decltype(has::tex_level_3d(detail::output<0>(d), texture, detail::input<4>(coords), others...));
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class... Others,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tex_level_3d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class... Others,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tex_level_3d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    Others... others)
   -> decltype(has::tex_level_3d(detail::output<0>(d), resident, texture, coords, others...));
-template <
-  class DType, class TextureType, class CoordsType, class LodType, class OffsetType,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_3d(
-  DType&& d, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset)
+template <class DType, class TextureType, class CoordsType, class LodType, class OffsetType,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_3d(DType&& d, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset)
   -> decltype(has::tex_level_3d(detail::output<0>(d), texture, detail::input<4>(coords), lod, offset));
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class LodType,
-  class OffsetType = int32_t[4], detail::if_held<DType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_level_3d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset)
+template <class DType, class ResidentType, class TextureType, class CoordsType, class LodType,
+    class OffsetType = int32_t[4], detail::if_held<DType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_level_3d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    LodType lod, OffsetType&& offset)
   -> decltype(has::tex_level_3d(detail::output<0>(d), resident, texture, coords, lod, detail::input<4>(offset)));
 
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_level_cube(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float lod) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4],
+    float lod) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_level_cube(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float lod, float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float lod,
+    float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_level_cube(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], float lod) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_cube(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4],
+    float lod) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_level_cube(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], float lod, float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_cube(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4],
+    float lod, float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
-template <
-  class DType, class TextureType, class CoordsType = float[4], class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class CoordsType = float[4], class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_level_cube(DType&& d, TextureType texture, CoordsType&& coords, Others... others)
   -> decltype(has::tex_level_cube(detail::output<0>(d), texture, detail::input<4>(coords), others...));
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType = float[4], class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_cube(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class CoordsType = float[4], class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_cube(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    Others... others)
   -> decltype(has::tex_level_cube(detail::output<0>(d), resident, texture, detail::input<4>(coords), others...));
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_grad_1d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
+    const float (&dx)[1], const float (&dy)[1]) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_grad_1d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1],
-  const int32_t (&offset)[1]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
+    const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_grad_1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], const float (&dx)[1],
-  const float (&dy)[1]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1],
+    const float (&dx)[1], const float (&dy)[1]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_grad_1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], const float (&dx)[1],
-  const float (&dy)[1], const int32_t (&offset)[1]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1],
+    const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_grad_1d(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const float (&dx)[1], const float (&dy)[1],
-  float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1],
+    const float (&dx)[1], const float (&dy)[1], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_grad_1d(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const float (&dx)[1], const float (&dy)[1],
-  const int32_t (&offset)[1], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1],
+    const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_grad_1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], const float (&dx)[1],
-  const float (&dy)[1], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
+    const float (&dx)[1], const float (&dy)[1], float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_grad_1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], const float (&dx)[1],
-  const float (&dy)[1], const int32_t (&offset)[1], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
+    const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
-template <
-  class DType, class TextureType, class CoordsType, class DxType = float[1], class DyType = float[1],
-  class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_1d(
-  DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
-  -> decltype(has::tex_grad_1d(detail::output<0>(d), texture, detail::input<1>(coords), detail::input<1>(dx), detail::input<1>(dy), others...));
-template <
-  class DType, class TextureType, class CoordsType, class DxType = float[1], class DyType = float[1],
-  class OffsetType = int32_t[1], class... Others,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_1d(
-  DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy, OffsetType&& offset,
-  Others... others)
-  -> decltype(has::tex_grad_1d(detail::output<0>(d), texture, detail::input<1>(coords), detail::input<1>(dx), detail::input<1>(dy), detail::input<1>(offset), others...));
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[1],
-  class DyType = float[1], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_1d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
-  Others... others)
-  -> decltype(has::tex_grad_1d(detail::output<0>(d), resident, texture, detail::input<1>(coords), detail::input<1>(dx), detail::input<1>(dy), others...));
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[1],
-  class DyType = float[1], class OffsetType = int32_t[1], class... Others,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_1d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
-  OffsetType&& offset, Others... others)
-  -> decltype(has::tex_grad_1d(detail::output<0>(d), resident, texture, detail::input<1>(coords), detail::input<1>(dx), detail::input<1>(dy), detail::input<1>(offset), others...));
+template <class DType, class TextureType, class CoordsType, class DxType = float[1], class DyType = float[1],
+    class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_1d(DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
+    Others... others)
+  -> decltype(has::tex_grad_1d(detail::output<0>(d), texture, detail::input<1>(coords), detail::input<1>(dx),
+      detail::input<1>(dy), others...));
+template <class DType, class TextureType, class CoordsType, class DxType = float[1], class DyType = float[1],
+    class OffsetType = int32_t[1], class... Others,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_1d(DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
+    OffsetType&& offset, Others... others)
+  -> decltype(has::tex_grad_1d(detail::output<0>(d), texture, detail::input<1>(coords), detail::input<1>(dx),
+      detail::input<1>(dy), detail::input<1>(offset), others...));
+template <class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[1],
+    class DyType = float[1], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_1d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    DxType&& dx, DyType&& dy, Others... others)
+  -> decltype(has::tex_grad_1d(detail::output<0>(d), resident, texture, detail::input<1>(coords), detail::input<1>(dx),
+      detail::input<1>(dy), others...));
+template <class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[1],
+    class DyType = float[1], class OffsetType = int32_t[1], class... Others,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_1d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    DxType&& dx, DyType&& dy, OffsetType&& offset, Others... others)
+  -> decltype(has::tex_grad_1d(detail::output<0>(d), resident, texture, detail::input<1>(coords), detail::input<1>(dx),
+      detail::input<1>(dy), detail::input<1>(offset), others...));
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_grad_2d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
+    const float (&dx)[2], const float (&dy)[2]) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_grad_2d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2],
-  const int32_t (&offset)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
+    const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_grad_2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], const float (&dx)[2],
-  const float (&dy)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2],
+    const float (&dx)[2], const float (&dy)[2]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_grad_2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], const float (&dx)[2],
-  const float (&dy)[2], const int32_t (&offset)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2],
+    const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_grad_2d(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const float (&dx)[2], const float (&dy)[2],
-  float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2],
+    const float (&dx)[2], const float (&dy)[2], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_grad_2d(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const float (&dx)[2], const float (&dy)[2],
-  const int32_t (&offset)[2], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2],
+    const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_grad_2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], const float (&dx)[2],
-  const float (&dy)[2], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
+    const float (&dx)[2], const float (&dy)[2], float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_grad_2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], const float (&dx)[2],
-  const float (&dy)[2], const int32_t (&offset)[2], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
+    const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
-template <
-  class DType, class TextureType, class CoordsType, class DxType = float[2], class DyType = float[2],
-  class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_2d(
-  DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
-  -> decltype(has::tex_grad_2d(detail::output<0>(d), texture, detail::input<2>(coords), detail::input<2>(dx), detail::input<2>(dy), others...));
-template <
-  class DType, class TextureType, class CoordsType, class DxType = float[2], class DyType = float[2],
-  class OffsetType = int32_t[2], class... Others,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_2d(
-  DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy, OffsetType&& offset,
-  Others... others)
-  -> decltype(has::tex_grad_2d(detail::output<0>(d), texture, detail::input<2>(coords), detail::input<2>(dx), detail::input<2>(dy), detail::input<2>(offset), others...));
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[2],
-  class DyType = float[2], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_2d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
-  Others... others)
-  -> decltype(has::tex_grad_2d(detail::output<0>(d), resident, texture, detail::input<2>(coords), detail::input<2>(dx), detail::input<2>(dy), others...));
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[2],
-  class DyType = float[2], class OffsetType = int32_t[2], class... Others,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_2d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
-  OffsetType&& offset, Others... others)
-  -> decltype(has::tex_grad_2d(detail::output<0>(d), resident, texture, detail::input<2>(coords), detail::input<2>(dx), detail::input<2>(dy), detail::input<2>(offset), others...));
+template <class DType, class TextureType, class CoordsType, class DxType = float[2], class DyType = float[2],
+    class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_2d(DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
+    Others... others)
+  -> decltype(has::tex_grad_2d(detail::output<0>(d), texture, detail::input<2>(coords), detail::input<2>(dx),
+      detail::input<2>(dy), others...));
+template <class DType, class TextureType, class CoordsType, class DxType = float[2], class DyType = float[2],
+    class OffsetType = int32_t[2], class... Others,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_2d(DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
+    OffsetType&& offset, Others... others)
+  -> decltype(has::tex_grad_2d(detail::output<0>(d), texture, detail::input<2>(coords), detail::input<2>(dx),
+      detail::input<2>(dy), detail::input<2>(offset), others...));
+template <class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[2],
+    class DyType = float[2], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_2d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    DxType&& dx, DyType&& dy, Others... others)
+  -> decltype(has::tex_grad_2d(detail::output<0>(d), resident, texture, detail::input<2>(coords), detail::input<2>(dx),
+      detail::input<2>(dy), others...));
+template <class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[2],
+    class DyType = float[2], class OffsetType = int32_t[2], class... Others,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_2d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    DxType&& dx, DyType&& dy, OffsetType&& offset, Others... others)
+  -> decltype(has::tex_grad_2d(detail::output<0>(d), resident, texture, detail::input<2>(coords), detail::input<2>(dx),
+      detail::input<2>(dy), detail::input<2>(offset), others...));
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_grad_3d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], const float (&dx)[4], const float (&dy)[4]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
+    const float (&dx)[4], const float (&dy)[4]) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_grad_3d(
-  DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], const float (&dx)[4], const float (&dy)[4],
-  const int32_t (&offset)[4]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
+    const float (&dx)[4], const float (&dy)[4], const int32_t (&offset)[4]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_grad_3d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], const float (&dx)[4],
-  const float (&dy)[4]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_3d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4],
+    const float (&dx)[4], const float (&dy)[4]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_grad_3d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], const float (&dx)[4],
-  const float (&dy)[4], const int32_t (&offset)[4]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_3d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4],
+    const float (&dx)[4], const float (&dy)[4], const int32_t (&offset)[4]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
-template <
-  class DType, class TextureType, class CoordsType, class DxType = float[4], class DyType = float[4],
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+template <class DType, class TextureType, class CoordsType, class DxType = float[4], class DyType = float[4],
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
 PTXGEN_DEVICE auto tex_grad_3d(DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy)
-  -> decltype(has::tex_grad_3d(detail::output<0>(d), texture, detail::input<4>(coords), detail::input<4>(dx), detail::input<4>(dy)));
-template <
-  class DType, class TextureType, class CoordsType, class DxType = float[4], class DyType = float[4],
-  class OffsetType = int32_t[4], detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_3d(
-  DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy, OffsetType&& offset)
-  -> decltype(has::tex_grad_3d(detail::output<0>(d), texture, detail::input<4>(coords), detail::input<4>(dx), detail::input<4>(dy), detail::input<4>(offset)));
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[4],
-  class DyType = float[4], detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_3d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy)
-  -> decltype(has::tex_grad_3d(detail::output<0>(d), resident, texture, detail::input<4>(coords), detail::input<4>(dx), detail::input<4>(dy)));
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[4],
-  class DyType = float[4], class OffsetType = int32_t[4],
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_3d(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
-  OffsetType&& offset)
-  -> decltype(has::tex_grad_3d(detail::output<0>(d), resident, texture, detail::input<4>(coords), detail::input<4>(dx), detail::input<4>(dy), detail::input<4>(offset)));
+  -> decltype(has::tex_grad_3d(detail::output<0>(d), texture, detail::input<4>(coords), detail::input<4>(dx),
+      detail::input<4>(dy)));
+template <class DType, class TextureType, class CoordsType, class DxType = float[4], class DyType = float[4],
+    class OffsetType = int32_t[4], detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_3d(DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
+    OffsetType&& offset)
+  -> decltype(has::tex_grad_3d(detail::output<0>(d), texture, detail::input<4>(coords), detail::input<4>(dx),
+      detail::input<4>(dy), detail::input<4>(offset)));
+template <class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[4],
+    class DyType = float[4], detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_3d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    DxType&& dx, DyType&& dy)
+  -> decltype(has::tex_grad_3d(detail::output<0>(d), resident, texture, detail::input<4>(coords), detail::input<4>(dx),
+      detail::input<4>(dy)));
+template <class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[4],
+    class DyType = float[4], class OffsetType = int32_t[4],
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_3d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    DxType&& dx, DyType&& dy, OffsetType&& offset)
+  -> decltype(has::tex_grad_3d(detail::output<0>(d), resident, texture, detail::input<4>(coords), detail::input<4>(dx),
+      detail::input<4>(dy), detail::input<4>(offset)));
 
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_grad_cube(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[4], const float (&dx)[4], const float (&dy)[4]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4],
+    const float (&dx)[4], const float (&dy)[4]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_grad_cube(
-  DType (&d)[DCount], uint64_t texture, const float (&coords)[4], const float (&dx)[4], const float (&dy)[4],
-  float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4],
+    const float (&dx)[4], const float (&dy)[4], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_grad_cube(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], const float (&dx)[4],
-  const float (&dy)[4]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_cube(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4],
+    const float (&dx)[4], const float (&dy)[4]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_grad_cube(
-  DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], const float (&dx)[4],
-  const float (&dy)[4], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_cube(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4],
+    const float (&dx)[4], const float (&dy)[4], float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
-template <
-  class DType, class TextureType, class CoordsType = float[4], class DxType = float[4], class DyType = float[4],
-  class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_cube(
-  DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
-  -> decltype(has::tex_grad_cube(detail::output<0>(d), texture, detail::input<4>(coords), detail::input<4>(dx), detail::input<4>(dy), others...));
-template <
-  class DType, class ResidentType, class TextureType, class CoordsType = float[4], class DxType = float[4],
-  class DyType = float[4], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_cube(
-  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
-  Others... others)
-  -> decltype(has::tex_grad_cube(detail::output<0>(d), resident, texture, detail::input<4>(coords), detail::input<4>(dx), detail::input<4>(dy), others...));
+template <class DType, class TextureType, class CoordsType = float[4], class DxType = float[4], class DyType = float[4],
+    class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_cube(DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
+    Others... others)
+  -> decltype(has::tex_grad_cube(detail::output<0>(d), texture, detail::input<4>(coords), detail::input<4>(dx),
+      detail::input<4>(dy), others...));
+template <class DType, class ResidentType, class TextureType, class CoordsType = float[4], class DxType = float[4],
+    class DyType = float[4], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_cube(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+    DxType&& dx, DyType&& dy, Others... others)
+  -> decltype(has::tex_grad_cube(detail::output<0>(d), resident, texture, detail::input<4>(coords),
+      detail::input<4>(dx), detail::input<4>(dy), others...));
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_a1d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1]) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_a1d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], const int32_t (&offset)[1]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
+    const int32_t (&offset)[1]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_a1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_a1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
-  const int32_t (&offset)[1]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1], const int32_t (&offset)[1]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_a1d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1],
+    float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_a1d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], const int32_t (&offset)[1],
-  float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1],
+    const int32_t (&offset)[1], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_a1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[1], float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_a1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1],
-  const int32_t (&offset)[1], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[1], const int32_t (&offset)[1], float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class LayerType, class CoordsType, class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_a1d(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
   -> decltype(has::tex_a1d(detail::output<0>(d), texture, layer, detail::input<1>(coords), others...));
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class OffsetType = int32_t[1], class... Others,
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_a1d(
-  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, OffsetType&& offset, Others... others)
-  -> decltype(has::tex_a1d(detail::output<0>(d), texture, layer, detail::input<1>(coords), detail::input<1>(offset), others...));
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_a1d(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType, class OffsetType = int32_t[1],
+    class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_a1d(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, OffsetType&& offset,
+    Others... others)
+  -> decltype(has::tex_a1d(detail::output<0>(d), texture, layer, detail::input<1>(coords), detail::input<1>(offset),
+      others...));
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_a1d(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, Others... others)
   -> decltype(has::tex_a1d(detail::output<0>(d), resident, texture, layer, detail::input<1>(coords), others...));
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType,
-  class OffsetType = int32_t[1], class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_a1d(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords,
-  OffsetType&& offset, Others... others)
-  -> decltype(has::tex_a1d(detail::output<0>(d), resident, texture, layer, detail::input<1>(coords), detail::input<1>(offset), others...));
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType,
+    class OffsetType = int32_t[1], class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_a1d(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, OffsetType&& offset, Others... others)
+  -> decltype(has::tex_a1d(detail::output<0>(d), resident, texture, layer, detail::input<1>(coords),
+      detail::input<1>(offset), others...));
 
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_HOST_DEVICE auto tex_level_a1d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], LodType lod) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1], LodType lod) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_HOST_DEVICE auto tex_level_a1d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], LodType lod,
-  const int32_t (&offset)[1]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_HOST_DEVICE auto tex_level_a1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], LodType lod) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1], LodType lod) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_HOST_DEVICE auto tex_level_a1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], LodType lod,
-  const int32_t (&offset)[1]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_level_a1d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], float lod, float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1],
+    float lod, float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_level_a1d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], float lod,
-  const int32_t (&offset)[1], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1],
+    float lod, const int32_t (&offset)[1], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_level_a1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1], float lod,
-  float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[1], float lod, float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_level_a1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1], float lod,
-  const int32_t (&offset)[1], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[1], float lod, const int32_t (&offset)[1], float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_a1d(
-  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType, class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a1d(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
   -> decltype(has::tex_level_a1d(detail::output<0>(d), texture, layer, detail::input<1>(coords), others...));
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tex_level_a1d(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a1d(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, Others... others)
   -> decltype(has::tex_level_a1d(detail::output<0>(d), resident, texture, layer, coords, others...));
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class LodType, class OffsetType,
-  class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_a1d(
-  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, LodType lod, OffsetType&& offset,
-  Others... others)
-  -> decltype(has::tex_level_a1d(detail::output<0>(d), texture, layer, detail::input<1>(coords), lod, offset, others...));
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class LodType,
-  class OffsetType = int32_t[1], class... Others, detail::if_held<DType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_level_a1d(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, LodType lod,
-  OffsetType&& offset, Others... others)
-  -> decltype(has::tex_level_a1d(detail::output<0>(d), resident, texture, layer, coords, lod, detail::input<1>(offset), others...));
+template <class DType, class TextureType, class LayerType, class CoordsType, class LodType, class OffsetType,
+    class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a1d(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, LodType lod,
+    OffsetType&& offset, Others... others)
+  -> decltype(has::tex_level_a1d(detail::output<0>(d), texture, layer, detail::input<1>(coords), lod, offset,
+      others...));
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class LodType,
+    class OffsetType = int32_t[1], class... Others, detail::if_held<DType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a1d(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, LodType lod, OffsetType&& offset, Others... others)
+  -> decltype(has::tex_level_a1d(detail::output<0>(d), resident, texture, layer, coords, lod, detail::input<1>(offset),
+      others...));
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_grad_a1d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], const float (&dx)[1],
-  const float (&dy)[1]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1]) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_grad_a1d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], const float (&dx)[1],
-  const float (&dy)[1], const int32_t (&offset)[1]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1],
+    const int32_t (&offset)[1]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_grad_a1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
-  const float (&dx)[1], const float (&dy)[1]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_grad_a1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
-  const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1],
+    const int32_t (&offset)[1]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_grad_a1d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], const float (&dx)[1],
-  const float (&dy)[1], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1],
+    const float (&dx)[1], const float (&dy)[1], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_grad_a1d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], const float (&dx)[1],
-  const float (&dy)[1], const int32_t (&offset)[1], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1],
+    const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_grad_a1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1],
-  const float (&dx)[1], const float (&dy)[1], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[1], const float (&dx)[1], const float (&dy)[1], float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_grad_a1d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1],
-  const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[1], const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1],
+    float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[1],
-  class DyType = float[1], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_a1d(
-  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
-  -> decltype(has::tex_grad_a1d(detail::output<0>(d), texture, layer, detail::input<1>(coords), detail::input<1>(dx), detail::input<1>(dy), others...));
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[1],
-  class DyType = float[1], class OffsetType = int32_t[1], class... Others,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_a1d(
-  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx, DyType&& dy,
-  OffsetType&& offset, Others... others)
-  -> decltype(has::tex_grad_a1d(detail::output<0>(d), texture, layer, detail::input<1>(coords), detail::input<1>(dx), detail::input<1>(dy), detail::input<1>(offset), others...));
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class DxType = float[1],
-  class DyType = float[1], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_a1d(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx,
-  DyType&& dy, Others... others)
-  -> decltype(has::tex_grad_a1d(detail::output<0>(d), resident, texture, layer, detail::input<1>(coords), detail::input<1>(dx), detail::input<1>(dy), others...));
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class DxType = float[1],
-  class DyType = float[1], class OffsetType = int32_t[1], class... Others,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_a1d(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx,
-  DyType&& dy, OffsetType&& offset, Others... others)
-  -> decltype(has::tex_grad_a1d(detail::output<0>(d), resident, texture, layer, detail::input<1>(coords), detail::input<1>(dx), detail::input<1>(dy), detail::input<1>(offset), others...));
+template <class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[1],
+    class DyType = float[1], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a1d(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx,
+    DyType&& dy, Others... others)
+  -> decltype(has::tex_grad_a1d(detail::output<0>(d), texture, layer, detail::input<1>(coords), detail::input<1>(dx),
+      detail::input<1>(dy), others...));
+template <class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[1],
+    class DyType = float[1], class OffsetType = int32_t[1], class... Others,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a1d(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx,
+    DyType&& dy, OffsetType&& offset, Others... others)
+  -> decltype(has::tex_grad_a1d(detail::output<0>(d), texture, layer, detail::input<1>(coords), detail::input<1>(dx),
+      detail::input<1>(dy), detail::input<1>(offset), others...));
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType,
+    class DxType = float[1], class DyType = float[1], class... Others,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a1d(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
+  -> decltype(has::tex_grad_a1d(detail::output<0>(d), resident, texture, layer, detail::input<1>(coords),
+      detail::input<1>(dx), detail::input<1>(dy), others...));
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType,
+    class DxType = float[1], class DyType = float[1], class OffsetType = int32_t[1], class... Others,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a1d(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, DxType&& dx, DyType&& dy, OffsetType&& offset, Others... others)
+  -> decltype(has::tex_grad_a1d(detail::output<0>(d), resident, texture, layer, detail::input<1>(coords),
+      detail::input<1>(dx), detail::input<1>(dy), detail::input<1>(offset), others...));
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_a2d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2]) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_a2d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], const int32_t (&offset)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
+    const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_a2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_a2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
-  const int32_t (&offset)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2], const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_a2d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2],
+    float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_a2d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2],
-  float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2],
+    const int32_t (&offset)[2], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_a2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[2], float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_a2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2],
-  const int32_t (&offset)[2], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[2], const int32_t (&offset)[2], float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class LayerType, class CoordsType, class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_a2d(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
   -> decltype(has::tex_a2d(detail::output<0>(d), texture, layer, detail::input<2>(coords), others...));
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class OffsetType = int32_t[2], class... Others,
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_a2d(
-  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, OffsetType&& offset, Others... others)
-  -> decltype(has::tex_a2d(detail::output<0>(d), texture, layer, detail::input<2>(coords), detail::input<2>(offset), others...));
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_a2d(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType, class OffsetType = int32_t[2],
+    class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_a2d(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, OffsetType&& offset,
+    Others... others)
+  -> decltype(has::tex_a2d(detail::output<0>(d), texture, layer, detail::input<2>(coords), detail::input<2>(offset),
+      others...));
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_a2d(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, Others... others)
   -> decltype(has::tex_a2d(detail::output<0>(d), resident, texture, layer, detail::input<2>(coords), others...));
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType,
-  class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_a2d(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords,
-  OffsetType&& offset, Others... others)
-  -> decltype(has::tex_a2d(detail::output<0>(d), resident, texture, layer, detail::input<2>(coords), detail::input<2>(offset), others...));
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType,
+    class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_a2d(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, OffsetType&& offset, Others... others)
+  -> decltype(has::tex_a2d(detail::output<0>(d), resident, texture, layer, detail::input<2>(coords),
+      detail::input<2>(offset), others...));
 
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_acube(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const float (&coords)[3]) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_acube(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3],
+    float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_acube(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_acube(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[3]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_acube(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_acube(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[3], float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
-template <
-  class DType, class TextureType, class LayerType, class CoordsType = float[3], class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class LayerType, class CoordsType = float[3], class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_acube(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
   -> decltype(has::tex_acube(detail::output<0>(d), texture, layer, detail::input<3>(coords), others...));
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType = float[3], class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_acube(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType = float[3],
+    class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_acube(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, Others... others)
   -> decltype(has::tex_acube(detail::output<0>(d), resident, texture, layer, detail::input<3>(coords), others...));
 
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_HOST_DEVICE auto tex_level_a2d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], LodType lod) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2], LodType lod) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_HOST_DEVICE auto tex_level_a2d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], LodType lod,
-  const int32_t (&offset)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_HOST_DEVICE auto tex_level_a2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], LodType lod) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2], LodType lod) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount, class CoordsType, class LodType>
-PTXGEN_HOST_DEVICE auto tex_level_a2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], LodType lod,
-  const int32_t (&offset)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_level_a2d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], float lod, float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2],
+    float lod, float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_level_a2d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], float lod,
-  const int32_t (&offset)[2], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2],
+    float lod, const int32_t (&offset)[2], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_level_a2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2], float lod,
-  float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[2], float lod, float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_level_a2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2], float lod,
-  const int32_t (&offset)[2], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[2], float lod, const int32_t (&offset)[2], float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_a2d(
-  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType, class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a2d(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
   -> decltype(has::tex_level_a2d(detail::output<0>(d), texture, layer, detail::input<2>(coords), others...));
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
-  detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tex_level_a2d(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
+    detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a2d(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, Others... others)
   -> decltype(has::tex_level_a2d(detail::output<0>(d), resident, texture, layer, coords, others...));
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class LodType, class OffsetType,
-  class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_a2d(
-  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, LodType lod, OffsetType&& offset,
-  Others... others)
-  -> decltype(has::tex_level_a2d(detail::output<0>(d), texture, layer, detail::input<2>(coords), lod, offset, others...));
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class LodType,
-  class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_level_a2d(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, LodType lod,
-  OffsetType&& offset, Others... others)
-  -> decltype(has::tex_level_a2d(detail::output<0>(d), resident, texture, layer, coords, lod, detail::input<2>(offset), others...));
+template <class DType, class TextureType, class LayerType, class CoordsType, class LodType, class OffsetType,
+    class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a2d(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, LodType lod,
+    OffsetType&& offset, Others... others)
+  -> decltype(has::tex_level_a2d(detail::output<0>(d), texture, layer, detail::input<2>(coords), lod, offset,
+      others...));
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class LodType,
+    class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a2d(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, LodType lod, OffsetType&& offset, Others... others)
+  -> decltype(has::tex_level_a2d(detail::output<0>(d), resident, texture, layer, coords, lod, detail::input<2>(offset),
+      others...));
 
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_level_acube(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], float lod) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3],
+    float lod) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_level_acube(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], float lod, float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3],
+    float lod, float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_level_acube(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3], float lod) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_acube(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[3], float lod) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_level_acube(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3], float lod,
-  float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_level_acube(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[3], float lod, float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
-template <
-  class DType, class TextureType, class LayerType, class CoordsType = float[3], class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_acube(
-  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class DType, class TextureType, class LayerType, class CoordsType = float[3], class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_acube(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
+    Others... others)
   -> decltype(has::tex_level_acube(detail::output<0>(d), texture, layer, detail::input<3>(coords), others...));
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType = float[3], class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_level_acube(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
-  -> decltype(has::tex_level_acube(detail::output<0>(d), resident, texture, layer, detail::input<3>(coords), others...));
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType = float[3],
+    class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_acube(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, Others... others)
+  -> decltype(has::tex_level_acube(detail::output<0>(d), resident, texture, layer, detail::input<3>(coords),
+      others...));
 
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_grad_a2d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], const float (&dx)[2],
-  const float (&dy)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2]) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_grad_a2d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], const float (&dx)[2],
-  const float (&dy)[2], const int32_t (&offset)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2],
+    const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_grad_a2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
-  const float (&dx)[2], const float (&dy)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount, class CoordsType>
-PTXGEN_HOST_DEVICE auto tex_grad_a2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
-  const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2],
+    const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_grad_a2d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], const float (&dx)[2],
-  const float (&dy)[2], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2],
+    const float (&dx)[2], const float (&dy)[2], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_grad_a2d(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], const float (&dx)[2],
-  const float (&dy)[2], const int32_t (&offset)[2], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2],
+    const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_grad_a2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2],
-  const float (&dx)[2], const float (&dy)[2], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[2], const float (&dx)[2], const float (&dy)[2], float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_grad_a2d(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2],
-  const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[2], const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2],
+    float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[2],
-  class DyType = float[2], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_a2d(
-  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
-  -> decltype(has::tex_grad_a2d(detail::output<0>(d), texture, layer, detail::input<2>(coords), detail::input<2>(dx), detail::input<2>(dy), others...));
-template <
-  class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[2],
-  class DyType = float[2], class OffsetType = int32_t[2], class... Others,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_a2d(
-  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx, DyType&& dy,
-  OffsetType&& offset, Others... others)
-  -> decltype(has::tex_grad_a2d(detail::output<0>(d), texture, layer, detail::input<2>(coords), detail::input<2>(dx), detail::input<2>(dy), detail::input<2>(offset), others...));
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class DxType = float[2],
-  class DyType = float[2], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_a2d(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx,
-  DyType&& dy, Others... others)
-  -> decltype(has::tex_grad_a2d(detail::output<0>(d), resident, texture, layer, detail::input<2>(coords), detail::input<2>(dx), detail::input<2>(dy), others...));
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class DxType = float[2],
-  class DyType = float[2], class OffsetType = int32_t[2], class... Others,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_a2d(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx,
-  DyType&& dy, OffsetType&& offset, Others... others)
-  -> decltype(has::tex_grad_a2d(detail::output<0>(d), resident, texture, layer, detail::input<2>(coords), detail::input<2>(dx), detail::input<2>(dy), detail::input<2>(offset), others...));
+template <class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[2],
+    class DyType = float[2], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a2d(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx,
+    DyType&& dy, Others... others)
+  -> decltype(has::tex_grad_a2d(detail::output<0>(d), texture, layer, detail::input<2>(coords), detail::input<2>(dx),
+      detail::input<2>(dy), others...));
+template <class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[2],
+    class DyType = float[2], class OffsetType = int32_t[2], class... Others,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a2d(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx,
+    DyType&& dy, OffsetType&& offset, Others... others)
+  -> decltype(has::tex_grad_a2d(detail::output<0>(d), texture, layer, detail::input<2>(coords), detail::input<2>(dx),
+      detail::input<2>(dy), detail::input<2>(offset), others...));
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType,
+    class DxType = float[2], class DyType = float[2], class... Others,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a2d(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
+  -> decltype(has::tex_grad_a2d(detail::output<0>(d), resident, texture, layer, detail::input<2>(coords),
+      detail::input<2>(dx), detail::input<2>(dy), others...));
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType,
+    class DxType = float[2], class DyType = float[2], class OffsetType = int32_t[2], class... Others,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a2d(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, DxType&& dx, DyType&& dy, OffsetType&& offset, Others... others)
+  -> decltype(has::tex_grad_a2d(detail::output<0>(d), resident, texture, layer, detail::input<2>(coords),
+      detail::input<2>(dx), detail::input<2>(dy), detail::input<2>(offset), others...));
 
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_grad_acube(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], const float (&dx)[4],
-  const float (&dy)[4]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3],
+    const float (&dx)[4], const float (&dy)[4]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_grad_acube(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], const float (&dx)[4],
-  const float (&dy)[4], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3],
+    const float (&dx)[4], const float (&dy)[4], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_grad_acube(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3],
-  const float (&dx)[4], const float (&dy)[4]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_acube(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[3], const float (&dx)[4], const float (&dy)[4]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_grad_acube(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3],
-  const float (&dx)[4], const float (&dy)[4], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_grad_acube(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+    const float (&coords)[3], const float (&dx)[4], const float (&dy)[4], float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
-template <
-  class DType, class TextureType, class LayerType, class CoordsType = float[3], class DxType = float[4],
-  class DyType = float[4], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_acube(
-  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
-  -> decltype(has::tex_grad_acube(detail::output<0>(d), texture, layer, detail::input<3>(coords), detail::input<4>(dx), detail::input<4>(dy), others...));
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType = float[3],
-  class DxType = float[4], class DyType = float[4], class... Others,
-  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
-PTXGEN_DEVICE auto tex_grad_acube(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx,
-  DyType&& dy, Others... others)
-  -> decltype(has::tex_grad_acube(detail::output<0>(d), resident, texture, layer, detail::input<3>(coords), detail::input<4>(dx), detail::input<4>(dy), others...));
+template <class DType, class TextureType, class LayerType, class CoordsType = float[3], class DxType = float[4],
+    class DyType = float[4], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_acube(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx,
+    DyType&& dy, Others... others)
+  -> decltype(has::tex_grad_acube(detail::output<0>(d), texture, layer, detail::input<3>(coords), detail::input<4>(dx),
+      detail::input<4>(dy), others...));
+template <class DType, class ResidentType, class TextureType, class LayerType, class CoordsType = float[3],
+    class DxType = float[4], class DyType = float[4], class... Others,
+    detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_acube(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
+  -> decltype(has::tex_grad_acube(detail::output<0>(d), resident, texture, layer, detail::input<3>(coords),
+      detail::input<4>(dx), detail::input<4>(dy), others...));
 
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_2dms(
-  DType (&d)[DCount], uint64_t texture, uint32_t sample, const int32_t (&coords)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sample,
+    const int32_t (&coords)[2]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 320) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_2dms(
-  DType (&d)[DCount], uint64_t texture, uint32_t sample, const int32_t (&coords)[2], const int32_t (&offset)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sample, const int32_t (&coords)[2],
+    const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_2dms(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample, const int32_t (&coords)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_2dms(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample,
+    const int32_t (&coords)[2]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_2dms(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample, const int32_t (&coords)[2],
-  const int32_t (&offset)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_2dms(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample,
+    const int32_t (&coords)[2], const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
-template <
-  class DType, class TextureType, class SampleType, class CoordsType = int32_t[2],
-  detail::if_held<DType&&, CoordsType&&> = 0>
+template <class DType, class TextureType, class SampleType, class CoordsType = int32_t[2],
+    detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tex_2dms(DType&& d, TextureType texture, SampleType sample, CoordsType&& coords)
   -> decltype(has::tex_2dms(detail::output<0>(d), texture, sample, detail::input<2>(coords)));
-template <
-  class DType, class TextureType, class SampleType, class CoordsType = int32_t[2], class OffsetType = int32_t[2],
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_2dms(
-  DType&& d, TextureType texture, SampleType sample, CoordsType&& coords, OffsetType&& offset)
+template <class DType, class TextureType, class SampleType, class CoordsType = int32_t[2],
+    class OffsetType = int32_t[2], detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_2dms(DType&& d, TextureType texture, SampleType sample, CoordsType&& coords, OffsetType&& offset)
   -> decltype(has::tex_2dms(detail::output<0>(d), texture, sample, detail::input<2>(coords), detail::input<2>(offset)));
-template <
-  class DType, class ResidentType, class TextureType, class SampleType, class CoordsType = int32_t[2],
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_2dms(
-  DType&& d, ResidentType&& resident, TextureType texture, SampleType sample, CoordsType&& coords)
+template <class DType, class ResidentType, class TextureType, class SampleType, class CoordsType = int32_t[2],
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_2dms(DType&& d, ResidentType&& resident, TextureType texture, SampleType sample,
+    CoordsType&& coords)
   -> decltype(has::tex_2dms(detail::output<0>(d), resident, texture, sample, detail::input<2>(coords)));
-template <
-  class DType, class ResidentType, class TextureType, class SampleType, class CoordsType = int32_t[2],
-  class OffsetType = int32_t[2], detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_2dms(
-  DType&& d, ResidentType&& resident, TextureType texture, SampleType sample, CoordsType&& coords,
-  OffsetType&& offset)
-  -> decltype(has::tex_2dms(detail::output<0>(d), resident, texture, sample, detail::input<2>(coords), detail::input<2>(offset)));
+template <class DType, class ResidentType, class TextureType, class SampleType, class CoordsType = int32_t[2],
+    class OffsetType = int32_t[2], detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_2dms(DType&& d, ResidentType&& resident, TextureType texture, SampleType sample,
+    CoordsType&& coords, OffsetType&& offset)
+  -> decltype(has::tex_2dms(detail::output<0>(d), resident, texture, sample, detail::input<2>(coords),
+      detail::input<2>(offset)));
 
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_a2dms(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_a2dms(DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample,
+    const int32_t (&coords)[2]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 320) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_a2dms(
-  DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2],
-  const int32_t (&offset)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_a2dms(DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample,
+    const int32_t (&coords)[2], const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
   (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_a2dms(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_a2dms(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, uint32_t sample,
+    const int32_t (&coords)[2]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <class DType, int DCount>
-PTXGEN_HOST_DEVICE auto tex_a2dms(
-  DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2],
-  const int32_t (&offset)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tex_a2dms(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, uint32_t sample,
+    const int32_t (&coords)[2], const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
-template <
-  class DType, class TextureType, class LayerType, class SampleType, class CoordsType = int32_t[2],
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_a2dms(
-  DType&& d, TextureType texture, LayerType layer, SampleType sample, CoordsType&& coords)
+template <class DType, class TextureType, class LayerType, class SampleType, class CoordsType = int32_t[2],
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_a2dms(DType&& d, TextureType texture, LayerType layer, SampleType sample, CoordsType&& coords)
   -> decltype(has::tex_a2dms(detail::output<0>(d), texture, layer, sample, detail::input<2>(coords)));
-template <
-  class DType, class TextureType, class LayerType, class SampleType, class CoordsType = int32_t[2],
-  class OffsetType = int32_t[2], detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_a2dms(
-  DType&& d, TextureType texture, LayerType layer, SampleType sample, CoordsType&& coords, OffsetType&& offset)
-  -> decltype(has::tex_a2dms(detail::output<0>(d), texture, layer, sample, detail::input<2>(coords), detail::input<2>(offset)));
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class SampleType,
-  class CoordsType = int32_t[2], detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tex_a2dms(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, SampleType sample, CoordsType&& coords)
+template <class DType, class TextureType, class LayerType, class SampleType, class CoordsType = int32_t[2],
+    class OffsetType = int32_t[2], detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_a2dms(DType&& d, TextureType texture, LayerType layer, SampleType sample, CoordsType&& coords,
+    OffsetType&& offset)
+  -> decltype(has::tex_a2dms(detail::output<0>(d), texture, layer, sample, detail::input<2>(coords),
+      detail::input<2>(offset)));
+template <class DType, class ResidentType, class TextureType, class LayerType, class SampleType,
+    class CoordsType = int32_t[2], detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_a2dms(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    SampleType sample, CoordsType&& coords)
   -> decltype(has::tex_a2dms(detail::output<0>(d), resident, texture, layer, sample, detail::input<2>(coords)));
-template <
-  class DType, class ResidentType, class TextureType, class LayerType, class SampleType,
-  class CoordsType = int32_t[2], class OffsetType = int32_t[2],
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tex_a2dms(
-  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, SampleType sample, CoordsType&& coords,
-  OffsetType&& offset)
-  -> decltype(has::tex_a2dms(detail::output<0>(d), resident, texture, layer, sample, detail::input<2>(coords), detail::input<2>(offset)));
+template <class DType, class ResidentType, class TextureType, class LayerType, class SampleType,
+    class CoordsType = int32_t[2], class OffsetType = int32_t[2],
+    detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_a2dms(DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+    SampleType sample, CoordsType&& coords, OffsetType&& offset)
+  -> decltype(has::tex_a2dms(detail::output<0>(d), resident, texture, layer, sample, detail::input<2>(coords),
+      detail::input<2>(offset)));
 } // namespace ptxgen::detail::has
 #endif
 

@@ -12,201 +12,171 @@
 namespace ptxgen::detail::has {
 
 template <dot_texture_component Component, class DType>
-PTXGEN_HOST_DEVICE auto tld4_2d(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    const float (&coords)[2]) -> constant<bool,
   (PTXGEN_SM > 0)>;
 template <dot_texture_component Component, class DType>
-PTXGEN_HOST_DEVICE auto tld4_2d(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    const float (&coords)[2], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)>;
 template <dot_texture_component Component, class DType>
-PTXGEN_HOST_DEVICE auto tld4_2d(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
-  const int32_t (&offset)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    const float (&coords)[2], const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)>;
 template <dot_texture_component Component, class DType>
-PTXGEN_HOST_DEVICE auto tld4_2d(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
-  const int32_t (&offset)[2], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    const float (&coords)[2], const int32_t (&offset)[2], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)>;
 template <dot_texture_component Component, class DType>
-PTXGEN_HOST_DEVICE auto tld4_2d(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    const float (&coords)[2]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <dot_texture_component Component, class DType>
-PTXGEN_HOST_DEVICE auto tld4_2d(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
-  float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    const float (&coords)[2], float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <dot_texture_component Component, class DType>
-PTXGEN_HOST_DEVICE auto tld4_2d(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
-  const int32_t (&offset)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    const float (&coords)[2], const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <dot_texture_component Component, class DType>
-PTXGEN_HOST_DEVICE auto tld4_2d(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
-  const int32_t (&offset)[2], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    const float (&coords)[2], const int32_t (&offset)[2], float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
-template <
-  class ComponentType, class DType, class TextureType, class CoordsType = float[2], class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tld4_2d(
-  ComponentType component, DType&& d, TextureType texture, CoordsType&& coords, Others... others)
+template <class ComponentType, class DType, class TextureType, class CoordsType = float[2], class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_2d(ComponentType component, DType&& d, TextureType texture, CoordsType&& coords,
+    Others... others)
   -> decltype(has::tld4_2d(component, detail::output<4>(d), texture, detail::input<2>(coords), others...));
-template <
-  class ComponentType, class DType, class TextureType, class CoordsType = float[2], class OffsetType = int32_t[2],
-  class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tld4_2d(
-  ComponentType component, DType&& d, TextureType texture, CoordsType&& coords, OffsetType&& offset,
-  Others... others)
-  -> decltype(has::tld4_2d(component, detail::output<4>(d), texture, detail::input<2>(coords), detail::input<2>(offset), others...));
-template <
-  class ComponentType, class DType, class ResidentType, class TextureType, class CoordsType = float[2],
-  class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tld4_2d(
-  ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
-  Others... others)
+template <class ComponentType, class DType, class TextureType, class CoordsType = float[2],
+    class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tld4_2d(ComponentType component, DType&& d, TextureType texture, CoordsType&& coords,
+    OffsetType&& offset, Others... others)
+  -> decltype(has::tld4_2d(component, detail::output<4>(d), texture, detail::input<2>(coords), detail::input<2>(offset),
+      others...));
+template <class ComponentType, class DType, class ResidentType, class TextureType, class CoordsType = float[2],
+    class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_2d(ComponentType component, DType&& d, ResidentType&& resident, TextureType texture,
+    CoordsType&& coords, Others... others)
   -> decltype(has::tld4_2d(component, detail::output<4>(d), resident, texture, detail::input<2>(coords), others...));
-template <
-  class ComponentType, class DType, class ResidentType, class TextureType, class CoordsType = float[2],
-  class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tld4_2d(
-  ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
-  OffsetType&& offset, Others... others)
-  -> decltype(has::tld4_2d(component, detail::output<4>(d), resident, texture, detail::input<2>(coords), detail::input<2>(offset), others...));
+template <class ComponentType, class DType, class ResidentType, class TextureType, class CoordsType = float[2],
+    class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tld4_2d(ComponentType component, DType&& d, ResidentType&& resident, TextureType texture,
+    CoordsType&& coords, OffsetType&& offset, Others... others)
+  -> decltype(has::tld4_2d(component, detail::output<4>(d), resident, texture, detail::input<2>(coords),
+      detail::input<2>(offset), others...));
 
 template <dot_texture_component Component, class DType>
-PTXGEN_HOST_DEVICE auto tld4_cube(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tld4_cube(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    const float (&coords)[4]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)>;
 template <dot_texture_component Component, class DType>
-PTXGEN_HOST_DEVICE auto tld4_cube(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tld4_cube(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    const float (&coords)[4], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)>;
 template <dot_texture_component Component, class DType>
-PTXGEN_HOST_DEVICE auto tld4_cube(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[4]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tld4_cube(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    const float (&coords)[4]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <dot_texture_component Component, class DType>
-PTXGEN_HOST_DEVICE auto tld4_cube(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[4],
-  float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tld4_cube(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    const float (&coords)[4], float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
-template <
-  class ComponentType, class DType, class TextureType, class CoordsType = float[4], class... Others,
-  detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tld4_cube(
-  ComponentType component, DType&& d, TextureType texture, CoordsType&& coords, Others... others)
+template <class ComponentType, class DType, class TextureType, class CoordsType = float[4], class... Others,
+    detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_cube(ComponentType component, DType&& d, TextureType texture, CoordsType&& coords,
+    Others... others)
   -> decltype(has::tld4_cube(component, detail::output<4>(d), texture, detail::input<4>(coords), others...));
-template <
-  class ComponentType, class DType, class ResidentType, class TextureType, class CoordsType = float[4],
-  class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tld4_cube(
-  ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
-  Others... others)
+template <class ComponentType, class DType, class ResidentType, class TextureType, class CoordsType = float[4],
+    class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_cube(ComponentType component, DType&& d, ResidentType&& resident, TextureType texture,
+    CoordsType&& coords, Others... others)
   -> decltype(has::tld4_cube(component, detail::output<4>(d), resident, texture, detail::input<4>(coords), others...));
 
 template <dot_texture_component Component, class DType>
-PTXGEN_HOST_DEVICE auto tld4_a2d(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
+    const float (&coords)[2]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)>;
 template <dot_texture_component Component, class DType>
-PTXGEN_HOST_DEVICE auto tld4_a2d(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
-  float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
+    const float (&coords)[2], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)>;
 template <dot_texture_component Component, class DType>
-PTXGEN_HOST_DEVICE auto tld4_a2d(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
-  const int32_t (&offset)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
+    const float (&coords)[2], const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)>;
 template <dot_texture_component Component, class DType>
-PTXGEN_HOST_DEVICE auto tld4_a2d(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
-  const int32_t (&offset)[2], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
+    const float (&coords)[2], const int32_t (&offset)[2], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)>;
 template <dot_texture_component Component, class DType>
-PTXGEN_HOST_DEVICE auto tld4_a2d(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    uint32_t layer, const float (&coords)[2]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <dot_texture_component Component, class DType>
-PTXGEN_HOST_DEVICE auto tld4_a2d(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[2], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    uint32_t layer, const float (&coords)[2], float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <dot_texture_component Component, class DType>
-PTXGEN_HOST_DEVICE auto tld4_a2d(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[2], const int32_t (&offset)[2]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <dot_texture_component Component, class DType>
-PTXGEN_HOST_DEVICE auto tld4_a2d(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[2], const int32_t (&offset)[2], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2], float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
-template <
-  class ComponentType, class DType, class TextureType, class LayerType, class CoordsType = float[2],
-  class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tld4_a2d(
-  ComponentType component, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class ComponentType, class DType, class TextureType, class LayerType, class CoordsType = float[2],
+    class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_a2d(ComponentType component, DType&& d, TextureType texture, LayerType layer,
+    CoordsType&& coords, Others... others)
   -> decltype(has::tld4_a2d(component, detail::output<4>(d), texture, layer, detail::input<2>(coords), others...));
-template <
-  class ComponentType, class DType, class TextureType, class LayerType, class CoordsType = float[2],
-  class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tld4_a2d(
-  ComponentType component, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
-  OffsetType&& offset, Others... others)
-  -> decltype(has::tld4_a2d(component, detail::output<4>(d), texture, layer, detail::input<2>(coords), detail::input<2>(offset), others...));
-template <
-  class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
-  class CoordsType = float[2], class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tld4_a2d(
-  ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
-  CoordsType&& coords, Others... others)
-  -> decltype(has::tld4_a2d(component, detail::output<4>(d), resident, texture, layer, detail::input<2>(coords), others...));
-template <
-  class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
-  class CoordsType = float[2], class OffsetType = int32_t[2], class... Others,
-  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
-PTXGEN_DEVICE auto tld4_a2d(
-  ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
-  CoordsType&& coords, OffsetType&& offset, Others... others)
-  -> decltype(has::tld4_a2d(component, detail::output<4>(d), resident, texture, layer, detail::input<2>(coords), detail::input<2>(offset), others...));
+template <class ComponentType, class DType, class TextureType, class LayerType, class CoordsType = float[2],
+    class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tld4_a2d(ComponentType component, DType&& d, TextureType texture, LayerType layer,
+    CoordsType&& coords, OffsetType&& offset, Others... others)
+  -> decltype(has::tld4_a2d(component, detail::output<4>(d), texture, layer, detail::input<2>(coords),
+      detail::input<2>(offset), others...));
+template <class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
+    class CoordsType = float[2], class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_a2d(ComponentType component, DType&& d, ResidentType&& resident, TextureType texture,
+    LayerType layer, CoordsType&& coords, Others... others)
+  -> decltype(has::tld4_a2d(component, detail::output<4>(d), resident, texture, layer, detail::input<2>(coords),
+      others...));
+template <class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
+    class CoordsType = float[2], class OffsetType = int32_t[2], class... Others,
+    detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tld4_a2d(ComponentType component, DType&& d, ResidentType&& resident, TextureType texture,
+    LayerType layer, CoordsType&& coords, OffsetType&& offset, Others... others)
+  -> decltype(has::tld4_a2d(component, detail::output<4>(d), resident, texture, layer, detail::input<2>(coords),
+      detail::input<2>(offset), others...));
 
 template <dot_texture_component Component, class DType>
-PTXGEN_HOST_DEVICE auto tld4_acube(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[3]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tld4_acube(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
+    const float (&coords)[3]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)>;
 template <dot_texture_component Component, class DType>
-PTXGEN_HOST_DEVICE auto tld4_acube(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[3],
-  float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tld4_acube(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
+    const float (&coords)[3], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)>;
 template <dot_texture_component Component, class DType>
-PTXGEN_HOST_DEVICE auto tld4_acube(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[3]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tld4_acube(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    uint32_t layer, const float (&coords)[3]) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
 template <dot_texture_component Component, class DType>
-PTXGEN_HOST_DEVICE auto tld4_acube(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[3], float depth) -> constant<bool,
+PTXGEN_HOST_DEVICE auto tld4_acube(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+    uint32_t layer, const float (&coords)[3], float depth) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)>;
-template <
-  class ComponentType, class DType, class TextureType, class LayerType, class CoordsType = float[3],
-  class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tld4_acube(
-  ComponentType component, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+template <class ComponentType, class DType, class TextureType, class LayerType, class CoordsType = float[3],
+    class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_acube(ComponentType component, DType&& d, TextureType texture, LayerType layer,
+    CoordsType&& coords, Others... others)
   -> decltype(has::tld4_acube(component, detail::output<4>(d), texture, layer, detail::input<3>(coords), others...));
-template <
-  class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
-  class CoordsType = float[3], class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto tld4_acube(
-  ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
-  CoordsType&& coords, Others... others)
-  -> decltype(has::tld4_acube(component, detail::output<4>(d), resident, texture, layer, detail::input<3>(coords), others...));
+template <class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
+    class CoordsType = float[3], class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_acube(ComponentType component, DType&& d, ResidentType&& resident, TextureType texture,
+    LayerType layer, CoordsType&& coords, Others... others)
+  -> decltype(has::tld4_acube(component, detail::output<4>(d), resident, texture, layer, detail::input<3>(coords),
+      others...));
 } // namespace ptxgen::detail::has
 #endif
 

@@ -68,8 +68,8 @@ PTXGEN_HOST_DEVICE auto wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8],
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(detail::is<'s', 32, DType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType>
-PTXGEN_HOST_DEVICE auto wmma_load_c_row_m16n16k16(
-  space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) -> constant<bool,
+PTXGEN_HOST_DEVICE auto wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(detail::is<'s', 32, DType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -82,8 +82,8 @@ PTXGEN_HOST_DEVICE auto wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], 
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(detail::is<'s', 32, DType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType>
-PTXGEN_HOST_DEVICE auto wmma_load_c_row_m8n32k16(
-  space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) -> constant<bool,
+PTXGEN_HOST_DEVICE auto wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(detail::is<'s', 32, DType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -96,8 +96,8 @@ PTXGEN_HOST_DEVICE auto wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], 
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(detail::is<'s', 32, DType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType>
-PTXGEN_HOST_DEVICE auto wmma_load_c_row_m32n8k16(
-  space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) -> constant<bool,
+PTXGEN_HOST_DEVICE auto wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(detail::is<'s', 32, DType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -110,8 +110,8 @@ PTXGEN_HOST_DEVICE auto wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8],
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(detail::is<'s', 32, DType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType>
-PTXGEN_HOST_DEVICE auto wmma_load_c_col_m16n16k16(
-  space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) -> constant<bool,
+PTXGEN_HOST_DEVICE auto wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(detail::is<'s', 32, DType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -124,8 +124,8 @@ PTXGEN_HOST_DEVICE auto wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], 
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(detail::is<'s', 32, DType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType>
-PTXGEN_HOST_DEVICE auto wmma_load_c_col_m8n32k16(
-  space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) -> constant<bool,
+PTXGEN_HOST_DEVICE auto wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(detail::is<'s', 32, DType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -138,8 +138,8 @@ PTXGEN_HOST_DEVICE auto wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], 
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(detail::is<'s', 32, DType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType>
-PTXGEN_HOST_DEVICE auto wmma_load_c_col_m32n8k16(
-  space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) -> constant<bool,
+PTXGEN_HOST_DEVICE auto wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(detail::is<'s', 32, DType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>

@@ -14,13 +14,13 @@ namespace ptxgen::detail::has {
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)> wmma_store_d_row_m16n16k16_f16(any = {}, any = {}, any = {}, const Others&...);
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType>
-PTXGEN_HOST_DEVICE auto wmma_store_d_row_m16n16k16(
-  space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[8]) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(detail::is<'s', 32, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType>
-PTXGEN_HOST_DEVICE auto wmma_store_d_row_m16n16k16(
-  space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) -> constant<bool,
+PTXGEN_HOST_DEVICE auto wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8],
+    uint32_t stride) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(detail::is<'s', 32, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
@@ -29,13 +29,13 @@ PTXGEN_DEVICE auto wmma_store_d_row_m16n16k16(SpaceType space, AddrType addr, Va
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)> wmma_store_d_row_m8n32k16_f16(any = {}, any = {}, any = {}, const Others&...);
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType>
-PTXGEN_HOST_DEVICE auto wmma_store_d_row_m8n32k16(
-  space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[8]) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(detail::is<'s', 32, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType>
-PTXGEN_HOST_DEVICE auto wmma_store_d_row_m8n32k16(
-  space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) -> constant<bool,
+PTXGEN_HOST_DEVICE auto wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8],
+    uint32_t stride) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(detail::is<'s', 32, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
@@ -44,13 +44,13 @@ PTXGEN_DEVICE auto wmma_store_d_row_m8n32k16(SpaceType space, AddrType addr, Val
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)> wmma_store_d_row_m32n8k16_f16(any = {}, any = {}, any = {}, const Others&...);
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType>
-PTXGEN_HOST_DEVICE auto wmma_store_d_row_m32n8k16(
-  space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[8]) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(detail::is<'s', 32, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType>
-PTXGEN_HOST_DEVICE auto wmma_store_d_row_m32n8k16(
-  space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) -> constant<bool,
+PTXGEN_HOST_DEVICE auto wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8],
+    uint32_t stride) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(detail::is<'s', 32, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
@@ -59,13 +59,13 @@ PTXGEN_DEVICE auto wmma_store_d_row_m32n8k16(SpaceType space, AddrType addr, Val
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)> wmma_store_d_col_m16n16k16_f16(any = {}, any = {}, any = {}, const Others&...);
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType>
-PTXGEN_HOST_DEVICE auto wmma_store_d_col_m16n16k16(
-  space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[8]) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(detail::is<'s', 32, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType>
-PTXGEN_HOST_DEVICE auto wmma_store_d_col_m16n16k16(
-  space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) -> constant<bool,
+PTXGEN_HOST_DEVICE auto wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8],
+    uint32_t stride) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(detail::is<'s', 32, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
@@ -74,13 +74,13 @@ PTXGEN_DEVICE auto wmma_store_d_col_m16n16k16(SpaceType space, AddrType addr, Va
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)> wmma_store_d_col_m8n32k16_f16(any = {}, any = {}, any = {}, const Others&...);
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType>
-PTXGEN_HOST_DEVICE auto wmma_store_d_col_m8n32k16(
-  space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[8]) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(detail::is<'s', 32, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType>
-PTXGEN_HOST_DEVICE auto wmma_store_d_col_m8n32k16(
-  space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) -> constant<bool,
+PTXGEN_HOST_DEVICE auto wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8],
+    uint32_t stride) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(detail::is<'s', 32, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
@@ -89,13 +89,13 @@ PTXGEN_DEVICE auto wmma_store_d_col_m8n32k16(SpaceType space, AddrType addr, Val
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)> wmma_store_d_col_m32n8k16_f16(any = {}, any = {}, any = {}, const Others&...);
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType>
-PTXGEN_HOST_DEVICE auto wmma_store_d_col_m32n8k16(
-  space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) -> constant<bool,
+PTXGEN_HOST_DEVICE auto wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[8]) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(detail::is<'s', 32, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType>
-PTXGEN_HOST_DEVICE auto wmma_store_d_col_m32n8k16(
-  space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) -> constant<bool,
+PTXGEN_HOST_DEVICE auto wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8],
+    uint32_t stride) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(detail::is<'s', 32, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>

@@ -55,9 +55,9 @@ namespace ptxgen {
 /// @param scale_a A factor for A.
 /// @param scale_b A factor for B.
 template <int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount>
-PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
-  DType (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate,
-  n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
+PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(DType (&d)[DCount], detail::matrix_descriptor_operand a,
+    detail::matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
+    n32_t<ScaleBImm> /*scale_b*/ = {}) {
   static_assert(sizeof(DType) == 4, "wgmma.mma_async: d must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType>,
       "wgmma.mma_async: d must be f16x2, not another floating format");
@@ -87,9 +87,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
 /// @param scale_a A factor for A.
 /// @param scale_b A factor for B.
 template <int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, class AType>
-PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
-  DType (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate,
-  n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
+PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(DType (&d)[DCount], const AType (&a)[4],
+    detail::matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
+    n32_t<ScaleBImm> /*scale_b*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4, "wgmma.mma_async: d and a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType>,
       "wgmma.mma_async: d must be f16x2, not another floating format");
@@ -112,9 +112,8 @@ template <int... Explicit, class DType, class... Others, detail::if_held<DType&&
 PTXGEN_DEVICE auto wgmma_mma_async_f16_e5m2_e4m3(DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::wgmma_mma_async_f16_e5m2_e4m3<Explicit...>(detail::output<0, true>(d),
       detail::plain(others)...))
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class... Others,
-  detail::if_held<DType&&, AType&&, Others...> = 0>
+template <int... Explicit, class DType, class AType = uint32_t[4], class... Others,
+    detail::if_held<DType&&, AType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_f16_e5m2_e4m3(DType&& d, AType&& a, Others... others)
   PTXGEN_CALLS(::ptxgen::wgmma_mma_async_f16_e5m2_e4m3<Explicit...>(detail::output<0, true>(d),
       detail::input<4, true>(a), detail::plain(others)...))

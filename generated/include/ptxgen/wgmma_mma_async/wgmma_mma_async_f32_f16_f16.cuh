@@ -56,10 +56,9 @@ namespace ptxgen {
 /// @param trans_a 0 where K is contiguous in A, 1 where M is.
 /// @param trans_b 0 where K is contiguous in B, 1 where N is.
 template <int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0, int DCount>
-PTXGEN_DEVICE void wgmma_mma_async_f32_f16_f16(
-  float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate,
-  n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {},
-  n32_t<TransBImm> /*trans_b*/ = {}) {
+PTXGEN_DEVICE void wgmma_mma_async_f32_f16_f16(float (&d)[DCount], detail::matrix_descriptor_operand a,
+    detail::matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
+    n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
   static_assert(detail::in_range(TransAImm, 0, 1), "wgmma.mma_async: trans_a must be from 0 to 1");
@@ -88,9 +87,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_f16_f16(
 /// @param scale_b A factor for B.
 /// @param trans_b 0 where K is contiguous in B, 1 where N is.
 template <int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, int DCount, class AType>
-PTXGEN_DEVICE void wgmma_mma_async_f32_f16_f16(
-  float (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate,
-  n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
+PTXGEN_DEVICE void wgmma_mma_async_f32_f16_f16(float (&d)[DCount], const AType (&a)[4],
+    detail::matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
+    n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   static_assert(sizeof(AType) == 4, "wgmma.mma_async: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
       "wgmma.mma_async: a must be f16, not another floating format");
@@ -110,9 +109,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_f16_f16(
 template <int... Explicit, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_f32_f16_f16(DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::wgmma_mma_async_f32_f16_f16<Explicit...>(detail::output<0>(d), detail::plain(others)...))
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class... Others,
-  detail::if_held<DType&&, AType&&, Others...> = 0>
+template <int... Explicit, class DType, class AType = uint32_t[4], class... Others,
+    detail::if_held<DType&&, AType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_f32_f16_f16(DType&& d, AType&& a, Others... others)
   PTXGEN_CALLS(::ptxgen::wgmma_mma_async_f32_f16_f16<Explicit...>(detail::output<0>(d), detail::input<4, true>(a),
       detail::plain(others)...))

@@ -53,10 +53,9 @@ namespace ptxgen {
 /// @param scale_a A factor for A.
 /// @param scale_b A factor for B.
 template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, class MetadataType>
-PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e5m2_e5m2(
-  DType (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
-  MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
-  n32_t<ScaleBImm> /*scale_b*/ = {}) {
+PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e5m2_e5m2(DType (&d)[DCount], detail::matrix_descriptor_operand a,
+    detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {},
+    n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(MetadataType) == 4,
       "wgmma.mma_async.sp: d and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType>,
@@ -88,13 +87,11 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e5m2_e5m2(
 /// @param selector Which pair of every four lanes supplies `metadata`. With 8-bit elements all four do.
 /// @param scale_a A factor for A.
 /// @param scale_b A factor for B.
-template <
-  int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, class AType,
-  class MetadataType>
-PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e5m2_e5m2(
-  DType (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, MetadataType metadata,
-  bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
-  n32_t<ScaleBImm> /*scale_b*/ = {}) {
+template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, class AType,
+    class MetadataType>
+PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e5m2_e5m2(DType (&d)[DCount], const AType (&a)[4],
+    detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {},
+    n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(MetadataType) == 4,
       "wgmma.mma_async.sp: d, a and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType>,
@@ -118,9 +115,8 @@ template <int... Explicit, class DType, class... Others, detail::if_held<DType&&
 PTXGEN_DEVICE auto wgmma_mma_async_sp_f16_e5m2_e5m2(DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::wgmma_mma_async_sp_f16_e5m2_e5m2<Explicit...>(detail::output<0, true>(d),
       detail::plain(others)...))
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class... Others,
-  detail::if_held<DType&&, AType&&, Others...> = 0>
+template <int... Explicit, class DType, class AType = uint32_t[4], class... Others,
+    detail::if_held<DType&&, AType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_sp_f16_e5m2_e5m2(DType&& d, AType&& a, Others... others)
   PTXGEN_CALLS(::ptxgen::wgmma_mma_async_sp_f16_e5m2_e5m2<Explicit...>(detail::output<0, true>(d),
       detail::input<4, true>(a), detail::plain(others)...))

@@ -52,10 +52,9 @@ namespace ptxgen {
 /// @param scale_a A factor for A.
 /// @param scale_b A factor for B.
 template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class MetadataType>
-PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
-  float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
-  MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
-  n32_t<ScaleBImm> /*scale_b*/ = {}) {
+PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(float (&d)[DCount], detail::matrix_descriptor_operand a,
+    detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {},
+    n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   static_assert(sizeof(MetadataType) == 4, "wgmma.mma_async.sp: metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "wgmma.mma_async.sp: selector must be 0");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");
@@ -85,10 +84,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
 /// @param scale_a A factor for A.
 /// @param scale_b A factor for B.
 template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType, class MetadataType>
-PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
-  float (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, MetadataType metadata,
-  bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
-  n32_t<ScaleBImm> /*scale_b*/ = {}) {
+PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(float (&d)[DCount], const AType (&a)[4],
+    detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {},
+    n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(MetadataType) == 4,
       "wgmma.mma_async.sp: a and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>,
@@ -109,9 +107,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
 template <int... Explicit, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_sp_f32_e4m3_e4m3(DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::wgmma_mma_async_sp_f32_e4m3_e4m3<Explicit...>(detail::output<0>(d), detail::plain(others)...))
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class... Others,
-  detail::if_held<DType&&, AType&&, Others...> = 0>
+template <int... Explicit, class DType, class AType = uint32_t[4], class... Others,
+    detail::if_held<DType&&, AType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_sp_f32_e4m3_e4m3(DType&& d, AType&& a, Others... others)
   PTXGEN_CALLS(::ptxgen::wgmma_mma_async_sp_f32_e4m3_e4m3<Explicit...>(detail::output<0>(d), detail::input<4, true>(a),
       detail::plain(others)...))

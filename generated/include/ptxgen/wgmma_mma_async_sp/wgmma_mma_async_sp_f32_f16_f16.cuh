@@ -53,13 +53,12 @@ namespace ptxgen {
 /// @param scale_b A factor for B.
 /// @param trans_a 0 where K is contiguous in A, 1 where M is.
 /// @param trans_b 0 where K is contiguous in B, 1 where N is.
-template <
-  int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0, int DCount,
-  class MetadataType>
-PTXGEN_DEVICE void wgmma_mma_async_sp_f32_f16_f16(
-  float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
-  MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
-  n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
+template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0, int DCount,
+    class MetadataType>
+PTXGEN_DEVICE void wgmma_mma_async_sp_f32_f16_f16(float (&d)[DCount], detail::matrix_descriptor_operand a,
+    detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {},
+    n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {},
+    n32_t<TransBImm> /*trans_b*/ = {}) {
   static_assert(sizeof(MetadataType) == 4, "wgmma.mma_async.sp: metadata must be any type of 4 bytes");
   static_assert(detail::in_range(SelectorImm, 0, 1), "wgmma.mma_async.sp: selector must be from 0 to 1");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");
@@ -91,13 +90,11 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_f16_f16(
 /// @param scale_a A factor for A.
 /// @param scale_b A factor for B.
 /// @param trans_b 0 where K is contiguous in B, 1 where N is.
-template <
-  int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, int DCount, class AType,
-  class MetadataType>
-PTXGEN_DEVICE void wgmma_mma_async_sp_f32_f16_f16(
-  float (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, MetadataType metadata,
-  bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
-  n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
+template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, int DCount, class AType,
+    class MetadataType>
+PTXGEN_DEVICE void wgmma_mma_async_sp_f32_f16_f16(float (&d)[DCount], const AType (&a)[4],
+    detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {},
+    n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(MetadataType) == 4,
       "wgmma.mma_async.sp: a and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
@@ -119,9 +116,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_f16_f16(
 template <int... Explicit, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_sp_f32_f16_f16(DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::wgmma_mma_async_sp_f32_f16_f16<Explicit...>(detail::output<0>(d), detail::plain(others)...))
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class... Others,
-  detail::if_held<DType&&, AType&&, Others...> = 0>
+template <int... Explicit, class DType, class AType = uint32_t[4], class... Others,
+    detail::if_held<DType&&, AType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_sp_f32_f16_f16(DType&& d, AType&& a, Others... others)
   PTXGEN_CALLS(::ptxgen::wgmma_mma_async_sp_f32_f16_f16<Explicit...>(detail::output<0>(d), detail::input<4, true>(a),
       detail::plain(others)...))

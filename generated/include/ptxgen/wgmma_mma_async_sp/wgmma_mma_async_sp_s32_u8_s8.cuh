@@ -50,9 +50,8 @@ namespace ptxgen {
 /// @param accumulate Whether the product is added to `d`, or replaces it.
 /// @param selector Which pair of every four lanes supplies `metadata`. With 8-bit elements all four do.
 template <int SelectorImm = 0, int DCount, class MetadataType>
-PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
-  int32_t (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
-  MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(int32_t (&d)[DCount], detail::matrix_descriptor_operand a,
+    detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(MetadataType) == 4, "wgmma.mma_async.sp: metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "wgmma.mma_async.sp: selector must be 0");
   PTXGEN_NEEDS_SM90A_PTX840("wgmma.mma_async.sp.sync.aligned.s32.u8.s8", "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_S32_U8_S8",
@@ -78,9 +77,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
 /// @param accumulate Whether the product is added to `d`, or replaces it.
 /// @param selector Which pair of every four lanes supplies `metadata`. With 8-bit elements all four do.
 template <int SelectorImm = 0, int DCount, class AType, class MetadataType>
-PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
-  int32_t (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, MetadataType metadata,
-  bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(int32_t (&d)[DCount], const AType (&a)[4],
+    detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(MetadataType) == 4,
       "wgmma.mma_async.sp: a and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>,
@@ -99,9 +97,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
 template <int... Explicit, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_sp_s32_u8_s8(DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::wgmma_mma_async_sp_s32_u8_s8<Explicit...>(detail::output<0>(d), detail::plain(others)...))
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class... Others,
-  detail::if_held<DType&&, AType&&, Others...> = 0>
+template <int... Explicit, class DType, class AType = uint32_t[4], class... Others,
+    detail::if_held<DType&&, AType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_sp_s32_u8_s8(DType&& d, AType&& a, Others... others)
   PTXGEN_CALLS(::ptxgen::wgmma_mma_async_sp_s32_u8_s8<Explicit...>(detail::output<0>(d), detail::input<4, true>(a),
       detail::plain(others)...))

@@ -50,9 +50,8 @@ namespace ptxgen {
 /// @param accumulate Whether the product is added to `d`, or replaces it.
 /// @param selector Which pair of every four lanes supplies `metadata`. With 8-bit elements all four do.
 template <int SelectorImm = 0, int DCount, class MetadataType>
-PTXGEN_DEVICE void wgmma_mma_async_sp_satfinite_s32_s8_u8(
-  int32_t (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
-  MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void wgmma_mma_async_sp_satfinite_s32_s8_u8(int32_t (&d)[DCount], detail::matrix_descriptor_operand a,
+    detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(MetadataType) == 4, "wgmma.mma_async.sp: metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "wgmma.mma_async.sp: selector must be 0");
   PTXGEN_NEEDS_SM90A_PTX840("wgmma.mma_async.sp.sync.aligned.satfinite.s32.s8.u8",
@@ -78,9 +77,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_satfinite_s32_s8_u8(
 /// @param accumulate Whether the product is added to `d`, or replaces it.
 /// @param selector Which pair of every four lanes supplies `metadata`. With 8-bit elements all four do.
 template <int SelectorImm = 0, int DCount, class AType, class MetadataType>
-PTXGEN_DEVICE void wgmma_mma_async_sp_satfinite_s32_s8_u8(
-  int32_t (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, MetadataType metadata,
-  bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void wgmma_mma_async_sp_satfinite_s32_s8_u8(int32_t (&d)[DCount], const AType (&a)[4],
+    detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(MetadataType) == 4,
       "wgmma.mma_async.sp: a and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>,
@@ -100,9 +98,8 @@ template <int... Explicit, class DType, class... Others, detail::if_held<DType&&
 PTXGEN_DEVICE auto wgmma_mma_async_sp_satfinite_s32_s8_u8(DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::wgmma_mma_async_sp_satfinite_s32_s8_u8<Explicit...>(detail::output<0>(d),
       detail::plain(others)...))
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class... Others,
-  detail::if_held<DType&&, AType&&, Others...> = 0>
+template <int... Explicit, class DType, class AType = uint32_t[4], class... Others,
+    detail::if_held<DType&&, AType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_sp_satfinite_s32_s8_u8(DType&& d, AType&& a, Others... others)
   PTXGEN_CALLS(::ptxgen::wgmma_mma_async_sp_satfinite_s32_s8_u8<Explicit...>(detail::output<0>(d),
       detail::input<4, true>(a), detail::plain(others)...))

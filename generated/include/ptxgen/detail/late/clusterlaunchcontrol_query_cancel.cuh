@@ -21,17 +21,19 @@
 
 namespace ptxgen {
 template <class... Others> PTXGEN_DEVICE bool clusterlaunchcontrol_query_cancel_is_canceled(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_IS_CANCELED", true); return {}; }
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel",
+      "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_IS_CANCELED", true); return {}; }
 template <class... Others> PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID", true); }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_x(
-  Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel",
+      "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID", true); }
+template <class Result = uint32_t,
+    class... Others> PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_x(Others...) {
   ::ptxgen::clusterlaunchcontrol_query_cancel_get_first_ctaid(sizeof(Others)...); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_y(
-  Others...) {
+template <class Result = uint32_t,
+    class... Others> PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_y(Others...) {
   ::ptxgen::clusterlaunchcontrol_query_cancel_get_first_ctaid(sizeof(Others)...); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_z(
-  Others...) {
+template <class Result = uint32_t,
+    class... Others> PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_z(Others...) {
   ::ptxgen::clusterlaunchcontrol_query_cancel_get_first_ctaid(sizeof(Others)...); return {}; }
 
 } // namespace ptxgen

@@ -20,7 +20,8 @@ namespace ptxgen {
 template <class... Others> PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.try_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL", true); }
 template <class... Others> PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("clusterlaunchcontrol.try_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL_MULTICAST", true); }
+  PTXGEN_NEEDS_BLACKWELL_PTX860("clusterlaunchcontrol.try_cancel",
+      "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL_MULTICAST", true); }
 
 } // namespace ptxgen
 #endif

@@ -19,17 +19,17 @@
 #define PTXGEN_HAS_SPCOMPRESS_B16_B4_SP_2_4 0
 
 namespace ptxgen {
-template <class... Others> PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B8_B2_SP_2_4", true); }
-template <class... Others> PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B8_B4_SP_2_4", true); }
-template <class... Others> PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B16_B2_SP_2_4", true); }
-template <class... Others> PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B16_B4_SP_2_4", true); }
 
 } // namespace ptxgen

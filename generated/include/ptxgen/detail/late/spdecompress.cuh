@@ -37,71 +37,71 @@
 #define PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_16 0
 
 namespace ptxgen {
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_4", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_2_4", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_2", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_4", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_8", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_16", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_4", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_8", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_16", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_4_8", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_4_16", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_2", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_1_2", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_1_4", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_2_4", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_2", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_4", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_8", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_16", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_4", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_8", true); }
-template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
-  detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(detail::any, detail::any, detail::any,
+    Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_16", true); }
 
 } // namespace ptxgen

@@ -32,8 +32,7 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_share
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(Others...) {
   ::ptxgen::tcgen05_commit_sync_restrict_shared_read_mma_a(sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
-  Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(Others...) {
   ::ptxgen::tcgen05_commit_sync_restrict_shared_read_mma_a(sizeof(Others)...); }
 
 } // namespace ptxgen

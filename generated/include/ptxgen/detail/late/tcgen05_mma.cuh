@@ -166,24 +166,24 @@
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_DISCARD 0
 
 namespace ptxgen {
-template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma(detail::any, detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA", true); }
-template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_tmem_a(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_tmem_a(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A", true); }
-template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(Others...) {
   ::ptxgen::tcgen05_mma_block_scale(sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B", true); }
-template <class... Others> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B", true); }
@@ -194,9 +194,11 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(Others...) {
   ::ptxgen::tcgen05_mma_block_scale_decompress_lut_b(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(Others...) {
   ::ptxgen::tcgen05_mma_block_scale_vec_1x(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(Others...) {
@@ -226,7 +228,8 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tme
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(Others...) {
   ::ptxgen::tcgen05_mma_block_scale_vec_1x(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(Others...) {
   ::ptxgen::tcgen05_mma_block_scale_vec_2_tmem_a(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(Others...) {
@@ -276,7 +279,8 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tm
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(Others...) {
   ::ptxgen::tcgen05_mma_block_scale_block16(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(Others...) {
   ::ptxgen::tcgen05_mma_block_scale_vec_4x(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(Others...) {

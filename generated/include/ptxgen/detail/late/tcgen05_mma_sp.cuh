@@ -148,23 +148,25 @@
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_DISCARD 0
 
 namespace ptxgen {
-template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp(detail::any, detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP", true); }
-template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(detail::any, detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A", true); }
-template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
-  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(detail::any, detail::any,
+    detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(Others...) {
   ::ptxgen::tcgen05_mma_sp_block_scale(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(Others...) {
   ::ptxgen::tcgen05_mma_sp_block_scale_vec_1x(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(Others...) {
@@ -185,18 +187,18 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32
   ::ptxgen::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(Others...) {
   ::ptxgen::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse(
-  Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse(Others...) {
   ::ptxgen::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard(
-  Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard(Others...) {
   ::ptxgen::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(Others...) {
   ::ptxgen::tcgen05_mma_sp_block_scale_vec_4x(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(Others...) {
   ::ptxgen::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(Others...) {
@@ -211,11 +213,9 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16
   ::ptxgen::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(Others...) {
   ::ptxgen::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse(
-  Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse(Others...) {
   ::ptxgen::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
-template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard(
-  Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard(Others...) {
   ::ptxgen::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
 
 } // namespace ptxgen

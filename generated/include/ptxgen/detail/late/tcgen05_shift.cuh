@@ -16,7 +16,8 @@
 
 namespace ptxgen {
 template <class... Others> PTXGEN_DEVICE void tcgen05_shift_down(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.shift", "PTXGEN_HAS_TCGEN05_SHIFT_DOWN", true); }
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.shift", "PTXGEN_HAS_TCGEN05_SHIFT_DOWN",
+      true); }
 
 } // namespace ptxgen
 #endif

@@ -42,11 +42,11 @@ template <class... Others> PTXGEN_DEVICE void tcgen05_st_32x32b(detail::any, det
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_32X32B", true); }
 template <class... Others> PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_32X32B_UNPACK_16B", true); }
-template <int..., class... Others> PTXGEN_DEVICE void tcgen05_st_16x32bx2(
-  detail::any, detail::any, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_st_16x32bx2(detail::any, detail::any, detail::any = {},
+    Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X32BX2", true); }
-template <int..., class... Others> PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(
-  detail::any, detail::any, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(detail::any, detail::any,
+    detail::any = {}, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X32BX2_UNPACK_16B", true); }
 
 } // namespace ptxgen

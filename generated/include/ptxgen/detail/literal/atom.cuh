@@ -1150,27 +1150,32 @@
 namespace ptxgen::detail {
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::pointee<AddrPtr> value) {
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".u32 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_1("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".s32 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.u64 %0, [%1], %2;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       float d;
@@ -1185,7 +1190,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       double d;
@@ -1200,7 +1206,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       uint64_t d;
@@ -1224,7 +1231,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(
     PTXGEN_ATOM_FORMS_5("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       uint64_t d;
@@ -1248,67 +1256,78 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(
     PTXGEN_ATOM_FORMS_5("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared" M2 ".u32 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_6("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared" M2 ".s32 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      Op == dot_op::add) {
     uint64_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.u64 %0, [%1], %2;" : "=l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      Op == dot_op::add) {
     float d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.f32 %0, [%1], %2;" : "=f"(d) : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      Op == dot_op::add) {
     double d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.f64 %0, [%1], %2;" : "=d"(d) : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared" M2 ".u64 %0, [%1], %2;" : "=l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_8("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared" M2 ".s64 %0, [%1], %2;" : "=l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_8("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared::cluster" M2 ".u32 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_6("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared::cluster" M2 ".s32 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      Op == dot_op::add) {
     uint64_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.add.u64 %0, [%1], %2;" : "=l"(d) : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     float d;
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.f32 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b32 seen, [%2], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b32 %0, seen;\n\t" "}" : "=f"(d) : "f"(detail::to<float>(value)), "r"(detail::as_cluster(addr)) : "memory");
@@ -1322,7 +1341,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
 #endif
-  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     double d;
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "add.rn.f64 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "}" : "=d"(d) : "d"(detail::to<double>(value)), "r"(detail::as_cluster(addr)) : "memory");
@@ -1336,7 +1356,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
 #endif
-  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
       uint64_t d;
@@ -1364,7 +1385,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(
         return detail::to<detail::pointee<AddrPtr>>(d);
       }
     }
-  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
       uint64_t d;
@@ -1392,13 +1414,17 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(
         return detail::to<detail::pointee<AddrPtr>>(d);
       }
     }
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".b32 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_9("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
       uint64_t d;
@@ -1431,39 +1457,45 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(
     PTXGEN_ATOM_FORMS_9("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::exch) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::exch) {
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%3, %4};\n\t" "atom" M0 M1 M2 ".exch.b128 d_, [%2], value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared" M2 ".b32 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_10("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared" M2 ".b64 %0, [%1], %2;" : "=l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_10("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::exch) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      Op == dot_op::exch) {
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%3, %4};\n\t" "atom" M0 M1 ".shared.exch.b128 d_, [%2], value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 ".shared::cluster" M2 ".b32 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_10("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::and_op) {
       uint64_t d;
@@ -1502,7 +1534,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(
         }
       }
     }
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::exch) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      Op == dot_op::exch) {
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%3, %4};\n\t" "atom" M0 M1 ".shared::cluster.exch.b128 d_, [%2], value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
@@ -1510,33 +1543,39 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_8(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, "
+        "s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see 'ptxgen show atom'");
   }
 }
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> expected, detail::value_for<detail::pointee<AddrPtr>> value) {
-  if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
     uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".cas.b16 %0, [%1], %2, %3;" : "=h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".cas.b32 %0, [%1], %2, %3;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".cas.b64 %0, [%1], %2, %3;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
     detail::registers<uint64_t, 2> d;
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
@@ -1597,16 +1636,16 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_written_out_16(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 2, 4, 8 or 16 bytes); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is any "
+        "type of 2, 4, 8 or 16 bytes); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  int DCount, int ValueCount>
-PTXGEN_DEVICE void atom_written_out_24(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
-  const float (&value)[ValueCount]) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    int DCount, int ValueCount>
+PTXGEN_DEVICE void atom_written_out_24(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount],
+    AddrPtr addr, const float (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.v2.f32 {%0, %1}, [%2], {%3, %4};" : "=f"(d[0]), "=f"(d[1]) : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
@@ -1616,21 +1655,24 @@ PTXGEN_DEVICE void atom_written_out_24(
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
+        "has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint_written_out_8(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
-  uint64_t policy) {
-  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".L2::cache_hint.u32 %0, [%1], %2, %3;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
     PTXGEN_ATOM_FORMS_1("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".L2::cache_hint.s32 %0, [%1], %2, %3;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
@@ -1666,13 +1708,15 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint_written_out_8(
     PTXGEN_ATOM_FORMS_5("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".L2::cache_hint.b32 %0, [%1], %2, %3;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
     PTXGEN_ATOM_FORMS_9("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("atom" M0 M1 M2 M3 ".L2::cache_hint.b64 %0, [%1], %2, %3;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
     PTXGEN_ATOM_FORMS_9("atom")
@@ -1686,14 +1730,15 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint_written_out_8(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, "
+        "s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see 'ptxgen show atom'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount>
-PTXGEN_DEVICE void atom_L2_cache_hint_written_out_16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
-  const float (&value)[ValueCount], uint64_t policy) {
+PTXGEN_DEVICE void atom_L2_cache_hint_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;" : "=f"(d[0]), "=f"(d[1]) : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
@@ -1703,16 +1748,16 @@ PTXGEN_DEVICE void atom_L2_cache_hint_written_out_16(
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
+        "has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_DEVICE Returned atom_noftz_f16_written_out_8(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_f16_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.noftz.f16 %0, [%1], %2;" : "=h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
@@ -1732,16 +1777,15 @@ PTXGEN_DEVICE Returned atom_noftz_f16_written_out_8(
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void atom_noftz_f16_written_out_16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void atom_noftz_f16_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
     uint16_t d_reg[2];
     auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -1764,16 +1808,16 @@ PTXGEN_DEVICE void atom_noftz_f16_written_out_16(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; "
+        "value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_DEVICE Returned atom_noftz_f16x2_written_out_8(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_f16x2_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
@@ -1810,16 +1854,15 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2_written_out_8(
     return detail::to<Returned>(d);
 #endif
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void atom_noftz_f16x2_written_out_16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void atom_noftz_f16x2_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
     uint32_t d_reg[2];
     auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -1835,16 +1878,16 @@ PTXGEN_DEVICE void atom_noftz_f16x2_written_out_16(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
+        "has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_DEVICE Returned atom_noftz_bf16_written_out_8(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_bf16_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.noftz.bf16 %0, [%1], %2;" : "=h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
@@ -1864,16 +1907,15 @@ PTXGEN_DEVICE Returned atom_noftz_bf16_written_out_8(
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void atom_noftz_bf16_written_out_16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void atom_noftz_bf16_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
     uint16_t d_reg[2];
     auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -1896,16 +1938,16 @@ PTXGEN_DEVICE void atom_noftz_bf16_written_out_16(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; "
+        "value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_DEVICE Returned atom_noftz_bf16x2_written_out_8(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_bf16x2_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
@@ -1942,16 +1984,15 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2_written_out_8(
     return detail::to<Returned>(d);
 #endif
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void atom_noftz_bf16x2_written_out_16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void atom_noftz_bf16x2_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
     uint32_t d_reg[2];
     auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -1967,16 +2008,16 @@ PTXGEN_DEVICE void atom_noftz_bf16x2_written_out_16(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
+        "has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16_written_out_8(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3;" : "=h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy) : "memory");
   PTXGEN_ATOM_FORMS_3("atom")
@@ -1984,12 +2025,10 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16_written_out_8(
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16_written_out_16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
     uint16_t d_reg[2];
     auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -2012,16 +2051,16 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16_written_out_16(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; "
+        "value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2_written_out_8(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
   PTXGEN_ATOM_FORMS_3("atom")
@@ -2029,12 +2068,10 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2_written_out_8(
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2_written_out_16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
     uint32_t d_reg[2];
     auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -2050,16 +2087,16 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2_written_out_16(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
+        "has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16_written_out_8(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3;" : "=h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy) : "memory");
   PTXGEN_ATOM_FORMS_3("atom")
@@ -2067,12 +2104,10 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16_written_out_8(
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16_written_out_16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
     uint16_t d_reg[2];
     auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -2095,16 +2130,16 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16_written_out_16(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; "
+        "value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2_written_out_8(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
   PTXGEN_ATOM_FORMS_3("atom")
@@ -2112,12 +2147,10 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2_written_out_8(
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2_written_out_16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
     uint32_t d_reg[2];
     auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -2133,7 +2166,9 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2_written_out_16(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
+        "has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 

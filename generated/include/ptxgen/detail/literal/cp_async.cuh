@@ -19,8 +19,8 @@ PTXGEN_DEVICE void cp_async_ca_written_out_1(DstPtr dst, const void* src, n32_t<
 }
 
 template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_ca_written_out_2(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, Hints...) {
+PTXGEN_DEVICE void cp_async_ca_written_out_2(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::copy_bytes_operand valid, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
 #define PTXGEN_FORM(M0) asm volatile("cp.async.ca.shared.global" M0 " [%0], [%1], %2, %3;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits) : "memory");
   PTXGEN_CP_ASYNC_CA_FORMS_1("cp.async")
@@ -28,8 +28,8 @@ PTXGEN_DEVICE void cp_async_ca_written_out_2(
 }
 
 template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_ca_written_out_3(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, Hints...) {
+PTXGEN_DEVICE void cp_async_ca_written_out_3(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::zero_if_operand ignore, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "cp.async.ca.shared.global" M0 " [%0], [%1], %2, ignore_;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)) : "memory");
   PTXGEN_CP_ASYNC_CA_FORMS_1("cp.async")
@@ -37,8 +37,8 @@ PTXGEN_DEVICE void cp_async_ca_written_out_3(
 }
 
 template <int SizeImm, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_ca_L2_cache_hint_written_out_1(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::cache_policy_operand policy, Hints...) {
+PTXGEN_DEVICE void cp_async_ca_L2_cache_hint_written_out_1(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::cache_policy_operand policy, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
 #define PTXGEN_FORM(M0) asm volatile("cp.async.ca.shared.global" M0 " [%0], [%1], %2;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm) : "memory");
@@ -52,9 +52,8 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint_written_out_1(
 }
 
 template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_ca_L2_cache_hint_written_out_2(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid,
-  detail::cache_policy_operand policy, Hints...) {
+PTXGEN_DEVICE void cp_async_ca_L2_cache_hint_written_out_2(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::copy_bytes_operand valid, detail::cache_policy_operand policy, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
 #define PTXGEN_FORM(M0) asm volatile("cp.async.ca.shared.global" M0 " [%0], [%1], %2, %3;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits) : "memory");
@@ -68,9 +67,8 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint_written_out_2(
 }
 
 template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_ca_L2_cache_hint_written_out_3(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
-  detail::cache_policy_operand policy, Hints...) {
+PTXGEN_DEVICE void cp_async_ca_L2_cache_hint_written_out_3(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::zero_if_operand ignore, detail::cache_policy_operand policy, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "cp.async.ca.shared.global" M0 " [%0], [%1], %2, ignore_;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)) : "memory");
@@ -91,20 +89,18 @@ PTXGEN_DEVICE void cp_async_cg_written_out_1(DstPtr dst, const void* src, n32_t<
 #undef PTXGEN_FORM
 }
 
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_cg_written_out_2(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, Hints...) {
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void cp_async_cg_written_out_2(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::copy_bytes_operand valid, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
 #define PTXGEN_FORM(M0) asm volatile("cp.async.cg.shared.global" M0 " [%0], [%1], %2, %3;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits) : "memory");
   PTXGEN_CP_ASYNC_CA_FORMS_1("cp.async")
 #undef PTXGEN_FORM
 }
 
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_cg_written_out_3(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, Hints...) {
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void cp_async_cg_written_out_3(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::zero_if_operand ignore, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "cp.async.cg.shared.global" M0 " [%0], [%1], %2, ignore_;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)) : "memory");
   PTXGEN_CP_ASYNC_CA_FORMS_1("cp.async")
@@ -112,8 +108,8 @@ PTXGEN_DEVICE void cp_async_cg_written_out_3(
 }
 
 template <int SizeImm = 16, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_cg_L2_cache_hint_written_out_1(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::cache_policy_operand policy, Hints...) {
+PTXGEN_DEVICE void cp_async_cg_L2_cache_hint_written_out_1(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::cache_policy_operand policy, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
 #define PTXGEN_FORM(M0) asm volatile("cp.async.cg.shared.global" M0 " [%0], [%1], %2;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm) : "memory");
@@ -126,11 +122,9 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint_written_out_1(
 #endif
 }
 
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_cg_L2_cache_hint_written_out_2(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid,
-  detail::cache_policy_operand policy, Hints...) {
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void cp_async_cg_L2_cache_hint_written_out_2(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::copy_bytes_operand valid, detail::cache_policy_operand policy, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
 #define PTXGEN_FORM(M0) asm volatile("cp.async.cg.shared.global" M0 " [%0], [%1], %2, %3;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits) : "memory");
@@ -143,11 +137,9 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint_written_out_2(
 #endif
 }
 
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void cp_async_cg_L2_cache_hint_written_out_3(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
-  detail::cache_policy_operand policy, Hints...) {
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void cp_async_cg_L2_cache_hint_written_out_3(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::zero_if_operand ignore, detail::cache_policy_operand policy, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "cp.async.cg.shared.global" M0 " [%0], [%1], %2, ignore_;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)) : "memory");

@@ -34,25 +34,30 @@
 namespace ptxgen::detail {
 
 template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void cp_reduce_async_bulk_written_out_2(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
-  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_written_out_2(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
+    DstPtr dst, SrcPtr src, uint32_t size) {
+  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group" M2 ".u32 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_1("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group" M2 ".s32 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_2("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group" M2 ".u64 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_2("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> && detail::is_same<detail::pointee<SrcPtr>, ::__half> && Op == dot_op::add) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
+      detail::is_same<detail::pointee<SrcPtr>, ::__half> && Op == dot_op::add) {
 #define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.add.noftz.f16 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_3("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> && detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && Op == dot_op::add) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
+      detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && Op == dot_op::add) {
 #define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.add.noftz.bf16 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_3("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
@@ -64,15 +69,18 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_written_out_2(
 #define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.add.f64 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_3("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group" M2 ".s64 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_4("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> && detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
+      detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group" M2 ".f16 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_4("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> && detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
+      detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group" M2 ".bf16 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_4("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
@@ -80,30 +88,36 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_written_out_2(
 #define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.add.u64 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_3("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group" M2 ".b32 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_5("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group" M2 ".b64 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_5("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show cp.reduce.async.bulk'");
+    static_assert(detail::never<Sem>,
+        "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst "
+        "points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, "
+        "s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or "
+        "sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show cp.reduce.async.bulk'");
   }
 }
 
-template <
-  class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  dot_op Op>
-PTXGEN_DEVICE void cp_reduce_async_bulk_written_out_4(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
-  BarrierPtr barrier) {
-  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+template <class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+    dot_op Op>
+PTXGEN_DEVICE void cp_reduce_async_bulk_written_out_4(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
+    DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier) {
+  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".shared::cluster.shared::cta.mbarrier::complete_tx::bytes" M2 ".u32 [%0], [%1], %2, [%3];" : : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_1("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".shared::cluster.shared::cta.mbarrier::complete_tx::bytes" M2 ".s32 [%0], [%1], %2, [%3];" : : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_2("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
@@ -115,36 +129,45 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_written_out_4(
 #define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [%0], [%1], %2, [%3];" : : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_3("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".shared::cluster.shared::cta.mbarrier::complete_tx::bytes" M2 ".b32 [%0], [%1], %2, [%3];" : : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_5("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, s64 or any type of 4 bytes; what src points to is u32, s32, u64, s64 or any type of 4 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show cp.reduce.async.bulk'");
+    static_assert(detail::never<Sem>,
+        "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst "
+        "points to is u32, s32, u64, s64 or any type of 4 bytes; what src points to is u32, s32, u64, s64 or any type "
+        "of 4 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen "
+        "show cp.reduce.async.bulk'");
   }
 }
 
 template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
-PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_written_out_2(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
-  detail::cache_policy_operand policy) {
-  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_written_out_2(sem_t<Sem>, scope_t<Scope>, space_t<To>,
+    space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy) {
+  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".u32 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_1("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".s32 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_2("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".u64 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_2("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> && detail::is_same<detail::pointee<SrcPtr>, ::__half> && Op == dot_op::add) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
+      detail::is_same<detail::pointee<SrcPtr>, ::__half> && Op == dot_op::add) {
 #define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f16 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_3("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> && detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && Op == dot_op::add) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
+      detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && Op == dot_op::add) {
 #define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint.add.noftz.bf16 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_3("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
@@ -156,15 +179,18 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_written_out_2(
 #define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint.add.f64 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_3("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".s64 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_4("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> && detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
+      detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".f16 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_4("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> && detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
+      detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".bf16 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_4("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
@@ -172,16 +198,22 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_written_out_2(
 #define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint.add.u64 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_3("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".b32 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_5("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".b64 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_5("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show cp.reduce.async.bulk'");
+    static_assert(detail::never<Sem>,
+        "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst "
+        "points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, "
+        "s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or "
+        "sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show cp.reduce.async.bulk'");
   }
 }
 

@@ -15,8 +15,8 @@
 namespace ptxgen::detail {
 
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_written_out_1(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_written_out_1(space_t<To>, space_t<From>, op_t<Op>, const void* map,
+    const int32_t (&coords)[CoordsCount], SrcPtr src) {
   if constexpr (CoordsCount == 1) {
 #define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.1d.global.shared::cta" M0 ".tile.bulk_group [%0, {%1}], [%2];" : : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_FORMS_1("cp.reduce.async.bulk.tensor")
@@ -38,14 +38,15 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_written_out_1(
     PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_FORMS_1("cp.reduce.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<To>, "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
+    static_assert(detail::never<To>,
+        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
+        "has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
 }
 
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint_written_out_1(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint_written_out_1(space_t<To>, space_t<From>, op_t<Op>,
+    const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   if constexpr (CoordsCount == 1) {
 #define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.1d.global.shared::cta" M0 ".tile.bulk_group.L2::cache_hint [%0, {%1}], [%2], %3;" : : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_FORMS_1("cp.reduce.async.bulk.tensor")
@@ -67,13 +68,15 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint_written_out_1(
     PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_FORMS_1("cp.reduce.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<To>, "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
+    static_assert(detail::never<To>,
+        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
+        "has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
 }
 
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_written_out_1(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_written_out_1(space_t<To>, space_t<From>, op_t<Op>,
+    const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   if constexpr (CoordsCount == 3) {
 #define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.3d.global.shared::cta" M0 ".im2col_no_offs.bulk_group [%0, {%1, %2, %3}], [%4];" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_FORMS_1("cp.reduce.async.bulk.tensor")
@@ -87,14 +90,15 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_written_out_1(
     PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_FORMS_1("cp.reduce.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<To>, "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
+    static_assert(detail::never<To>,
+        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
+        "has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
 }
 
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint_written_out_1(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint_written_out_1(space_t<To>, space_t<From>,
+    op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   if constexpr (CoordsCount == 3) {
 #define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.3d.global.shared::cta" M0 ".im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy.bits) : "memory");
     PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_FORMS_1("cp.reduce.async.bulk.tensor")
@@ -108,7 +112,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint_writ
     PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_FORMS_1("cp.reduce.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<To>, "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
+    static_assert(detail::never<To>,
+        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
+        "has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
 }
 

@@ -5,536 +5,635 @@
 namespace ptxgen::detail {
 
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_red_L2_cache_hint_written_out_1(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
-  uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_red_L2_cache_hint_written_out_1(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u32 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u32 "
+        "[%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s32 [%0, %1], [%2], %3, [%4], %5;"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s32 "
+          "[%0, %1], [%2], %3, [%4], %5;"
         :
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
           "l"(policy.bits)
         : "memory");
     else
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s32 [%0, %1], [%2], %3, [%4], %5;"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s32 "
+          "[%0, %1], [%2], %3, [%4], %5;"
         :
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
           "l"(policy.bits)
         : "memory");
-  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u64 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u64 "
+        "[%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s64 [%0, %1], [%2], %3, [%4], %5;"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s64 "
+          "[%0, %1], [%2], %3, [%4], %5;"
         :
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
           "l"(policy.bits)
         : "memory");
     else
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s64 [%0, %1], [%2], %3, [%4], %5;"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s64 "
+          "[%0, %1], [%2], %3, [%4], %5;"
         :
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
           "l"(policy.bits)
         : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.f16 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.f16 "
+        "[%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.bf16 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.bf16 "
+        "[%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32 [%0, %1], [%2], %3, [%4], %5;"
+    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32 "
+        "[%0, %1], [%2], %3, [%4], %5;"
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "l"(policy.bits)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64 [%0, %1], [%2], %3, [%4], %5;"
+    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64 "
+        "[%0, %1], [%2], %3, [%4], %5;"
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "l"(policy.bits)
       : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b32 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b32 "
+        "[%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b64 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b64 "
+        "[%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Op>, "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
+    static_assert(detail::never<Op>,
+        "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to "
+        "is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
   }
 }
 
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_red_counted_written_out_1(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  SrcPtr src, uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_red_counted_written_out_1(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar) {
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u32 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u32 "
+        "[%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s32 [%0, %1, %2], [%3], %4, [%5];"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s32 "
+          "[%0, %1, %2], [%3], %4, [%5];"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar))
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
     else
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s32 [%0, %1, %2], [%3], %4, [%5];"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s32 "
+          "[%0, %1, %2], [%3], %4, [%5];"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar))
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
-  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u64 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u64 "
+        "[%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s64 [%0, %1, %2], [%3], %4, [%5];"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s64 "
+          "[%0, %1, %2], [%3], %4, [%5];"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar))
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
     else
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s64 [%0, %1, %2], [%3], %4, [%5];"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s64 "
+          "[%0, %1, %2], [%3], %4, [%5];"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar))
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.f16 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.f16 "
+        "[%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.bf16 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.bf16 "
+        "[%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f32 [%0, %1, %2], [%3], %4, [%5];"
+    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f32 "
+        "[%0, %1, %2], [%3], %4, [%5];"
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f64 [%0, %1, %2], [%3], %4, [%5];"
+    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f64 "
+        "[%0, %1, %2], [%3], %4, [%5];"
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.b32 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.b32 "
+        "[%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.b64 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.b64 "
+        "[%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Op>, "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
+    static_assert(detail::never<Op>,
+        "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to "
+        "is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
   }
 }
 
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint_written_out_1(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint_written_out_1(op_t<Op>, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.u32 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.u32 "
+        "[%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s32 [%0, %1, %2], [%3], %4, [%5], %6;"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s32 "
+          "[%0, %1, %2], [%3], %4, [%5], %6;"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar)), "l"(policy.bits)
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+          "l"(policy.bits)
         : "memory");
     else
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.s32 [%0, %1, %2], [%3], %4, [%5], %6;"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.s32 "
+          "[%0, %1, %2], [%3], %4, [%5], %6;"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar)), "l"(policy.bits)
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+          "l"(policy.bits)
         : "memory");
-  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.u64 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.u64 "
+        "[%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s64 [%0, %1, %2], [%3], %4, [%5], %6;"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s64 "
+          "[%0, %1, %2], [%3], %4, [%5], %6;"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar)), "l"(policy.bits)
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+          "l"(policy.bits)
         : "memory");
     else
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.s64 [%0, %1, %2], [%3], %4, [%5], %6;"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.s64 "
+          "[%0, %1, %2], [%3], %4, [%5], %6;"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar)), "l"(policy.bits)
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+          "l"(policy.bits)
         : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.f16 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.f16 "
+        "[%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.bf16 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.bf16 "
+        "[%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f32 [%0, %1, %2], [%3], %4, [%5], %6;"
+    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f32 "
+        "[%0, %1, %2], [%3], %4, [%5], %6;"
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f64 [%0, %1, %2], [%3], %4, [%5], %6;"
+    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f64 "
+        "[%0, %1, %2], [%3], %4, [%5], %6;"
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
       : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.b32 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.b32 "
+        "[%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.b64 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.b64 "
+        "[%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Op>, "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
+    static_assert(detail::never<Op>,
+        "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to "
+        "is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
   }
 }
 
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint_written_out_1(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
-  uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint_written_out_1(op_t<Op>, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u32 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u32 "
+        "[%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s32 [%0, %1], [%2], %3, [%4], %5;"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s32 "
+          "[%0, %1], [%2], %3, [%4], %5;"
         :
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
           "l"(policy.bits)
         : "memory");
     else
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s32 [%0, %1], [%2], %3, [%4], %5;"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s32 "
+          "[%0, %1], [%2], %3, [%4], %5;"
         :
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
           "l"(policy.bits)
         : "memory");
-  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u64 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u64 "
+        "[%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s64 [%0, %1], [%2], %3, [%4], %5;"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s64 "
+          "[%0, %1], [%2], %3, [%4], %5;"
         :
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
           "l"(policy.bits)
         : "memory");
     else
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s64 [%0, %1], [%2], %3, [%4], %5;"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s64 "
+          "[%0, %1], [%2], %3, [%4], %5;"
         :
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
           "l"(policy.bits)
         : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.f16 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.f16 "
+        "[%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.bf16 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.bf16 "
+        "[%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32 [%0, %1], [%2], %3, [%4], %5;"
+    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32 "
+        "[%0, %1], [%2], %3, [%4], %5;"
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "l"(policy.bits)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64 [%0, %1], [%2], %3, [%4], %5;"
+    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64 "
+        "[%0, %1], [%2], %3, [%4], %5;"
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "l"(policy.bits)
       : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b32 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b32 "
+        "[%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b64 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b64 "
+        "[%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Op>, "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
+    static_assert(detail::never<Op>,
+        "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to "
+        "is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
   }
 }
 
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_red_multimem_counted_written_out_1(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  SrcPtr src, uint32_t size, BarPtr bar) {
+PTXGEN_DEVICE void fabric_try_red_multimem_counted_written_out_1(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar) {
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u32 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u32 "
+        "[%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s32 [%0, %1, %2], [%3], %4, [%5];"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s32 "
+          "[%0, %1, %2], [%3], %4, [%5];"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar))
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
     else
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s32 [%0, %1, %2], [%3], %4, [%5];"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s32 "
+          "[%0, %1, %2], [%3], %4, [%5];"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar))
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
-  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u64 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u64 "
+        "[%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s64 [%0, %1, %2], [%3], %4, [%5];"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s64 "
+          "[%0, %1, %2], [%3], %4, [%5];"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar))
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
     else
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s64 [%0, %1, %2], [%3], %4, [%5];"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s64 "
+          "[%0, %1, %2], [%3], %4, [%5];"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar))
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.f16 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.f16 "
+        "[%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.bf16 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.bf16 "
+        "[%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f32 [%0, %1, %2], [%3], %4, [%5];"
+    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f32 "
+        "[%0, %1, %2], [%3], %4, [%5];"
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f64 [%0, %1, %2], [%3], %4, [%5];"
+    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f64 "
+        "[%0, %1, %2], [%3], %4, [%5];"
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.b32 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.b32 "
+        "[%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.b64 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.b64 "
+        "[%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Op>, "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
+    static_assert(detail::never<Op>,
+        "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to "
+        "is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
   }
 }
 
 template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint_written_out_1(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint_written_out_1(op_t<Op>, space_t<Space>, sem_t<Sem>,
+    scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar,
+    detail::cache_policy_operand policy) {
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.u32 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.u32 "
+        "[%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s32 [%0, %1, %2], [%3], %4, [%5], %6;"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s32 "
+          "[%0, %1, %2], [%3], %4, [%5], %6;"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar)), "l"(policy.bits)
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+          "l"(policy.bits)
         : "memory");
     else
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.s32 [%0, %1, %2], [%3], %4, [%5], %6;"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.s32 "
+          "[%0, %1, %2], [%3], %4, [%5], %6;"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar)), "l"(policy.bits)
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+          "l"(policy.bits)
         : "memory");
-  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.u64 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.u64 "
+        "[%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s64 [%0, %1, %2], [%3], %4, [%5], %6;"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s64 "
+          "[%0, %1, %2], [%3], %4, [%5], %6;"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar)), "l"(policy.bits)
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+          "l"(policy.bits)
         : "memory");
     else
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.s64 [%0, %1, %2], [%3], %4, [%5], %6;"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.s64 "
+          "[%0, %1, %2], [%3], %4, [%5], %6;"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar)), "l"(policy.bits)
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+          "l"(policy.bits)
         : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.f16 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.f16 "
+        "[%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.bf16 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.bf16 "
+        "[%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f32 [%0, %1, %2], [%3], %4, [%5], %6;"
+    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f32 "
+        "[%0, %1, %2], [%3], %4, [%5], %6;"
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f64 [%0, %1, %2], [%3], %4, [%5], %6;"
+    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f64 "
+        "[%0, %1, %2], [%3], %4, [%5], %6;"
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
       : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.b32 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.b32 "
+        "[%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.b64 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.b64 "
+        "[%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Op>, "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
+    static_assert(detail::never<Op>,
+        "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to "
+        "is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
   }
 }
 

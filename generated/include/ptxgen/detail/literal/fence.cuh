@@ -55,8 +55,8 @@ PTXGEN_DEVICE void fence_proxy_tensormap_generic_written_out_1(sem_t<Sem>, scope
 }
 
 template <int SizeImm = 128, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void fence_proxy_tensormap_generic_written_out_2(
-  sem_t<Sem>, scope_t<Scope>, const void* addr, n32_t<SizeImm> /*size*/ = {}) {
+PTXGEN_DEVICE void fence_proxy_tensormap_generic_written_out_2(sem_t<Sem>, scope_t<Scope>, const void* addr,
+    n32_t<SizeImm> /*size*/ = {}) {
 #define PTXGEN_FORM(M0) asm volatile("fence.proxy.tensormap::generic.acquire" M0 " [%0], %1;" : : "l"(addr), "n"(SizeImm) : "memory");
   PTXGEN_FENCE_FORMS_1("fence")
 #undef PTXGEN_FORM

@@ -4,81 +4,100 @@
 
 namespace ptxgen::detail {
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e5m2, CType>>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e5m2, CType>>
 PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>,
+        "fma: a, b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, BType>,
+        "fma: a and b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -87,7 +106,8 @@ PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -96,7 +116,8 @@ PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -105,7 +126,8 @@ PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -113,24 +135,29 @@ PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -139,15 +166,18 @@ PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
+        "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -156,7 +186,8 @@ PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -165,7 +196,8 @@ PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -173,24 +205,29 @@ PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -199,7 +236,8 @@ PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -208,15 +246,18 @@ PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
+        "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -225,7 +266,8 @@ PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -233,24 +275,29 @@ PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -259,7 +306,8 @@ PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -268,7 +316,8 @@ PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -277,15 +326,18 @@ PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
+        "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -293,23 +345,28 @@ PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -317,7 +374,8 @@ PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -325,7 +383,8 @@ PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -333,7 +392,8 @@ PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -341,31 +401,39 @@ PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -373,8 +441,10 @@ PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -382,8 +452,10 @@ PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -391,8 +463,10 @@ PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -400,16 +474,20 @@ PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
+        "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
@@ -417,31 +495,37 @@ PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else {
-    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>,
+        "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
+        "b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e4m3, CType>>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e4m3, CType>>
 PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, BType>,
+        "fma: a and b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -450,7 +534,8 @@ PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -459,7 +544,8 @@ PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -468,7 +554,8 @@ PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -476,70 +563,88 @@ PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, BType, CType>,
+        "fma: a, b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -548,23 +653,28 @@ PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
+        "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -573,7 +683,8 @@ PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -582,7 +693,8 @@ PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -590,16 +702,19 @@ PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -608,15 +723,18 @@ PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -625,15 +743,18 @@ PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
+        "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -642,7 +763,8 @@ PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -650,16 +772,19 @@ PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -668,15 +793,18 @@ PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -685,7 +813,8 @@ PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -694,15 +823,18 @@ PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
+        "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -710,16 +842,19 @@ PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -727,14 +862,17 @@ PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -742,7 +880,8 @@ PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -750,7 +889,8 @@ PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -758,23 +898,28 @@ PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -782,16 +927,21 @@ PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -799,8 +949,10 @@ PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -808,8 +960,10 @@ PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -817,16 +971,20 @@ PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
+        "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
@@ -834,86 +992,106 @@ PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else {
-    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>,
+        "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
+        "b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e5m2, CType>>
-PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
-  factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e5m2, CType>>
+PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>,
+        "fma: a, b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, BType>,
+        "fma: a and b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -922,7 +1100,8 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -931,7 +1110,8 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -940,7 +1120,8 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -948,24 +1129,29 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -974,15 +1160,18 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
+        "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -991,7 +1180,8 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1000,7 +1190,8 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -1008,24 +1199,29 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1034,7 +1230,8 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1043,15 +1240,18 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
+        "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1060,7 +1260,8 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -1068,24 +1269,29 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1094,7 +1300,8 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1103,7 +1310,8 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1112,15 +1320,18 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
+        "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -1128,23 +1339,28 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -1152,7 +1368,8 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -1160,7 +1377,8 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -1168,7 +1386,8 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -1176,31 +1395,39 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -1208,8 +1435,10 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -1217,8 +1446,10 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -1226,8 +1457,10 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -1235,16 +1468,20 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
+        "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
@@ -1252,32 +1489,37 @@ PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else {
-    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>,
+        "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
+        "b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e4m3, CType>>
-PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
-  factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e4m3, CType>>
+PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, BType>,
+        "fma: a and b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1286,7 +1528,8 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1295,7 +1538,8 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1304,7 +1548,8 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -1312,70 +1557,88 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, BType, CType>,
+        "fma: a, b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1384,23 +1647,28 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
+        "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1409,7 +1677,8 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1418,7 +1687,8 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -1426,16 +1696,19 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1444,15 +1717,18 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1461,15 +1737,18 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
+        "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1478,7 +1757,8 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -1486,16 +1766,19 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1504,15 +1787,18 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1521,7 +1807,8 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1530,15 +1817,18 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
+        "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -1546,16 +1836,19 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -1563,14 +1856,17 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -1578,7 +1874,8 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -1586,7 +1883,8 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -1594,23 +1892,28 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -1618,16 +1921,21 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -1635,8 +1943,10 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -1644,8 +1954,10 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -1653,16 +1965,20 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
+        "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
@@ -1670,85 +1986,106 @@ PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else {
-    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>,
+        "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
+        "b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e5m2, CType>>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e5m2, CType>>
 PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>,
+        "fma: a, b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, BType>,
+        "fma: a and b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1757,7 +2094,8 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1766,7 +2104,8 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1775,7 +2114,8 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -1783,24 +2123,29 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1809,15 +2154,18 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
+        "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1826,7 +2174,8 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1835,7 +2184,8 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -1843,24 +2193,29 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1869,7 +2224,8 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1878,15 +2234,18 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
+        "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1895,7 +2254,8 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -1903,24 +2263,29 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1929,7 +2294,8 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1938,7 +2304,8 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1947,15 +2314,18 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
+        "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -1963,23 +2333,28 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -1987,7 +2362,8 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -1995,7 +2371,8 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -2003,7 +2380,8 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -2011,31 +2389,39 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -2043,8 +2429,10 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -2052,8 +2440,10 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -2061,8 +2451,10 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -2070,16 +2462,20 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
+        "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
@@ -2087,31 +2483,37 @@ PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else {
-    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>,
+        "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
+        "b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e4m3, CType>>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e4m3, CType>>
 PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, BType>,
+        "fma: a and b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2120,7 +2522,8 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2129,7 +2532,8 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2138,7 +2542,8 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -2146,70 +2551,88 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, BType, CType>,
+        "fma: a, b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2218,23 +2641,28 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
+        "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2243,7 +2671,8 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2252,7 +2681,8 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -2260,16 +2690,19 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2278,15 +2711,18 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2295,15 +2731,18 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
+        "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2312,7 +2751,8 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -2320,16 +2760,19 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2338,15 +2781,18 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2355,7 +2801,8 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2364,15 +2811,18 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
+        "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -2380,16 +2830,19 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -2397,14 +2850,17 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -2412,7 +2868,8 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -2420,7 +2877,8 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -2428,23 +2886,28 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -2452,16 +2915,21 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -2469,8 +2937,10 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -2478,8 +2948,10 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -2487,16 +2959,20 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
+        "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
@@ -2504,86 +2980,107 @@ PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Bty
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else {
-    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>,
+        "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
+        "b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e5m2, CType>>
-PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
-  factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e5m2, CType>>
+PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b,
+    CType c) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>,
+        "fma: a, b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, BType>,
+        "fma: a and b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2592,7 +3089,8 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2601,7 +3099,8 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2610,7 +3109,8 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -2618,24 +3118,29 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2644,15 +3149,18 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
+        "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2661,7 +3169,8 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2670,7 +3179,8 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -2678,24 +3188,29 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2704,7 +3219,8 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2713,15 +3229,18 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
+        "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2730,7 +3249,8 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -2738,24 +3258,29 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2764,7 +3289,8 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2773,7 +3299,8 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2782,15 +3309,18 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
+        "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -2798,23 +3328,28 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -2822,7 +3357,8 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -2830,7 +3366,8 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -2838,7 +3375,8 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -2846,31 +3384,39 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -2878,8 +3424,10 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -2887,8 +3435,10 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -2896,8 +3446,10 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
@@ -2905,16 +3457,20 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
+        "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
@@ -2922,32 +3478,38 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else {
-    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>,
+        "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
+        "b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e4m3, CType>>
-PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
-  factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e4m3, CType>>
+PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b,
+    CType c) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, BType>,
+        "fma: a and b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2956,7 +3518,8 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2965,7 +3528,8 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2974,7 +3538,8 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -2982,70 +3547,88 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, BType, CType>,
+        "fma: a, b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -3054,23 +3637,28 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
+        "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -3079,7 +3667,8 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -3088,7 +3677,8 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -3096,16 +3686,19 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -3114,15 +3707,18 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -3131,15 +3727,18 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
+        "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -3148,7 +3747,8 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -3156,16 +3756,19 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -3174,15 +3777,18 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -3191,7 +3797,8 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -3200,15 +3807,18 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
+        "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -3216,16 +3826,19 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -3233,14 +3846,17 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -3248,7 +3864,8 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -3256,7 +3873,8 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -3264,23 +3882,28 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -3288,16 +3911,21 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -3305,8 +3933,10 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -3314,8 +3944,10 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
@@ -3323,16 +3955,20 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
+        "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
@@ -3340,7 +3976,9 @@ PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else {
-    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>,
+        "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
+        "b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 

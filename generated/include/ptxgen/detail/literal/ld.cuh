@@ -170,40 +170,44 @@
 
 namespace ptxgen::detail {
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_written_out_11(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_written_out_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
+      L2Hint == dot_L2::none) {
     uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d;
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -269,13 +273,15 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_written_out_11(
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
     detail::registers<uint64_t, 4> d;
     PTXGEN_NEEDS_SPLICING("ld");
-    asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10%11.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10%11.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint,
+        L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::local) {
@@ -369,300 +375,349 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_written_out_11(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Sem>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
-  int DCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void ld_written_out_12(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
+    int DCount, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void ld_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr,
+    Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     uint32_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     uint64_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::shared) {
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 M1 ".shared" M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::shared) {
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::shared) {
     uint32_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::shared) {
     uint64_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::shared) {
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 M1 ".shared" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::shared) {
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::shared) {
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::cluster) {
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 M1 ".shared::cluster" M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::cluster) {
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::cluster) {
     uint32_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::cluster) {
     uint64_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::cluster) {
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 M1 ".shared::cluster" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::cluster) {
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::cluster) {
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global>) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
     uint64_t d_reg[4];
     PTXGEN_NEEDS_SPLICING("ld");
-    asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10%11.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10%11.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint,
+        L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 && detail::in<Space, dot_space::none, dot_space::global>) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
     uint32_t d_reg[8];
     PTXGEN_NEEDS_SPLICING("ld");
-    asm volatile(PTXGEN_SPLICE("ld%9%10%11%12%13%14%15.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld%9%10%11%12%13%14%15.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope,
+        Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::local) {
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 ".local" M1 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::local) {
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::local) {
     uint32_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::local) {
     uint64_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::local) {
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 ".local" M1 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::local) {
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::local) {
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::constant) {
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld.const" M0 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::constant) {
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::constant) {
     uint32_t d_reg[2];
 #define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::constant) {
     uint64_t d_reg[2];
 #define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::constant) {
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld.const" M0 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::constant) {
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::constant) {
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::param) {
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld.param" M0 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::param) {
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::param) {
     uint32_t d_reg[2];
 #define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::param) {
     uint64_t d_reg[2];
 #define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::param) {
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld.param" M0 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::param) {
     uint16_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::param) {
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see 'ptxgen show ld'");
+    static_assert(detail::never<Sem>,
+        "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see 'ptxgen show "
+        "ld'");
   }
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_written_out_7(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_written_out_7(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -700,22 +755,26 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_written_out_7(
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 4> d;
     PTXGEN_NEEDS_SPLICING("ld");
-    asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10%11.L2::cache_hint%12.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10%11.L2::cache_hint%12.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope,
+        Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show ld'");
+    static_assert(detail::never<Sem>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and "
+        "cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, "
+        "scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show ld'");
   }
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
-  int DCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void ld_L2_cache_hint_written_out_8(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
+    int DCount, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void ld_L2_cache_hint_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount],
+    AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -765,7 +824,8 @@ PTXGEN_DEVICE void ld_L2_cache_hint_written_out_8(
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     uint64_t d_reg[4];
     PTXGEN_NEEDS_SPLICING("ld");
-    asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10%11.L2::cache_hint%12.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10%11.L2::cache_hint%12.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope,
+        Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
@@ -774,15 +834,21 @@ PTXGEN_DEVICE void ld_L2_cache_hint_written_out_8(
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
     uint32_t d_reg[8];
     PTXGEN_NEEDS_SPLICING("ld");
-    asm volatile(PTXGEN_SPLICE("ld%10%11%12%13%14%15.L2::cache_hint%16.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+    asm volatile(PTXGEN_SPLICE("ld%10%11%12%13%14%15.L2::cache_hint%16.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+        "[%8], %9;", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no sem and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show ld'");
+    static_assert(detail::never<Sem>,
+        "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no sem "
+        "and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no "
+        "L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see "
+        "'ptxgen show ld'");
   }
 }
 
@@ -790,8 +856,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.L2::256B.b8 d_, [%1];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -814,8 +879,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B_written_out_1(space_t<Space>, 
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.L2::256B.b128 d_, [%2];\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -832,17 +896,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B_written_out_1(space_t<Space>, 
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B_written_out_1(
-  space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B_written_out_1(space_t<Space>, AddrPtr addr,
+    uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -874,8 +939,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B_written_out_1(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -892,7 +956,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B_written_out_1(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
@@ -900,8 +966,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.L1::evict_first.b8 d_, [%1];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -912,29 +977,19 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_written_out_1(space_t<S
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile("ld.global.L1::evict_first.b16 %0, [%1];"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
+    asm volatile("ld.global.L1::evict_first.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile("ld.global.L1::evict_first.b32 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
+    asm volatile("ld.global.L1::evict_first.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile("ld.global.L1::evict_first.b64 %0, [%1];"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
+    asm volatile("ld.global.L1::evict_first.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.L1::evict_first.b128 d_, [%2];\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -951,7 +1006,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_written_out_1(space_t<S
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
@@ -959,8 +1016,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.L1::evict_first.L2::256B.b8 d_, [%1];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -992,8 +1048,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B_written_out_1(s
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.L1::evict_first.L2::256B.b128 d_, [%2];\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -1010,17 +1065,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B_written_out_1(s
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_written_out_1(
-  space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_written_out_1(space_t<Space>, AddrPtr addr,
+    uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.L1::evict_first.L2::cache_hint.b8 d_, [%1], %2;\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -1052,8 +1108,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_written_o
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.L1::evict_first.L2::cache_hint.b128 d_, [%2], %3;\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -1070,17 +1125,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_written_o
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B_written_out_1(
-  space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B_written_out_1(space_t<Space>,
+    AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.L1::evict_first.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -1112,8 +1168,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B_w
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.L1::evict_first.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -1130,7 +1185,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B_w
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
@@ -1138,8 +1195,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.L1::evict_last.b8 d_, [%1];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -1162,8 +1218,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_written_out_1(space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.L1::evict_last.b128 d_, [%2];\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -1180,7 +1235,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_written_out_1(space_t<Sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
@@ -1188,8 +1245,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.L1::evict_last.L2::256B.b8 d_, [%1];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -1221,8 +1277,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B_written_out_1(sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.L1::evict_last.L2::256B.b128 d_, [%2];\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -1239,17 +1294,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B_written_out_1(sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_written_out_1(
-  space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_written_out_1(space_t<Space>, AddrPtr addr,
+    uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.L1::evict_last.L2::cache_hint.b8 d_, [%1], %2;\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -1281,8 +1337,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_written_ou
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.L1::evict_last.L2::cache_hint.b128 d_, [%2], %3;\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -1299,17 +1354,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_written_ou
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B_written_out_1(
-  space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B_written_out_1(space_t<Space>,
+    AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.L1::evict_last.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -1341,8 +1397,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B_wr
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.L1::evict_last.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -1359,7 +1414,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B_wr
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
@@ -1367,8 +1424,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.L1::no_allocate.b8 d_, [%1];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -1379,29 +1435,19 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_written_out_1(space_t<S
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile("ld.global.L1::no_allocate.b16 %0, [%1];"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
+    asm volatile("ld.global.L1::no_allocate.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile("ld.global.L1::no_allocate.b32 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
+    asm volatile("ld.global.L1::no_allocate.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile("ld.global.L1::no_allocate.b64 %0, [%1];"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
+    asm volatile("ld.global.L1::no_allocate.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.L1::no_allocate.b128 d_, [%2];\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -1418,7 +1464,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_written_out_1(space_t<S
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
@@ -1426,8 +1474,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.L1::no_allocate.L2::256B.b8 d_, [%1];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -1459,8 +1506,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B_written_out_1(s
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.L1::no_allocate.L2::256B.b128 d_, [%2];\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -1477,17 +1523,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B_written_out_1(s
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_written_out_1(
-  space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_written_out_1(space_t<Space>, AddrPtr addr,
+    uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.L1::no_allocate.L2::cache_hint.b8 d_, [%1], %2;\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -1519,8 +1566,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_written_o
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.L1::no_allocate.L2::cache_hint.b128 d_, [%2], %3;\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -1537,17 +1583,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_written_o
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B_written_out_1(
-  space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B_written_out_1(space_t<Space>,
+    AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -1579,8 +1626,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B_w
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -1597,12 +1643,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B_w
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_s8_written_out_6(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1696,8 +1743,7 @@ PTXGEN_DEVICE int32_t ld_s8_written_out_6(sem_t<Sem>, scope_t<Scope>, space_t<Sp
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_s16_written_out_6(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1831,11 +1877,10 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8_written_out_2(space_t<Space>, AddrPtr 
 #endif
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8_written_out_3(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8_written_out_3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy,
+    Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -1854,10 +1899,9 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8_written_out_3(
 #endif
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8_written_out_4(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8_written_out_4(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -1916,11 +1960,10 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16_written_out_2(space_t<Space>, AddrPtr
 #endif
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16_written_out_3(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16_written_out_3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy,
+    Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -1939,10 +1982,9 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16_written_out_3(
 #endif
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16_written_out_4(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16_written_out_4(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -1962,8 +2004,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16_written_out_4(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio_written_out_2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio_written_out_2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld.mmio" M0 ".sys" M1 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -1995,7 +2036,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio_written_out_2(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Sem>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8 or 16 bytes); see 'ptxgen show ld'");
   }
 }
 

@@ -19,8 +19,8 @@
 
 namespace ptxgen::detail {
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_written_out_1(space_t<Space>, AddrPtr addr, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -59,20 +59,23 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_written_out_1(space_t<Space>, AddrP
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 4> d;
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
-    asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint,
+        PrefetchSizeHint)
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no "
+        "L2); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld_nc_written_out_2(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -123,7 +126,8 @@ PTXGEN_DEVICE void ld_nc_written_out_2(space_t<Space>, DType (&d)[DCount], AddrP
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     uint64_t d_reg[4];
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
-    asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint,
+        PrefetchSizeHint)
       : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
@@ -132,22 +136,26 @@ PTXGEN_DEVICE void ld_nc_written_out_2(space_t<Space>, DType (&d)[DCount], AddrP
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
     uint32_t d_reg[8];
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
-    asm volatile(PTXGEN_SPLICE("ld.global%9.nc%10%11%12.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+    asm volatile(PTXGEN_SPLICE("ld.global%9.nc%10%11%12.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, CopHint,
+        L1Hint, L2Hint, PrefetchSizeHint)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, "
+        "2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags "
+        "are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_written_out_1(
-  space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_written_out_1(space_t<Space>, AddrPtr addr, uint64_t policy,
+    Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -185,22 +193,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_written_out_1(
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 4> d;
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
-    asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint,
+        L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no "
+        "L2); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void ld_nc_L2_cache_hint_written_out_2(
-  space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void ld_nc_L2_cache_hint_written_out_2(space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy,
+    Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -250,24 +261,29 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint_written_out_2(
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     uint64_t d_reg[4];
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
-    asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint,
+        L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
     uint32_t d_reg[8];
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
-    asm volatile(PTXGEN_SPLICE("ld.global%10.nc%11%12.L2::cache_hint%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;", 10, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("ld.global%10.nc%11%12.L2::cache_hint%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+        "[%8], %9;", 10, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, "
+        "2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags "
+        "are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -275,8 +291,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.nc.L2::256B.b8 d_, [%1];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -299,8 +314,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B_written_out_1(space_t<Space
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.nc.L2::256B.b128 d_, [%2];\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -317,17 +331,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B_written_out_1(space_t<Space
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B_written_out_1(
-  space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B_written_out_1(space_t<Space>, AddrPtr addr,
+    uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.nc.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -359,8 +374,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B_written_out_1
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.nc.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -377,7 +391,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B_written_out_1
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -385,8 +401,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.nc.L1::evict_first.b8 d_, [%1];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -397,29 +412,19 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_written_out_1(space_
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile("ld.global.nc.L1::evict_first.b16 %0, [%1];"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
+    asm volatile("ld.global.nc.L1::evict_first.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile("ld.global.nc.L1::evict_first.b32 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
+    asm volatile("ld.global.nc.L1::evict_first.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile("ld.global.nc.L1::evict_first.b64 %0, [%1];"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
+    asm volatile("ld.global.nc.L1::evict_first.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.nc.L1::evict_first.b128 d_, [%2];\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -436,7 +441,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_written_out_1(space_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -444,8 +451,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.nc.L1::evict_first.L2::256B.b8 d_, [%1];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -477,8 +483,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B_written_out_
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.nc.L1::evict_first.L2::256B.b128 d_, [%2];\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -495,17 +500,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B_written_out_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_written_out_1(
-  space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_written_out_1(space_t<Space>, AddrPtr addr,
+    uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.nc.L1::evict_first.L2::cache_hint.b8 d_, [%1], %2;\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -537,8 +543,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_writte
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.nc.L1::evict_first.L2::cache_hint.b128 d_, [%2], %3;\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -555,17 +560,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_writte
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256B_written_out_1(
-  space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256B_written_out_1(space_t<Space>,
+    AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -597,8 +603,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -615,7 +620,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -623,8 +630,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.nc.L1::evict_last.b8 d_, [%1];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -635,29 +641,19 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_written_out_1(space_t
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile("ld.global.nc.L1::evict_last.b16 %0, [%1];"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
+    asm volatile("ld.global.nc.L1::evict_last.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile("ld.global.nc.L1::evict_last.b32 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
+    asm volatile("ld.global.nc.L1::evict_last.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile("ld.global.nc.L1::evict_last.b64 %0, [%1];"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
+    asm volatile("ld.global.nc.L1::evict_last.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.nc.L1::evict_last.b128 d_, [%2];\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -674,7 +670,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_written_out_1(space_t
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -682,8 +680,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.nc.L1::evict_last.L2::256B.b8 d_, [%1];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -715,8 +712,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B_written_out_1
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.nc.L1::evict_last.L2::256B.b128 d_, [%2];\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -733,17 +729,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B_written_out_1
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_written_out_1(
-  space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_written_out_1(space_t<Space>, AddrPtr addr,
+    uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.nc.L1::evict_last.L2::cache_hint.b8 d_, [%1], %2;\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -775,8 +772,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_written
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.nc.L1::evict_last.L2::cache_hint.b128 d_, [%2], %3;\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -793,17 +789,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_written
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B_written_out_1(
-  space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B_written_out_1(space_t<Space>,
+    AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -835,8 +832,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -853,7 +849,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -861,8 +859,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.nc.L1::no_allocate.b8 d_, [%1];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -873,29 +870,19 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_written_out_1(space_
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile("ld.global.nc.L1::no_allocate.b16 %0, [%1];"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
+    asm volatile("ld.global.nc.L1::no_allocate.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile("ld.global.nc.L1::no_allocate.b32 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
+    asm volatile("ld.global.nc.L1::no_allocate.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile("ld.global.nc.L1::no_allocate.b64 %0, [%1];"
-      : "=l"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
+    asm volatile("ld.global.nc.L1::no_allocate.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.nc.L1::no_allocate.b128 d_, [%2];\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -912,7 +899,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_written_out_1(space_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -920,8 +909,7 @@ template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.nc.L1::no_allocate.L2::256B.b8 d_, [%1];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -953,8 +941,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B_written_out_
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.nc.L1::no_allocate.L2::256B.b128 d_, [%2];\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -971,17 +958,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B_written_out_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_written_out_1(
-  space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_written_out_1(space_t<Space>, AddrPtr addr,
+    uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.nc.L1::no_allocate.L2::cache_hint.b8 d_, [%1], %2;\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -1013,8 +1001,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_writte
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.nc.L1::no_allocate.L2::cache_hint.b128 d_, [%2], %3;\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -1031,17 +1018,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_writte
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <class AddrPtr, dot_space Space>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256B_written_out_1(
-  space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256B_written_out_1(space_t<Space>,
+    AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -1073,8 +1061,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
@@ -1091,7 +1078,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 

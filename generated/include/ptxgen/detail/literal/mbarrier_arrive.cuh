@@ -24,7 +24,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_written_out_7(sem_t<Sem>, scope_t<Scope>,
 #undef PTXGEN_FORM
     return state;
   } else {
-    static_assert(detail::never<Sem>, "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
+    static_assert(detail::never<Sem>,
+        "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 }
 
@@ -36,8 +37,8 @@ PTXGEN_DEVICE void mbarrier_arrive_written_out_8(sem_t<Sem>, scope_t<Scope>, spa
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE uint64_t mbarrier_arrive_written_out_9(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
+PTXGEN_DEVICE uint64_t mbarrier_arrive_written_out_9(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t count) {
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
 #define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive" M0 M1 ".shared::cta.b64 %0, [%1], %2;" : "=l"(state) : "r"(detail::as_shared(addr)), "r"(count) : "memory");
@@ -51,21 +52,22 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_written_out_9(
 #undef PTXGEN_FORM
     return state;
   } else {
-    static_assert(detail::never<Sem>, "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
+    static_assert(detail::never<Sem>,
+        "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void mbarrier_arrive_written_out_10(
-  sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t count) {
+PTXGEN_DEVICE void mbarrier_arrive_written_out_10(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr,
+    uint32_t count) {
 #define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive" M0 M1 ".shared::cluster.b64 _, [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(count) : "memory");
   PTXGEN_MBARRIER_ARRIVE_FORMS_1("mbarrier.arrive")
 #undef PTXGEN_FORM
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx_written_out_4(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
+PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx_written_out_4(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    uint32_t bytes) {
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
 #define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive.expect_tx" M0 M1 ".shared::cta.b64 %0, [%1], %2;" : "=l"(state) : "r"(detail::as_shared(addr)), "r"(bytes) : "memory");
@@ -79,13 +81,14 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx_written_out_4(
 #undef PTXGEN_FORM
     return state;
   } else {
-    static_assert(detail::never<Sem>, "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
+    static_assert(detail::never<Sem>,
+        "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void mbarrier_arrive_expect_tx_written_out_5(
-  sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t bytes) {
+PTXGEN_DEVICE void mbarrier_arrive_expect_tx_written_out_5(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr,
+    uint32_t bytes) {
 #define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive.expect_tx" M0 M1 ".shared::cluster.b64 _, [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(bytes) : "memory");
   PTXGEN_MBARRIER_ARRIVE_FORMS_1("mbarrier.arrive")
 #undef PTXGEN_FORM

@@ -16,8 +16,8 @@
 namespace ptxgen::detail {
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE bool mbarrier_test_wait_written_out_2(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool mbarrier_test_wait_written_out_2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_state_operand state) {
   uint32_t done;
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.test_wait" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "l"(state.bits) : "memory");
   PTXGEN_MBARRIER_TEST_WAIT_FORMS_1("mbarrier.test_wait")
@@ -26,8 +26,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait_written_out_2(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE bool mbarrier_test_wait_written_out_4(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool mbarrier_test_wait_written_out_4(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::mbarrier_state_operand state) {
   uint32_t done;
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.test_wait" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "l"(state.bits) : "memory");
   PTXGEN_MBARRIER_TEST_WAIT_FORMS_1("mbarrier.test_wait")
@@ -36,14 +36,12 @@ PTXGEN_DEVICE bool mbarrier_test_wait_written_out_4(
 }
 
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE bool mbarrier_test_wait_parity_written_out_10(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-  detail::mbarrier_parity_operand phase) {
+PTXGEN_DEVICE bool mbarrier_test_wait_parity_written_out_10(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     uint32_t done;
     PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.test_wait.parity.phase_type::conditional%3%4.b64 done_, [%1], %2;\n\t"
       "selp.b32 %0, 1, 0, done_;\n\t"
@@ -61,8 +59,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity_written_out_10(
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     uint32_t done;
     PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.test_wait.parity.phase_type::conditional%3%4.shared::cta.b64 done_, [%1], %2;\n\t"
       "selp.b32 %0, 1, 0, done_;\n\t"
@@ -79,8 +76,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity_written_out_10(
     return detail::to<bool>(done);
   } else if constexpr (Scope == dot_scope::none && Space == dot_space::none) {
     uint32_t done;
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.test_wait.parity.shared.b64 done_, [%1], %2;\n\t"
       "selp.b32 %0, 1, 0, done_;\n\t"
@@ -90,7 +86,11 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity_written_out_10(
       : "memory");
     return detail::to<bool>(done);
   } else {
-    static_assert(detail::never<PhaseType>, "mbarrier.test_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show mbarrier.test_wait'");
+    static_assert(detail::never<PhaseType>,
+        "mbarrier.test_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem "
+        "and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or "
+        "mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show "
+        "mbarrier.test_wait'");
   }
 }
 

@@ -16,8 +16,8 @@
 namespace ptxgen::detail {
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE bool mbarrier_try_wait_written_out_3(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool mbarrier_try_wait_written_out_3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_state_operand state) {
   uint32_t done;
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "l"(state.bits) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier.try_wait")
@@ -26,8 +26,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_written_out_3(
 }
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE bool mbarrier_try_wait_written_out_4(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
+PTXGEN_DEVICE bool mbarrier_try_wait_written_out_4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_state_operand state, uint32_t ns) {
   uint32_t done;
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier.try_wait")
@@ -36,8 +36,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_written_out_4(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE bool mbarrier_try_wait_written_out_7(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool mbarrier_try_wait_written_out_7(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::mbarrier_state_operand state) {
   uint32_t done;
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "l"(state.bits) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier.try_wait")
@@ -46,8 +46,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_written_out_7(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE bool mbarrier_try_wait_written_out_8(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
+PTXGEN_DEVICE bool mbarrier_try_wait_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::mbarrier_state_operand state, uint32_t ns) {
   uint32_t done;
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait" M0 M1 ".b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(ns) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier.try_wait")
@@ -56,14 +56,12 @@ PTXGEN_DEVICE bool mbarrier_try_wait_written_out_8(
 }
 
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity_written_out_19(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-  detail::mbarrier_parity_operand phase) {
+PTXGEN_DEVICE bool mbarrier_try_wait_parity_written_out_19(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     uint32_t done;
     PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.try_wait.parity.phase_type::conditional%3%4.b64 done_, [%1], %2;\n\t"
       "selp.b32 %0, 1, 0, done_;\n\t"
@@ -81,8 +79,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity_written_out_19(
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     uint32_t done;
     PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.try_wait.parity.phase_type::conditional%3%4.shared::cta.b64 done_, [%1], %2;\n\t"
       "selp.b32 %0, 1, 0, done_;\n\t"
@@ -98,21 +95,22 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity_written_out_19(
 #undef PTXGEN_FORM
     return detail::to<bool>(done);
   } else {
-    static_assert(detail::never<PhaseType>, "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show mbarrier.try_wait'");
+    static_assert(detail::never<PhaseType>,
+        "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem "
+        "and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or "
+        "mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show "
+        "mbarrier.try_wait'");
   }
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity_written_out_20(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-  detail::mbarrier_parity_operand phase, uint32_t ns) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    dot_space Space, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity_written_out_20(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     uint32_t done;
     PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.try_wait.parity.phase_type::conditional%4%5.b64 done_, [%1], %2, %3;\n\t"
       "selp.b32 %0, 1, 0, done_;\n\t"
@@ -130,8 +128,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity_written_out_20(
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     uint32_t done;
     PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       "mbarrier.try_wait.parity.phase_type::conditional%4%5.shared::cta.b64 done_, [%1], %2, %3;\n\t"
       "selp.b32 %0, 1, 0, done_;\n\t"
@@ -147,37 +144,41 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity_written_out_20(
 #undef PTXGEN_FORM
     return detail::to<bool>(done);
   } else {
-    static_assert(detail::never<PhaseType>, "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show mbarrier.try_wait'");
+    static_assert(detail::never<PhaseType>,
+        "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem "
+        "and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or "
+        "mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show "
+        "mbarrier.try_wait'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void mbarrier_wait_written_out_3(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE void mbarrier_wait_written_out_3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_state_operand state) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" "retry:\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 over, [%0], %1;\n\t" "@!over bra retry;\n\t" "}" : : "r"(detail::as_shared(addr)), "l"(state.bits) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier_wait")
 #undef PTXGEN_FORM
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void mbarrier_wait_written_out_4(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
+PTXGEN_DEVICE void mbarrier_wait_written_out_4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_state_operand state, uint32_t ns) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" "retry:\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 over, [%0], %1, %2;\n\t" "@!over bra retry;\n\t" "}" : : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier_wait")
 #undef PTXGEN_FORM
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void mbarrier_wait_parity_written_out_3(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
+PTXGEN_DEVICE void mbarrier_wait_parity_written_out_3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" "retry:\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 over, [%0], %1;\n\t" "@!over bra retry;\n\t" "}" : : "r"(detail::as_shared(addr)), "r"(phase.bits) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier_wait_parity")
 #undef PTXGEN_FORM
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void mbarrier_wait_parity_written_out_4(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
+PTXGEN_DEVICE void mbarrier_wait_parity_written_out_4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase, uint32_t ns) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" "retry:\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 over, [%0], %1, %2;\n\t" "@!over bra retry;\n\t" "}" : : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier_wait_parity")
 #undef PTXGEN_FORM

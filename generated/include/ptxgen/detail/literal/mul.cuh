@@ -6,3321 +6,4117 @@ namespace ptxgen::detail {
 
 template <class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, BType, Result>, "mul: a, b and the result must be e5m2x4, not another floating format");
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, BType, Result>,
+        "mul: a, b and the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, Result>, "mul: a and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, Result>, "mul: a and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, Result>, "mul: a and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, Result>, "mul: a and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
+    asm("mul.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, Result>, "mul: a and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, Result>, "mul: a and the result must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, Result>, "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, BType>, "mul: a and b must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, BType>,
+        "mul: a and b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
+    asm("mul.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, Result>, "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "mul: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
+        "mul: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
+    asm("mul.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, Result>, "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "mul: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
+        "mul: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
+    asm("mul.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, Result>, "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "mul: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
+        "mul: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+    asm("mul.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, BType, Result>, "mul: b and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, Result>, "mul: b and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
+    asm("mul.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "mul: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
+        "mul: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Atype>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
+    static_assert(detail::never<Atype>,
+        "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
+        "b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
 template <class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, BType>, "mul: a and b must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, BType>,
+        "mul: a and b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, Result>, "mul: b and the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
+    asm("mul.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, Result>, "mul: a and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, BType, Result>, "mul: a, b and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, BType, Result>,
+        "mul: a, b and the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, Result>, "mul: a and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, Result>, "mul: a and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, Result>, "mul: a and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
+    asm("mul.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, Result>, "mul: a and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, Result>, "mul: a and the result must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, Result>, "mul: b and the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "mul: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
+        "mul: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
+    asm("mul.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, Result>, "mul: b and the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "mul: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
+        "mul: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
+    asm("mul.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, Result>, "mul: b and the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "mul: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
+        "mul: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+    asm("mul.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2;"
-      : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, BType, Result>, "mul: b and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, Result>, "mul: b and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    asm("mul.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm("mul.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2;"
-      : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
+    asm("mul.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "mul: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
+        "mul: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Atype>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
+    static_assert(detail::never<Atype>,
+        "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
+        "b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
 template <class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, BType, Result>, "mul: a, b and the result must be e5m2x4, not another floating format");
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, BType, Result>,
+        "mul: a, b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, Result>, "mul: a and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, Result>, "mul: a and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, Result>, "mul: a and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, Result>, "mul: a and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, Result>, "mul: a and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, Result>, "mul: a and the result must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, Result>, "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, BType>, "mul: a and b must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, BType>,
+        "mul: a and b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, Result>, "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "mul: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
+        "mul: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, Result>, "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "mul: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
+        "mul: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, Result>, "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "mul: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
+        "mul: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, BType, Result>, "mul: b and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, Result>, "mul: b and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "mul: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
+        "mul: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Atype>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
+    static_assert(detail::never<Atype>,
+        "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
+        "b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
 template <class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, BType>, "mul: a and b must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, BType>,
+        "mul: a and b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, Result>, "mul: b and the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, Result>, "mul: a and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, BType, Result>, "mul: a, b and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, BType, Result>,
+        "mul: a, b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, Result>, "mul: a and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, Result>, "mul: a and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, Result>, "mul: a and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, Result>, "mul: a and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, Result>, "mul: a and the result must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, Result>, "mul: b and the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "mul: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
+        "mul: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, Result>, "mul: b and the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "mul: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
+        "mul: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, Result>, "mul: b and the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "mul: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
+        "mul: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, BType, Result>, "mul: b and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, Result>, "mul: b and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "mul: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
+        "mul: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Atype>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
+    static_assert(detail::never<Atype>,
+        "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
+        "b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
 template <class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, BType, Result>, "mul: a, b and the result must be e5m2x4, not another floating format");
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, BType, Result>,
+        "mul: a, b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, Result>, "mul: a and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, Result>, "mul: a and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, Result>, "mul: a and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, Result>, "mul: a and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, Result>, "mul: a and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, Result>, "mul: a and the result must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, Result>, "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, BType>, "mul: a and b must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, BType>,
+        "mul: a and b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, Result>, "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "mul: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
+        "mul: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, Result>, "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "mul: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
+        "mul: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, Result>, "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "mul: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
+        "mul: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, BType, Result>, "mul: b and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, Result>, "mul: b and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "mul: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
+        "mul: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Atype>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
+    static_assert(detail::never<Atype>,
+        "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
+        "b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
 template <class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, BType>, "mul: a and b must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, BType>,
+        "mul: a and b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, Result>, "mul: b and the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, Result>, "mul: a and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, BType, Result>, "mul: a, b and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, BType, Result>,
+        "mul: a, b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, Result>, "mul: a and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, Result>, "mul: a and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, Result>, "mul: a and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, Result>, "mul: a and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, Result>, "mul: a and the result must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, Result>, "mul: b and the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "mul: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
+        "mul: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, Result>, "mul: b and the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "mul: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
+        "mul: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, Result>, "mul: b and the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "mul: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
+        "mul: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, BType, Result>, "mul: b and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, Result>, "mul: b and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "mul: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
+        "mul: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Atype>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
+    static_assert(detail::never<Atype>,
+        "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
+        "b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
 template <class Result = detail::e5m2x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, BType, Result>, "mul: a, b and the result must be e5m2x4, not another floating format");
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, BType, Result>,
+        "mul: a, b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, Result>, "mul: a and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, Result>, "mul: a and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, Result>, "mul: a and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, Result>, "mul: a and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, Result>, "mul: a and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, Result>, "mul: a and the result must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, Result>, "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, BType>, "mul: a and b must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, BType>,
+        "mul: a and b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, Result>, "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "mul: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
+        "mul: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, Result>, "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "mul: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
+        "mul: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, Result>, "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "mul: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
+        "mul: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, BType, Result>, "mul: b and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, Result>, "mul: b and the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "mul: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, Result>, "mul: the result must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
+        "mul: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Atype>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
+    static_assert(detail::never<Atype>,
+        "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
+        "b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
 template <class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, BType>, "mul: a and b must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, BType>,
+        "mul: a and b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, Result>, "mul: b and the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, Result>, "mul: a and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, BType, Result>, "mul: a, b and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, BType, Result>,
+        "mul: a, b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, Result>, "mul: a and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, Result>, "mul: a and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, Result>, "mul: a and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, Result>, "mul: a and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, Result>, "mul: a and the result must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, Result>, "mul: b and the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "mul: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
+        "mul: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, Result>, "mul: b and the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "mul: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
+        "mul: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, Result>, "mul: b and the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "mul: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
+        "mul: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, BType, Result>, "mul: b and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, Result>, "mul: b and the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "mul: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, Result>, "mul: the result must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
+        "mul: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Atype>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
+    static_assert(detail::never<Atype>,
+        "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
+        "b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 

@@ -144,15 +144,17 @@
 namespace ptxgen::detail {
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_written_out_3(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
-  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_written_out_3(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    AddrPtr addr) {
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".u32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".s32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
@@ -188,26 +190,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_written_out_3(
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_3("multimem.ld_reduce")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_4("multimem.ld_reduce")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     uint64_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_4("multimem.ld_reduce")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>,
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, what addr "
+        "points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are sem_weak and no "
+        "scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show "
+        "multimem.ld_reduce'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_written_out_6(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_written_out_6(sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount],
+    AddrPtr addr) {
   if constexpr (DCount == 2) {
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.v2.f32 {%0, %1}, [%2];" : "=f"(d[0]), "=f"(d[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
@@ -217,12 +225,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_written_out_6(
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>,
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2_written_out_1(op_t<Op>, AddrPtr addr) {
   uint32_t d;
 #define PTXGEN_FORM(M0) asm volatile("multimem.ld_reduce.global" M0 ".f16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -231,9 +241,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2_written_out_1(op_t<Op>, AddrPtr 
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2_written_out_3(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   uint32_t d;
 #define PTXGEN_FORM(M0) asm volatile("multimem.ld_reduce.weak.global" M0 ".f16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -242,9 +251,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2_written_out_3(sem_t<Sem>, op_t<O
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2_written_out_5(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".f16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -254,8 +262,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2_written_out_5(sem_t<Sem>, scope_
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_f16x2_written_out_6(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_f16x2_written_out_6(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
   if constexpr (DCount == 2) {
     uint32_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v2.f16x2 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
@@ -269,12 +277,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2_written_out_6(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>,
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2_written_out_1(op_t<Op>, AddrPtr addr) {
   uint32_t d;
 #define PTXGEN_FORM(M0) asm volatile("multimem.ld_reduce.global" M0 ".bf16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -283,9 +293,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2_written_out_1(op_t<Op>, AddrPtr
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2_written_out_3(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   uint32_t d;
 #define PTXGEN_FORM(M0) asm volatile("multimem.ld_reduce.weak.global" M0 ".bf16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -294,9 +303,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2_written_out_3(sem_t<Sem>, op_t<
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2_written_out_5(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".bf16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -306,8 +314,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2_written_out_5(sem_t<Sem>, scope
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_bf16x2_written_out_6(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_bf16x2_written_out_6(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
   if constexpr (DCount == 2) {
     uint32_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v2.bf16x2 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
@@ -321,13 +329,16 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2_written_out_6(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>,
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_f16_written_out_3(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_f16_written_out_3(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
   if constexpr (DCount == 2) {
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v2.f16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
@@ -347,13 +358,16 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16_written_out_3(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>,
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_bf16_written_out_3(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_bf16_written_out_3(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
   if constexpr (DCount == 2) {
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v2.bf16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
@@ -373,15 +387,17 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16_written_out_3(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>,
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
-PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2_written_out_5(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2_written_out_5(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    AddrPtr addr) {
   uint32_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.f16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
   PTXGEN_MULTIMEM_LD_REDUCE_FORMS_7("multimem.ld_reduce")
@@ -390,8 +406,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2_written_out_5(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2_written_out_6(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2_written_out_6(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
     uint32_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.f16x2 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
@@ -405,15 +421,17 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2_written_out_6(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>,
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
-PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2_written_out_5(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2_written_out_5(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    AddrPtr addr) {
   uint32_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.bf16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
   PTXGEN_MULTIMEM_LD_REDUCE_FORMS_7("multimem.ld_reduce")
@@ -422,8 +440,8 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2_written_out_5(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2_written_out_6(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2_written_out_6(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
     uint32_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.bf16x2 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
@@ -437,13 +455,16 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2_written_out_6(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>,
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16_written_out_3(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16_written_out_3(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.f16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
@@ -463,13 +484,16 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16_written_out_3(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>,
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16_written_out_3(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16_written_out_3(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
     uint16_t d_reg[2];
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.bf16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
@@ -489,7 +513,10 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16_written_out_3(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>,
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 

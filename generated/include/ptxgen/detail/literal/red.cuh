@@ -655,21 +655,26 @@
 namespace ptxgen::detail {
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_written_out_8(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+PTXGEN_DEVICE void red_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value) {
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".u32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_RED_FORMS_1("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".s32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.u64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.f32 next, guess, %0;\n\t" "atom" M0 M1 ".cas.b32 seen, [%1], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "f"(detail::to<float>(value)), "l"(detail::as_generic(addr)) : "memory");
@@ -681,7 +686,8 @@ PTXGEN_DEVICE void red_written_out_8(
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.f32 [%0], %1;" : : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "add.rn.f64 next, guess, %0;\n\t" "atom" M0 M1 ".cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "d"(detail::to<double>(value)), "l"(detail::as_generic(addr)) : "memory");
@@ -693,7 +699,8 @@ PTXGEN_DEVICE void red_written_out_8(
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.f64 [%0], %1;" : : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "min.u64 next, guess, %0;\n\t" "atom" M0 M1 ".cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)) : "memory");
@@ -713,7 +720,8 @@ PTXGEN_DEVICE void red_written_out_8(
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".u64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_RED_FORMS_5("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "min.s64 next, guess, %0;\n\t" "atom" M0 M1 ".cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)) : "memory");
@@ -733,47 +741,58 @@ PTXGEN_DEVICE void red_written_out_8(
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".s64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_RED_FORMS_5("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".u32 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_RED_FORMS_6("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".s32 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_RED_FORMS_7("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      Op == dot_op::add) {
 #define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.u64 [%0], %1;" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      Op == dot_op::add) {
 #define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.f32 [%0], %1;" : : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      Op == dot_op::add) {
 #define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.f64 [%0], %1;" : : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".u64 [%0], %1;" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_RED_FORMS_8("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".s64 [%0], %1;" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_RED_FORMS_8("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared::cluster" M2 ".u32 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_RED_FORMS_6("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared::cluster" M2 ".s32 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_RED_FORMS_7("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      Op == dot_op::add) {
 #define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.u64 [%0], %1;" : : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.f32 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b32 seen, [%1], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "f"(detail::to<float>(value)), "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_RED_FORMS_4("red")
@@ -783,7 +802,8 @@ PTXGEN_DEVICE void red_written_out_8(
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "add.rn.f64 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "d"(detail::to<double>(value)), "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_RED_FORMS_4("red")
@@ -793,7 +813,8 @@ PTXGEN_DEVICE void red_written_out_8(
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "min.u64 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
@@ -815,7 +836,8 @@ PTXGEN_DEVICE void red_written_out_8(
 #undef PTXGEN_FORM
       }
     }
-  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "min.s64 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
@@ -837,11 +859,15 @@ PTXGEN_DEVICE void red_written_out_8(
 #undef PTXGEN_FORM
       }
     }
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".b32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_RED_FORMS_9("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "and.b64 next, guess, %0;\n\t" "atom" M0 M1 ".cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)) : "memory");
@@ -869,19 +895,23 @@ PTXGEN_DEVICE void red_written_out_8(
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_RED_FORMS_9("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".b32 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_RED_FORMS_10("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".b64 [%0], %1;" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_RED_FORMS_10("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared::cluster" M2 ".b32 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_RED_FORMS_10("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::and_op) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "and.b64 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)) : "memory");
@@ -913,13 +943,15 @@ PTXGEN_DEVICE void red_written_out_8(
       }
     }
   } else {
-    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>,
+        "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, "
+        "s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
-PTXGEN_DEVICE void red_written_out_16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+PTXGEN_DEVICE void red_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.v2.f32 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]) : "memory");
     PTXGEN_RED_FORMS_3("red")
@@ -929,19 +961,22 @@ PTXGEN_DEVICE void red_written_out_16(
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>,
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_L2_cache_hint_written_out_8(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
-  uint64_t policy) {
-  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+PTXGEN_DEVICE void red_L2_cache_hint_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value, uint64_t policy) {
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".L2::cache_hint.u32 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_1("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".L2::cache_hint.s32 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
@@ -965,23 +1000,26 @@ PTXGEN_DEVICE void red_L2_cache_hint_written_out_8(
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".L2::cache_hint.s64 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_5("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".L2::cache_hint.b32 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_9("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".L2::cache_hint.b64 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_9("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>,
+        "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, "
+        "s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
-PTXGEN_DEVICE void red_L2_cache_hint_written_out_16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
-  uint64_t policy) {
+PTXGEN_DEVICE void red_L2_cache_hint_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_3("red")
@@ -991,14 +1029,15 @@ PTXGEN_DEVICE void red_L2_cache_hint_written_out_16(
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>,
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz_f16_written_out_8(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void red_noftz_f16_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.noftz.f16 [%0], %1;" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_RED_FORMS_3("red")
@@ -1017,8 +1056,8 @@ PTXGEN_DEVICE void red_noftz_f16_written_out_8(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_f16_written_out_16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void red_noftz_f16_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v2.f16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
@@ -1035,14 +1074,15 @@ PTXGEN_DEVICE void red_noftz_f16_written_out_16(
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>,
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); "
+        "see 'ptxgen show red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz_f16x2_written_out_8(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void red_noftz_f16x2_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
@@ -1075,8 +1115,8 @@ PTXGEN_DEVICE void red_noftz_f16x2_written_out_8(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_f16x2_written_out_16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void red_noftz_f16x2_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v2.f16x2 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
@@ -1088,14 +1128,15 @@ PTXGEN_DEVICE void red_noftz_f16x2_written_out_16(
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>,
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz_bf16_written_out_8(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void red_noftz_bf16_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.noftz.bf16 [%0], %1;" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_RED_FORMS_3("red")
@@ -1114,8 +1155,8 @@ PTXGEN_DEVICE void red_noftz_bf16_written_out_8(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_bf16_written_out_16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void red_noftz_bf16_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v2.bf16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
@@ -1132,14 +1173,15 @@ PTXGEN_DEVICE void red_noftz_bf16_written_out_16(
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>,
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); "
+        "see 'ptxgen show red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz_bf16x2_written_out_8(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void red_noftz_bf16x2_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
@@ -1172,8 +1214,8 @@ PTXGEN_DEVICE void red_noftz_bf16x2_written_out_8(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_bf16x2_written_out_16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void red_noftz_bf16x2_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v2.bf16x2 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
@@ -1185,23 +1227,23 @@ PTXGEN_DEVICE void red_noftz_bf16x2_written_out_16(
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>,
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16_written_out_8(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.noftz.L2::cache_hint.f16 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy) : "memory");
   PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16_written_out_16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy) : "memory");
@@ -1218,23 +1260,23 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16_written_out_16(
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>,
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); "
+        "see 'ptxgen show red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2_written_out_8(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
   PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2_written_out_16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy) : "memory");
@@ -1246,23 +1288,23 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2_written_out_16(
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>,
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16_written_out_8(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.noftz.L2::cache_hint.bf16 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy) : "memory");
   PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16_written_out_16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy) : "memory");
@@ -1279,23 +1321,23 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16_written_out_16(
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>,
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); "
+        "see 'ptxgen show red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2_written_out_8(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
   PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2_written_out_16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
-  uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2_written_out_16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy) : "memory");
@@ -1307,7 +1349,9 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2_written_out_16(
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>,
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show red'");
   }
 }
 

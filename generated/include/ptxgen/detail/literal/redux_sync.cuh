@@ -42,7 +42,9 @@ PTXGEN_DEVICE ValueType redux_sync_written_out_1(op_t<Op>, ValueType value, deta
 #undef PTXGEN_FORM
     return detail::to<ValueType>(d);
   } else {
-    static_assert(detail::never<Op>, "redux.sync has no form with these modifiers and operand types (depending on the tags, value is u32, s32, f32 or any type of 4 bytes); see 'ptxgen show redux.sync'");
+    static_assert(detail::never<Op>,
+        "redux.sync has no form with these modifiers and operand types (depending on the tags, value is u32, s32, f32 "
+        "or any type of 4 bytes); see 'ptxgen show redux.sync'");
   }
 }
 

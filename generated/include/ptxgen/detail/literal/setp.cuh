@@ -40,14 +40,12 @@
 
 namespace ptxgen::detail {
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_lt_written_out_1(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.lt.u16 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -57,8 +55,7 @@ PTXGEN_DEVICE bool setp_lt_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.lt.u32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -68,8 +65,7 @@ PTXGEN_DEVICE bool setp_lt_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.lt.u64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -80,8 +76,7 @@ PTXGEN_DEVICE bool setp_lt_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.lt.s16 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -91,8 +86,7 @@ PTXGEN_DEVICE bool setp_lt_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.lt.s32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -102,8 +96,7 @@ PTXGEN_DEVICE bool setp_lt_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.lt.s64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -114,8 +107,7 @@ PTXGEN_DEVICE bool setp_lt_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.lt.f32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -125,8 +117,7 @@ PTXGEN_DEVICE bool setp_lt_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.lt.f64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -135,18 +126,18 @@ PTXGEN_DEVICE bool setp_lt_written_out_1(AGiven a, BGiven b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<sizeof(AType)>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>,
+        "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, "
+        "s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
   }
 }
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_le_written_out_1(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.le.u16 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -156,8 +147,7 @@ PTXGEN_DEVICE bool setp_le_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.le.u32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -167,8 +157,7 @@ PTXGEN_DEVICE bool setp_le_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.le.u64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -179,8 +168,7 @@ PTXGEN_DEVICE bool setp_le_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.le.s16 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -190,8 +178,7 @@ PTXGEN_DEVICE bool setp_le_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.le.s32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -201,8 +188,7 @@ PTXGEN_DEVICE bool setp_le_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.le.s64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -213,8 +199,7 @@ PTXGEN_DEVICE bool setp_le_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.le.f32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -224,8 +209,7 @@ PTXGEN_DEVICE bool setp_le_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.le.f64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -234,18 +218,18 @@ PTXGEN_DEVICE bool setp_le_written_out_1(AGiven a, BGiven b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<sizeof(AType)>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>,
+        "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, "
+        "s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
   }
 }
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_gt_written_out_1(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.gt.u16 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -255,8 +239,7 @@ PTXGEN_DEVICE bool setp_gt_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.gt.u32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -266,8 +249,7 @@ PTXGEN_DEVICE bool setp_gt_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.gt.u64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -278,8 +260,7 @@ PTXGEN_DEVICE bool setp_gt_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.gt.s16 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -289,8 +270,7 @@ PTXGEN_DEVICE bool setp_gt_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.gt.s32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -300,8 +280,7 @@ PTXGEN_DEVICE bool setp_gt_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.gt.s64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -312,8 +291,7 @@ PTXGEN_DEVICE bool setp_gt_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.gt.f32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -323,8 +301,7 @@ PTXGEN_DEVICE bool setp_gt_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.gt.f64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -333,18 +310,18 @@ PTXGEN_DEVICE bool setp_gt_written_out_1(AGiven a, BGiven b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<sizeof(AType)>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>,
+        "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, "
+        "s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
   }
 }
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_ge_written_out_1(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.ge.u16 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -354,8 +331,7 @@ PTXGEN_DEVICE bool setp_ge_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.ge.u32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -365,8 +341,7 @@ PTXGEN_DEVICE bool setp_ge_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.ge.u64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -377,8 +352,7 @@ PTXGEN_DEVICE bool setp_ge_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.ge.s16 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -388,8 +362,7 @@ PTXGEN_DEVICE bool setp_ge_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.ge.s32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -399,8 +372,7 @@ PTXGEN_DEVICE bool setp_ge_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.ge.s64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -411,8 +383,7 @@ PTXGEN_DEVICE bool setp_ge_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.ge.f32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -422,8 +393,7 @@ PTXGEN_DEVICE bool setp_ge_written_out_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       "setp.ge.f64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -432,18 +402,21 @@ PTXGEN_DEVICE bool setp_ge_written_out_1(AGiven a, BGiven b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<sizeof(AType)>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>,
+        "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, "
+        "s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
   }
 }
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
+    detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp_written_out_1(bool& q, AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  if constexpr (detail::is<'u', 16, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  if constexpr (detail::is<'u', 16, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
 #define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".u16 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -451,7 +424,9 @@ PTXGEN_DEVICE bool setp_written_out_1(bool& q, AGiven a, BGiven b, Hints...) {
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
 #define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".u32 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -459,7 +434,9 @@ PTXGEN_DEVICE bool setp_written_out_1(bool& q, AGiven a, BGiven b, Hints...) {
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
 #define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".u64 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
@@ -467,7 +444,9 @@ PTXGEN_DEVICE bool setp_written_out_1(bool& q, AGiven a, BGiven b, Hints...) {
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
 #define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".s16 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -475,7 +454,9 @@ PTXGEN_DEVICE bool setp_written_out_1(bool& q, AGiven a, BGiven b, Hints...) {
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
 #define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".s32 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -483,7 +464,9 @@ PTXGEN_DEVICE bool setp_written_out_1(bool& q, AGiven a, BGiven b, Hints...) {
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
 #define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".s64 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
@@ -491,7 +474,8 @@ PTXGEN_DEVICE bool setp_written_out_1(bool& q, AGiven a, BGiven b, Hints...) {
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     uint32_t q_reg;
 #define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".f32 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
@@ -499,7 +483,8 @@ PTXGEN_DEVICE bool setp_written_out_1(bool& q, AGiven a, BGiven b, Hints...) {
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     uint32_t q_reg;
 #define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".f64 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
@@ -507,12 +492,12 @@ PTXGEN_DEVICE bool setp_written_out_1(bool& q, AGiven a, BGiven b, Hints...) {
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
     uint32_t q_reg;
     if constexpr (ComparisonHint == dot_comparison::eq)
-      asm(
-        "{\n\t"
+      asm("{\n\t"
         ".reg .pred p_;\n\t"
         ".reg .pred q_;\n\t"
         "setp.eq.b16 p_|q_, %2, %3;\n\t"
@@ -522,8 +507,7 @@ PTXGEN_DEVICE bool setp_written_out_1(bool& q, AGiven a, BGiven b, Hints...) {
         : "=r"(p), "=r"(q_reg)
         : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     else
-      asm(
-        "{\n\t"
+      asm("{\n\t"
         ".reg .pred p_;\n\t"
         ".reg .pred q_;\n\t"
         "setp.ne.b16 p_|q_, %2, %3;\n\t"
@@ -534,12 +518,12 @@ PTXGEN_DEVICE bool setp_written_out_1(bool& q, AGiven a, BGiven b, Hints...) {
         : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
     uint32_t q_reg;
     if constexpr (ComparisonHint == dot_comparison::eq)
-      asm(
-        "{\n\t"
+      asm("{\n\t"
         ".reg .pred p_;\n\t"
         ".reg .pred q_;\n\t"
         "setp.eq.b32 p_|q_, %2, %3;\n\t"
@@ -549,8 +533,7 @@ PTXGEN_DEVICE bool setp_written_out_1(bool& q, AGiven a, BGiven b, Hints...) {
         : "=r"(p), "=r"(q_reg)
         : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     else
-      asm(
-        "{\n\t"
+      asm("{\n\t"
         ".reg .pred p_;\n\t"
         ".reg .pred q_;\n\t"
         "setp.ne.b32 p_|q_, %2, %3;\n\t"
@@ -561,12 +544,12 @@ PTXGEN_DEVICE bool setp_written_out_1(bool& q, AGiven a, BGiven b, Hints...) {
         : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
     uint32_t q_reg;
     if constexpr (ComparisonHint == dot_comparison::eq)
-      asm(
-        "{\n\t"
+      asm("{\n\t"
         ".reg .pred p_;\n\t"
         ".reg .pred q_;\n\t"
         "setp.eq.b64 p_|q_, %2, %3;\n\t"
@@ -577,8 +560,7 @@ PTXGEN_DEVICE bool setp_written_out_1(bool& q, AGiven a, BGiven b, Hints...) {
         : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
           "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     else
-      asm(
-        "{\n\t"
+      asm("{\n\t"
         ".reg .pred p_;\n\t"
         ".reg .pred q_;\n\t"
         "setp.ne.b64 p_|q_, %2, %3;\n\t"
@@ -591,7 +573,10 @@ PTXGEN_DEVICE bool setp_written_out_1(bool& q, AGiven a, BGiven b, Hints...) {
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<sizeof(AType)>, "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>,
+        "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
+        "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
+        "or 8 bytes); see 'ptxgen show setp'");
   }
 }
 

@@ -5,14 +5,12 @@
 namespace ptxgen::detail {
 
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4_written_out_1(
-  DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4_written_out_1(DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     uint32_t dense_reg[1];
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b2.sp::2:4.x1 {%0}, {%1}, {%2};"
-      : "=r"(dense_reg[0])
-      : "r"(indices[0]), "r"(kept_reg[0]));
+    asm("spdecompress.b8.b2.sp::2:4.x1 {%0}, {%1}, {%2};" : "=r"(dense_reg[0]) : "r"(indices[0]), "r"(kept_reg[0]));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     uint32_t dense_reg[2];
@@ -47,32 +45,35 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4_written_out_1(
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 16) {
     uint32_t dense_reg[32];
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b2.sp::2:4.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51};"
+    asm("spdecompress.b8.b2.sp::2:4.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, "
+        "{%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51};"
       : PTXGEN_EACH_32("=r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 32) {
     uint32_t dense_reg[64];
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b2.sp::2:4.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103};"
+    asm("spdecompress.b8.b2.sp::2:4.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, "
+        "{%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, "
+        "%93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103};"
       : PTXGEN_EACH_64("=r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg));
     detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<DenseCount>, "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
+    static_assert(detail::never<DenseCount>,
+        "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has "
+        "1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
 }
 
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2_written_out_1(
-  DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2_written_out_1(DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     uint32_t dense_reg[1];
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b4.sp::1:2.x1 {%0}, {%1}, {%2};"
-      : "=r"(dense_reg[0])
-      : "r"(indices[0]), "r"(kept_reg[0]));
+    asm("spdecompress.b16.b4.sp::1:2.x1 {%0}, {%1}, {%2};" : "=r"(dense_reg[0]) : "r"(indices[0]), "r"(kept_reg[0]));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     uint32_t dense_reg[2];
@@ -107,20 +108,25 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2_written_out_1(
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 16) {
     uint32_t dense_reg[32];
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b4.sp::1:2.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51};"
+    asm("spdecompress.b16.b4.sp::1:2.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, "
+        "{%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51};"
       : PTXGEN_EACH_32("=r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 32) {
     uint32_t dense_reg[64];
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b4.sp::1:2.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103};"
+    asm("spdecompress.b16.b4.sp::1:2.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, "
+        "{%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, "
+        "%93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103};"
       : PTXGEN_EACH_64("=r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg));
     detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<DenseCount>, "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
+    static_assert(detail::never<DenseCount>,
+        "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has "
+        "1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
 }
 

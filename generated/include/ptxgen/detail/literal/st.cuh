@@ -113,31 +113,34 @@
 
 namespace ptxgen::detail {
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st_written_out_11(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  Hints...) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st_written_out_11(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
+      L2Hint == dot_L2::none) {
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "st" M0 M1 M2 M3 M4 ".b8 [%0], value_;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".b16 [%0], %1;" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".b32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%1, %2};\n\t" "st" M0 M1 M2 M3 M4 ".b128 [%0], value_;\n\t" "}" : : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
     PTXGEN_ST_FORMS_1("st")
@@ -184,10 +187,12 @@ PTXGEN_DEVICE void st_written_out_11(
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%1, %2};\n\t" "st" M0 M1 ".shared::cluster" M2 ".b128 [%0], value_;\n\t" "}" : : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     PTXGEN_NEEDS_SPLICING("st");
-    asm volatile(PTXGEN_SPLICE("st%5%6%7%8%9%10.v4.b64 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
+    asm volatile(PTXGEN_SPLICE("st%5%6%7%8%9%10.v4.b64 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, CopHint, L1Hint,
+        L2Hint)
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
         "l"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
@@ -215,186 +220,220 @@ PTXGEN_DEVICE void st_written_out_11(
     PTXGEN_ST_FORMS_3("st")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show st'");
+    static_assert(detail::never<Sem>,
+        "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show st'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st_written_out_12(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType, int ValueCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st_written_out_12(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "st" M0 M1 M2 M3 M4 ".v2.b8 [%0], {value_0, value_1};\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".v2.b16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".v2.b32 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".v2.b64 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "l"(value_reg[0]), "l"(value_reg[1]) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "cvt.u8.u16 value_2, %3;\n\t" "cvt.u8.u16 value_3, %4;\n\t" "st" M0 M1 M2 M3 M4 ".v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".v4.b16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".v4.b32 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "st" M0 M1 ".shared" M2 ".v2.b8 [%0], {value_0, value_1};\n\t" "}" : : "r"(detail::as_shared(addr)), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared" M2 ".v2.b16 [%0], {%1, %2};" : : "r"(detail::as_shared(addr)), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared" M2 ".v2.b32 [%0], {%1, %2};" : : "r"(detail::as_shared(addr)), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared" M2 ".v2.b64 [%0], {%1, %2};" : : "r"(detail::as_shared(addr)), "l"(value_reg[0]), "l"(value_reg[1]) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "cvt.u8.u16 value_2, %3;\n\t" "cvt.u8.u16 value_3, %4;\n\t" "st" M0 M1 ".shared" M2 ".v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t" "}" : : "r"(detail::as_shared(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared" M2 ".v4.b16 [%0], {%1, %2, %3, %4};" : : "r"(detail::as_shared(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared" M2 ".v4.b32 [%0], {%1, %2, %3, %4};" : : "r"(detail::as_shared(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "st" M0 M1 ".shared::cluster" M2 ".v2.b8 [%0], {value_0, value_1};\n\t" "}" : : "r"(detail::as_cluster(addr)), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared::cluster" M2 ".v2.b16 [%0], {%1, %2};" : : "r"(detail::as_cluster(addr)), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared::cluster" M2 ".v2.b32 [%0], {%1, %2};" : : "r"(detail::as_cluster(addr)), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared::cluster" M2 ".v2.b64 [%0], {%1, %2};" : : "r"(detail::as_cluster(addr)), "l"(value_reg[0]), "l"(value_reg[1]) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "cvt.u8.u16 value_2, %3;\n\t" "cvt.u8.u16 value_3, %4;\n\t" "st" M0 M1 ".shared::cluster" M2 ".v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t" "}" : : "r"(detail::as_cluster(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared::cluster" M2 ".v4.b16 [%0], {%1, %2, %3, %4};" : : "r"(detail::as_cluster(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared::cluster" M2 ".v4.b32 [%0], {%1, %2, %3, %4};" : : "r"(detail::as_cluster(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && detail::in<Space, dot_space::none, dot_space::global>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
     PTXGEN_NEEDS_SPLICING("st");
-    asm volatile(PTXGEN_SPLICE("st%5%6%7%8%9%10.v4.b64 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
+    asm volatile(PTXGEN_SPLICE("st%5%6%7%8%9%10.v4.b64 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, CopHint, L1Hint,
+        L2Hint)
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "l"(value_reg[2]), "l"(value_reg[3]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(L2Hint)
       : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && detail::in<Space, dot_space::none, dot_space::global>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
     PTXGEN_NEEDS_SPLICING("st");
-    asm volatile(PTXGEN_SPLICE("st%9%10%11%12%13%14.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
+    asm volatile(PTXGEN_SPLICE("st%9%10%11%12%13%14.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope,
+        Space, CopHint, L1Hint, L2Hint)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
         "r"(value_reg[4]), "r"(value_reg[5]), "r"(value_reg[6]), "r"(value_reg[7]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
-  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::local) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "st" M0 ".local" M1 ".v2.b8 [%0], {value_0, value_1};\n\t" "}" : : "l"(detail::as_local(addr)), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_ST_FORMS_3("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::local) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("st" M0 ".local" M1 ".v2.b16 [%0], {%1, %2};" : : "l"(detail::as_local(addr)), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_ST_FORMS_3("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::local) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("st" M0 ".local" M1 ".v2.b32 [%0], {%1, %2};" : : "l"(detail::as_local(addr)), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
     PTXGEN_ST_FORMS_3("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::local) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("st" M0 ".local" M1 ".v2.b64 [%0], {%1, %2};" : : "l"(detail::as_local(addr)), "l"(value_reg[0]), "l"(value_reg[1]) : "memory");
     PTXGEN_ST_FORMS_3("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::local) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "cvt.u8.u16 value_2, %3;\n\t" "cvt.u8.u16 value_3, %4;\n\t" "st" M0 ".local" M1 ".v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(detail::as_local(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_ST_FORMS_3("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::local) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("st" M0 ".local" M1 ".v4.b16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_local(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_ST_FORMS_3("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::local) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("st" M0 ".local" M1 ".v4.b32 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_local(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
     PTXGEN_ST_FORMS_3("st")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements); see 'ptxgen show st'");
+    static_assert(detail::never<Sem>,
+        "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements); see 'ptxgen "
+        "show st'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st_L2_cache_hint_written_out_7(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
-  uint64_t policy, Hints...) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st_L2_cache_hint_written_out_7(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
@@ -422,23 +461,26 @@ PTXGEN_DEVICE void st_L2_cache_hint_written_out_7(
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     PTXGEN_NEEDS_SPLICING("st");
-    asm volatile(PTXGEN_SPLICE("st%6%7%8%9%10%11.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
+    asm volatile(PTXGEN_SPLICE("st%6%7%8%9%10%11.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope,
+        Space, CopHint, L1Hint, L2Hint)
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
         "l"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
   } else {
-    static_assert(detail::never<Sem>, "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show st'");
+    static_assert(detail::never<Sem>,
+        "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and "
+        "cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2; or sem_relaxed or sem_release and scope_cta, "
+        "scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show st'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void st_L2_cache_hint_written_out_8(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy,
-  Hints...) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType, int ValueCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void st_L2_cache_hint_written_out_8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    const ValueType (&value)[ValueCount], uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
@@ -447,32 +489,38 @@ PTXGEN_DEVICE void st_L2_cache_hint_written_out_8(
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "st" M0 M1 M2 M3 M4 ".L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy) : "memory");
     PTXGEN_ST_FORMS_4("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy) : "memory");
     PTXGEN_ST_FORMS_4("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy) : "memory");
     PTXGEN_ST_FORMS_4("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
+      L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "l"(policy) : "memory");
     PTXGEN_ST_FORMS_4("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "cvt.u8.u16 value_2, %3;\n\t" "cvt.u8.u16 value_3, %4;\n\t" "st" M0 M1 M2 M3 M4 ".L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "l"(policy) : "memory");
     PTXGEN_ST_FORMS_4("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "l"(policy) : "memory");
     PTXGEN_ST_FORMS_4("st")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
+      L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "l"(policy) : "memory");
     PTXGEN_ST_FORMS_4("st")
@@ -480,7 +528,8 @@ PTXGEN_DEVICE void st_L2_cache_hint_written_out_8(
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint64_t>(value);
     PTXGEN_NEEDS_SPLICING("st");
-    asm volatile(PTXGEN_SPLICE("st%6%7%8%9%10%11.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
+    asm volatile(PTXGEN_SPLICE("st%6%7%8%9%10%11.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope,
+        Space, CopHint, L1Hint, L2Hint)
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "l"(value_reg[2]), "l"(value_reg[3]),
         "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
@@ -489,20 +538,26 @@ PTXGEN_DEVICE void st_L2_cache_hint_written_out_8(
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
     PTXGEN_NEEDS_SPLICING("st");
-    asm volatile(PTXGEN_SPLICE("st%10%11%12%13%14%15.L2::cache_hint.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
+    asm volatile(PTXGEN_SPLICE("st%10%11%12%13%14%15.L2::cache_hint.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;",
+        10, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
         "r"(value_reg[4]), "r"(value_reg[5]), "r"(value_reg[6]), "r"(value_reg[7]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
   } else {
-    static_assert(detail::never<Sem>, "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements; the tags are no sem and no scope and no cop; or no sem and no scope and cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show st'");
+    static_assert(detail::never<Sem>,
+        "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements; the tags are no "
+        "sem and no scope and no cop; or no sem and no scope and cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2; "
+        "or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen "
+        "show st'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void st_mmio_written_out_2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void st_mmio_written_out_2(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "st.mmio" M0 ".sys" M1 ".b8 [%0], value_;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_ST_FORMS_5("st")
@@ -525,7 +580,9 @@ PTXGEN_DEVICE void st_mmio_written_out_2(
     PTXGEN_ST_FORMS_5("st")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see 'ptxgen show st'");
+    static_assert(detail::never<Sem>,
+        "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8 or 16 bytes); see 'ptxgen show st'");
   }
 }
 

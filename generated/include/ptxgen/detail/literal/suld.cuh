@@ -43,13 +43,14 @@ PTXGEN_DEVICE void suld_b_1d_written_out_1(DType& d, uint64_t surface, const int
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<sizeof(DType)>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
+    static_assert(detail::never<sizeof(DType)>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes); see 'ptxgen show suld'");
   }
 }
 
 template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void suld_b_1d_written_out_2(
-  DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[1], Hints...) {
+PTXGEN_DEVICE void suld_b_1d_written_out_2(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[1], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
@@ -139,7 +140,9 @@ PTXGEN_DEVICE void suld_b_1d_written_out_2(
       detail::copy(d, d_reg);
     }
   } else {
-    static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+    static_assert(detail::never<DCount>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 
@@ -172,13 +175,14 @@ PTXGEN_DEVICE void suld_b_2d_written_out_1(DType& d, uint64_t surface, const int
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<sizeof(DType)>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
+    static_assert(detail::never<sizeof(DType)>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes); see 'ptxgen show suld'");
   }
 }
 
 template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void suld_b_2d_written_out_2(
-  DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2], Hints...) {
+PTXGEN_DEVICE void suld_b_2d_written_out_2(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
@@ -268,7 +272,9 @@ PTXGEN_DEVICE void suld_b_2d_written_out_2(
       detail::copy(d, d_reg);
     }
   } else {
-    static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+    static_assert(detail::never<DCount>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 
@@ -301,13 +307,14 @@ PTXGEN_DEVICE void suld_b_3d_written_out_1(DType& d, uint64_t surface, const int
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<sizeof(DType)>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
+    static_assert(detail::never<sizeof(DType)>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes); see 'ptxgen show suld'");
   }
 }
 
 template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void suld_b_3d_written_out_2(
-  DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...) {
+PTXGEN_DEVICE void suld_b_3d_written_out_2(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
@@ -397,7 +404,9 @@ PTXGEN_DEVICE void suld_b_3d_written_out_2(
       detail::copy(d, d_reg);
     }
   } else {
-    static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+    static_assert(detail::never<DCount>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 
@@ -430,13 +439,15 @@ PTXGEN_DEVICE void suld_b_a1d_written_out_1(DType& d, uint64_t surface, const in
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<sizeof(DType)>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
+    static_assert(detail::never<sizeof(DType)>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes); see 'ptxgen show suld'");
   }
 }
 
 template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void suld_b_a1d_written_out_2(
-  DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2], Hints...) {
+PTXGEN_DEVICE void suld_b_a1d_written_out_2(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2],
+    Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
@@ -526,7 +537,9 @@ PTXGEN_DEVICE void suld_b_a1d_written_out_2(
       detail::copy(d, d_reg);
     }
   } else {
-    static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+    static_assert(detail::never<DCount>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 
@@ -559,13 +572,15 @@ PTXGEN_DEVICE void suld_b_a2d_written_out_1(DType& d, uint64_t surface, const in
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<sizeof(DType)>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
+    static_assert(detail::never<sizeof(DType)>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes); see 'ptxgen show suld'");
   }
 }
 
 template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void suld_b_a2d_written_out_2(
-  DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...) {
+PTXGEN_DEVICE void suld_b_a2d_written_out_2(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4],
+    Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
@@ -655,7 +670,9 @@ PTXGEN_DEVICE void suld_b_a2d_written_out_2(
       detail::copy(d, d_reg);
     }
   } else {
-    static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+    static_assert(detail::never<DCount>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 

@@ -48,10 +48,9 @@
 
 namespace ptxgen::detail {
 
-template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sured_b_1d_written_out_1(
-  op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
+template <dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void sured_b_1d_written_out_1(op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value,
+    Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
 #define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".1d.u32" M1 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)) : "memory");
@@ -74,14 +73,15 @@ PTXGEN_DEVICE void sured_b_1d_written_out_1(
     PTXGEN_SURED_B_1D_FORMS_3("sured")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Op>, "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 or any type of 4 bytes); see 'ptxgen show sured'");
+    static_assert(detail::never<Op>,
+        "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 "
+        "or any type of 4 bytes); see 'ptxgen show sured'");
   }
 }
 
-template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sured_b_2d_written_out_1(
-  op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
+template <dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void sured_b_2d_written_out_1(op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value,
+    Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
 #define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".2d.u32" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)) : "memory");
@@ -104,14 +104,15 @@ PTXGEN_DEVICE void sured_b_2d_written_out_1(
     PTXGEN_SURED_B_1D_FORMS_3("sured")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Op>, "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 or any type of 4 bytes); see 'ptxgen show sured'");
+    static_assert(detail::never<Op>,
+        "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 "
+        "or any type of 4 bytes); see 'ptxgen show sured'");
   }
 }
 
-template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sured_b_3d_written_out_1(
-  op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
+template <dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void sured_b_3d_written_out_1(op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value,
+    Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
 #define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".3d.u32" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)) : "memory");
@@ -134,14 +135,15 @@ PTXGEN_DEVICE void sured_b_3d_written_out_1(
     PTXGEN_SURED_B_1D_FORMS_3("sured")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Op>, "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 or any type of 4 bytes); see 'ptxgen show sured'");
+    static_assert(detail::never<Op>,
+        "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 "
+        "or any type of 4 bytes); see 'ptxgen show sured'");
   }
 }
 
-template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sured_p_1d_written_out_1(
-  op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
+template <dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void sured_p_1d_written_out_1(op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value,
+    Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 4) {
 #define PTXGEN_FORM(M0, M1) asm volatile("sured.p" M0 ".1d.b32" M1 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)) : "memory");
@@ -152,14 +154,15 @@ PTXGEN_DEVICE void sured_p_1d_written_out_1(
     PTXGEN_SURED_B_1D_FORMS_2("sured")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Op>, "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 bytes); see 'ptxgen show sured'");
+    static_assert(detail::never<Op>,
+        "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 "
+        "bytes); see 'ptxgen show sured'");
   }
 }
 
-template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sured_p_2d_written_out_1(
-  op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
+template <dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void sured_p_2d_written_out_1(op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value,
+    Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 4) {
 #define PTXGEN_FORM(M0, M1) asm volatile("sured.p" M0 ".2d.b32" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)) : "memory");
@@ -170,14 +173,15 @@ PTXGEN_DEVICE void sured_p_2d_written_out_1(
     PTXGEN_SURED_B_1D_FORMS_2("sured")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Op>, "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 bytes); see 'ptxgen show sured'");
+    static_assert(detail::never<Op>,
+        "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 "
+        "bytes); see 'ptxgen show sured'");
   }
 }
 
-template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sured_p_3d_written_out_1(
-  op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
+template <dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void sured_p_3d_written_out_1(op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value,
+    Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 4) {
 #define PTXGEN_FORM(M0, M1) asm volatile("sured.p" M0 ".3d.b32" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)) : "memory");
@@ -188,7 +192,9 @@ PTXGEN_DEVICE void sured_p_3d_written_out_1(
     PTXGEN_SURED_B_1D_FORMS_2("sured")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Op>, "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 bytes); see 'ptxgen show sured'");
+    static_assert(detail::never<Op>,
+        "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 "
+        "bytes); see 'ptxgen show sured'");
   }
 }
 

@@ -36,13 +36,15 @@ PTXGEN_DEVICE void sust_b_1d_written_out_1(uint64_t surface, const int32_t (&coo
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<sizeof(ValueType)>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
+    static_assert(detail::never<sizeof(ValueType)>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes); see 'ptxgen show sust'");
   }
 }
 
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sust_b_1d_written_out_2(
-  uint64_t surface, const int32_t (&coords)[1], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void sust_b_1d_written_out_2(uint64_t surface, const int32_t (&coords)[1],
+    const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
@@ -81,7 +83,9 @@ PTXGEN_DEVICE void sust_b_1d_written_out_2(
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
@@ -106,13 +110,15 @@ PTXGEN_DEVICE void sust_b_2d_written_out_1(uint64_t surface, const int32_t (&coo
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<sizeof(ValueType)>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
+    static_assert(detail::never<sizeof(ValueType)>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes); see 'ptxgen show sust'");
   }
 }
 
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sust_b_2d_written_out_2(
-  uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void sust_b_2d_written_out_2(uint64_t surface, const int32_t (&coords)[2],
+    const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
@@ -151,7 +157,9 @@ PTXGEN_DEVICE void sust_b_2d_written_out_2(
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
@@ -176,13 +184,15 @@ PTXGEN_DEVICE void sust_b_3d_written_out_1(uint64_t surface, const int32_t (&coo
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<sizeof(ValueType)>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
+    static_assert(detail::never<sizeof(ValueType)>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes); see 'ptxgen show sust'");
   }
 }
 
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sust_b_3d_written_out_2(
-  uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void sust_b_3d_written_out_2(uint64_t surface, const int32_t (&coords)[4],
+    const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
@@ -221,7 +231,9 @@ PTXGEN_DEVICE void sust_b_3d_written_out_2(
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
@@ -246,13 +258,15 @@ PTXGEN_DEVICE void sust_b_a1d_written_out_1(uint64_t surface, const int32_t (&co
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<sizeof(ValueType)>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
+    static_assert(detail::never<sizeof(ValueType)>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes); see 'ptxgen show sust'");
   }
 }
 
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sust_b_a1d_written_out_2(
-  uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void sust_b_a1d_written_out_2(uint64_t surface, const int32_t (&coords)[2],
+    const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
@@ -291,7 +305,9 @@ PTXGEN_DEVICE void sust_b_a1d_written_out_2(
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
@@ -316,13 +332,15 @@ PTXGEN_DEVICE void sust_b_a2d_written_out_1(uint64_t surface, const int32_t (&co
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<sizeof(ValueType)>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
+    static_assert(detail::never<sizeof(ValueType)>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes); see 'ptxgen show sust'");
   }
 }
 
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sust_b_a2d_written_out_2(
-  uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void sust_b_a2d_written_out_2(uint64_t surface, const int32_t (&coords)[4],
+    const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
@@ -361,7 +379,9 @@ PTXGEN_DEVICE void sust_b_a2d_written_out_2(
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
@@ -374,8 +394,8 @@ PTXGEN_DEVICE void sust_p_1d_written_out_1(uint64_t surface, const int32_t (&coo
 }
 
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sust_p_1d_written_out_2(
-  uint64_t surface, const int32_t (&coords)[1], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void sust_p_1d_written_out_2(uint64_t surface, const int32_t (&coords)[1],
+    const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -388,7 +408,9 @@ PTXGEN_DEVICE void sust_p_1d_written_out_2(
     PTXGEN_SUST_B_1D_FORMS_2("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show sust'");
   }
 }
 
@@ -401,8 +423,8 @@ PTXGEN_DEVICE void sust_p_2d_written_out_1(uint64_t surface, const int32_t (&coo
 }
 
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sust_p_2d_written_out_2(
-  uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void sust_p_2d_written_out_2(uint64_t surface, const int32_t (&coords)[2],
+    const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -415,7 +437,9 @@ PTXGEN_DEVICE void sust_p_2d_written_out_2(
     PTXGEN_SUST_B_1D_FORMS_2("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show sust'");
   }
 }
 
@@ -428,8 +452,8 @@ PTXGEN_DEVICE void sust_p_3d_written_out_1(uint64_t surface, const int32_t (&coo
 }
 
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void sust_p_3d_written_out_2(
-  uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void sust_p_3d_written_out_2(uint64_t surface, const int32_t (&coords)[4],
+    const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -442,7 +466,9 @@ PTXGEN_DEVICE void sust_p_3d_written_out_2(
     PTXGEN_SUST_B_1D_FORMS_2("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show sust'");
   }
 }
 

@@ -23,8 +23,8 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b_written_out_1(DType (&d)[DCount], detail::
   } else if constexpr (DCount == 8) {
     uint32_t d_reg[8];
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x4.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "r"(taddr.bits)
       : "memory");
     detail::copy(d, d_reg);
@@ -57,7 +57,9 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b_written_out_1(DType (&d)[DCount], detail::
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<DCount>, "tcgen05.ld has no form with these operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<DCount>,
+        "tcgen05.ld has no form with these operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show "
+        "tcgen05.ld'");
   }
 }
 
@@ -80,8 +82,8 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b_written_out_1(DType (&d)[DCount],
   } else if constexpr (DCount == 8) {
     uint32_t d_reg[8];
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x4.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "r"(taddr.bits)
       : "memory");
     detail::copy(d, d_reg);
@@ -114,7 +116,9 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b_written_out_1(DType (&d)[DCount],
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<DCount>, "tcgen05.ld has no form with these operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<DCount>,
+        "tcgen05.ld has no form with these operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show "
+        "tcgen05.ld'");
   }
 }
 
@@ -130,8 +134,8 @@ PTXGEN_DEVICE void tcgen05_ld_16x256b_written_out_1(DType (&d)[DCount], detail::
   } else if constexpr (DCount == 8) {
     uint32_t d_reg[8];
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x2.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "r"(taddr.bits)
       : "memory");
     detail::copy(d, d_reg);
@@ -164,7 +168,9 @@ PTXGEN_DEVICE void tcgen05_ld_16x256b_written_out_1(DType (&d)[DCount], detail::
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<DCount>, "tcgen05.ld has no form with these operand types (d has 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<DCount>,
+        "tcgen05.ld has no form with these operand types (d has 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show "
+        "tcgen05.ld'");
   }
 }
 
@@ -180,8 +186,8 @@ PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b_written_out_1(DType (&d)[DCount],
   } else if constexpr (DCount == 8) {
     uint32_t d_reg[8];
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x2.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "r"(taddr.bits)
       : "memory");
     detail::copy(d, d_reg);
@@ -214,13 +220,15 @@ PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b_written_out_1(DType (&d)[DCount],
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<DCount>, "tcgen05.ld has no form with these operand types (d has 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<DCount>,
+        "tcgen05.ld has no form with these operand types (d has 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show "
+        "tcgen05.ld'");
   }
 }
 
 template <int SplitImm = 0, class DType, int DCount>
-PTXGEN_DEVICE void tcgen05_ld_16x32bx2_written_out_1(
-  DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE void tcgen05_ld_16x32bx2_written_out_1(DType (&d)[DCount], detail::tmem_address_operand taddr,
+    n32_t<SplitImm> /*split*/ = {}) {
   if constexpr (DCount == 1) {
     uint32_t d_reg[1];
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x1.b32 {%0}, [%1], %2;"
@@ -245,8 +253,8 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2_written_out_1(
   } else if constexpr (DCount == 8) {
     uint32_t d_reg[8];
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
     detail::copy(d, d_reg);
@@ -279,13 +287,15 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<DCount>, "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<DCount>,
+        "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen "
+        "show tcgen05.ld'");
   }
 }
 
 template <int SplitImm = 0, class DType, int DCount>
-PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b_written_out_1(
-  DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b_written_out_1(DType (&d)[DCount], detail::tmem_address_operand taddr,
+    n32_t<SplitImm> /*split*/ = {}) {
   if constexpr (DCount == 1) {
     uint32_t d_reg[1];
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x1.pack::16b.b32 {%0}, [%1], %2;"
@@ -310,8 +320,8 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b_written_out_1(
   } else if constexpr (DCount == 8) {
     uint32_t d_reg[8];
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x8.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
     detail::copy(d, d_reg);
@@ -344,13 +354,15 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<DCount>, "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<DCount>,
+        "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen "
+        "show tcgen05.ld'");
   }
 }
 
 template <dot_op Op, int DCount>
-PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN_written_out_1(
-  op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN_written_out_1(op_t<Op>, float (&d)[DCount],
+    detail::tmem_address_operand taddr) {
   if constexpr (DCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -381,14 +393,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN_written_out_1(
     float reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     return reduced;
@@ -445,13 +455,15 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN_written_out_1(
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>,
+        "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, "
+        "64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
 template <dot_op Op, int DCount>
-PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_written_out_1(
-  op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_written_out_1(op_t<Op>, float (&d)[DCount],
+    detail::tmem_address_operand taddr) {
   if constexpr (DCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -482,14 +494,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_written_out_1(
     float reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     return reduced;
@@ -546,13 +556,15 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_written_out_1(
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>,
+        "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, "
+        "64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
 template <dot_op Op, int DCount>
-PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN_written_out_1(
-  op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN_written_out_1(op_t<Op>, float (&d)[DCount],
+    detail::tmem_address_operand taddr) {
   if constexpr (DCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -583,14 +595,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN_written_out_1(
     float reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     return reduced;
@@ -647,13 +657,15 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN_written_out_1(
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>,
+        "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, "
+        "64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
 template <int SplitImm = 0, dot_op Op, int DCount>
-PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN_written_out_1(
-  op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN_written_out_1(op_t<Op>, float (&d)[DCount],
+    detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   if constexpr (DCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -683,15 +695,15 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN_written_out_1(
   } else if constexpr (DCount == 8) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+          "%8, [%9], %10;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+          "%8, [%9], %10;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     return reduced;
@@ -748,13 +760,15 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN_written_out_1(
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>,
+        "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, "
+        "64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
 template <int SplitImm = 0, dot_op Op, int DCount>
-PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_written_out_1(
-  op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_written_out_1(op_t<Op>, float (&d)[DCount],
+    detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   if constexpr (DCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -784,15 +798,15 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_written_out_1(
   } else if constexpr (DCount == 8) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+          "%8, [%9], %10;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+          "%8, [%9], %10;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     return reduced;
@@ -849,13 +863,15 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_written_out_1(
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>,
+        "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, "
+        "64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
 template <int SplitImm = 0, dot_op Op, int DCount>
-PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN_written_out_1(
-  op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN_written_out_1(op_t<Op>, float (&d)[DCount],
+    detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   if constexpr (DCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -885,15 +901,15 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN_written_out_1(
   } else if constexpr (DCount == 8) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+          "%8, [%9], %10;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+          "%8, [%9], %10;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     return reduced;
@@ -939,24 +955,28 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN_written_out_1(
   } else if constexpr (DCount == 128) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, "
+          "%128, [%129], %130;"
         : PTXGEN_EACH_128("=f", d), "=f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
-      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, "
+          "%128, [%129], %130;"
         : PTXGEN_EACH_128("=f", d), "=f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>,
+        "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, "
+        "64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
 template <dot_op Op, int IndicesCount, int KeptCount>
-PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_written_out_1(
-  op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_written_out_1(op_t<Op>, uint32_t (&indices)[IndicesCount],
+    float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.f32.b2 {%0}, {%1, %2}, [%3];"
@@ -981,58 +1001,76 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_written_out_1(
         : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, [%9];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
-          "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7])
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8}, [%9];"
+        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]), "=f"(kept[5]),
+          "=f"(kept[6]), "=f"(kept[7])
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, [%9];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
-          "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7])
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8}, [%9];"
+        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]), "=f"(kept[5]),
+          "=f"(kept[6]), "=f"(kept[7])
         : "r"(taddr.bits)
         : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept)
         : "r"(taddr.bits)
         : "memory");
   } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}, [%34];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.f32.b2 {%0, %1}, "
+          "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+          "%25, %26, %27, %28, %29, %30, %31, %32, %33}, [%34];"
         : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}, [%34];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.f32.b2 {%0, %1}, "
+          "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+          "%25, %26, %27, %28, %29, %30, %31, %32, %33}, [%34];"
         : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept)
         : "r"(taddr.bits)
         : "memory");
   } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, [%68];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.f32.b2 {%0, %1, %2, %3}, "
+          "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
+          "%26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, "
+          "%47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, "
+          "[%68];"
         : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, [%68];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.f32.b2 {%0, %1, %2, %3}, "
+          "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
+          "%26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, "
+          "%47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, "
+          "[%68];"
         : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept)
         : "r"(taddr.bits)
         : "memory");
   } else {
-    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>,
+        "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 "
+        "elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
 template <dot_op Op, int IndicesCount, int KeptCount>
-PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs_written_out_1(
-  op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs_written_out_1(op_t<Op>, uint32_t (&indices)[IndicesCount],
+    float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2}, [%3];"
@@ -1057,58 +1095,76 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs_written_out_1(
         : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, [%9];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
-          "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7])
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.abs.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8}, [%9];"
+        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]), "=f"(kept[5]),
+          "=f"(kept[6]), "=f"(kept[7])
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, [%9];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
-          "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7])
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8}, [%9];"
+        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]), "=f"(kept[5]),
+          "=f"(kept[6]), "=f"(kept[7])
         : "r"(taddr.bits)
         : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.abs.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept)
         : "r"(taddr.bits)
         : "memory");
   } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.abs.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}, [%34];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.abs.f32.b2 {%0, %1}, "
+          "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+          "%25, %26, %27, %28, %29, %30, %31, %32, %33}, [%34];"
         : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.abs.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}, [%34];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.abs.f32.b2 {%0, %1}, "
+          "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+          "%25, %26, %27, %28, %29, %30, %31, %32, %33}, [%34];"
         : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept)
         : "r"(taddr.bits)
         : "memory");
   } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.abs.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, [%68];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.abs.f32.b2 {%0, %1, %2, %3}, "
+          "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
+          "%26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, "
+          "%47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, "
+          "[%68];"
         : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.abs.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, [%68];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.abs.f32.b2 {%0, %1, %2, %3}, "
+          "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
+          "%26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, "
+          "%47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, "
+          "[%68];"
         : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept)
         : "r"(taddr.bits)
         : "memory");
   } else {
-    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>,
+        "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 "
+        "elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
 template <dot_op Op, int IndicesCount, int KeptCount>
-PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_written_out_1(
-  op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_written_out_1(op_t<Op>, uint32_t (&indices)[IndicesCount],
+    float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -1125,12 +1181,14 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_written_out_1(
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, "
+          "%5, [%6];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, "
+          "%5, [%6];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
@@ -1138,27 +1196,31 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_written_out_1(
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
-          "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
+        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]), "=f"(kept[5]),
+          "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
-          "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
+        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]), "=f"(kept[5]),
+          "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
@@ -1166,12 +1228,16 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_written_out_1(
   } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.f32.b2 {%0, %1}, "
+          "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+          "%25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35];"
         : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.f32.b2 {%0, %1}, "
+          "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+          "%25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35];"
         : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
@@ -1179,26 +1245,36 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_written_out_1(
   } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.f32.b2 {%0, %1, %2, %3}, "
+          "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
+          "%26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, "
+          "%47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, "
+          "%68, [%69];"
         : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
           "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.f32.b2 {%0, %1, %2, %3}, "
+          "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
+          "%26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, "
+          "%47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, "
+          "%68, [%69];"
         : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
           "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>,
+        "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 "
+        "elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
 template <dot_op Op, int IndicesCount, int KeptCount>
-PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN_written_out_1(
-  op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN_written_out_1(op_t<Op>, uint32_t (&indices)[IndicesCount],
+    float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -1215,12 +1291,14 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN_written_out_1(
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, "
+          "%5, [%6];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, "
+          "%5, [%6];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
@@ -1228,27 +1306,31 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN_written_out_1(
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
-          "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.NaN.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
+        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]), "=f"(kept[5]),
+          "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
-          "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.NaN.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
+        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]), "=f"(kept[5]),
+          "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.NaN.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.NaN.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
@@ -1256,12 +1338,16 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN_written_out_1(
   } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.NaN.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.NaN.f32.b2 {%0, %1}, "
+          "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+          "%25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35];"
         : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.NaN.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.NaN.f32.b2 {%0, %1}, "
+          "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+          "%25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35];"
         : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
@@ -1269,26 +1355,36 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN_written_out_1(
   } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.NaN.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.NaN.f32.b2 {%0, %1, %2, %3}, "
+          "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
+          "%26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, "
+          "%47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, "
+          "%68, [%69];"
         : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
           "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.NaN.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.NaN.f32.b2 {%0, %1, %2, %3}, "
+          "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
+          "%26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, "
+          "%47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, "
+          "%68, [%69];"
         : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
           "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>,
+        "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 "
+        "elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
 template <dot_op Op, int IndicesCount, int KeptCount>
-PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_written_out_1(
-  op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_written_out_1(op_t<Op>, uint32_t (&indices)[IndicesCount],
+    float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -1305,12 +1401,14 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_written_out_1(
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, "
+          "%5, [%6];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, "
+          "%5, [%6];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
@@ -1318,27 +1416,31 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_written_out_1(
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
-          "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.abs.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
+        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]), "=f"(kept[5]),
+          "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
-          "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
+        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]), "=f"(kept[5]),
+          "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.abs.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
@@ -1346,12 +1448,16 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_written_out_1(
   } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.abs.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.abs.f32.b2 {%0, %1}, "
+          "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+          "%25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35];"
         : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.abs.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.abs.f32.b2 {%0, %1}, "
+          "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+          "%25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35];"
         : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
@@ -1359,35 +1465,47 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_written_out_1(
   } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.abs.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.abs.f32.b2 {%0, %1, %2, %3}, "
+          "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
+          "%26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, "
+          "%47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, "
+          "%68, [%69];"
         : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
           "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.abs.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.abs.f32.b2 {%0, %1, %2, %3}, "
+          "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
+          "%26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, "
+          "%47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, "
+          "%68, [%69];"
         : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
           "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>,
+        "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 "
+        "elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
 template <dot_op Op, int IndicesCount, int KeptCount>
-PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN_written_out_1(
-  op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN_written_out_1(op_t<Op>, uint32_t (&indices)[IndicesCount],
+    float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2}, %3, [%4];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2}, "
+          "%3, [%4];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2}, %3, [%4];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2}, "
+          "%3, [%4];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
@@ -1395,12 +1513,14 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN_written_out_1(
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.abs.NaN.f32.b2 {%0}, "
+          "{%1, %2, %3, %4}, %5, [%6];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.abs.NaN.f32.b2 {%0}, "
+          "{%1, %2, %3, %4}, %5, [%6];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
@@ -1408,27 +1528,31 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN_written_out_1(
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
-          "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.abs.NaN.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
+        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]), "=f"(kept[5]),
+          "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
-        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
-          "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.NaN.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
+        : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]), "=f"(kept[5]),
+          "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.abs.NaN.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.NaN.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
@@ -1436,12 +1560,16 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN_written_out_1(
   } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.abs.NaN.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.abs.NaN.f32.b2 {%0, %1}, "
+          "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+          "%25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35];"
         : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.abs.NaN.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.abs.NaN.f32.b2 {%0, %1}, "
+          "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+          "%25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35];"
         : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
@@ -1449,20 +1577,30 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN_written_out_1(
   } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.abs.NaN.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.abs.NaN.f32.b2 {%0, %1, %2, %3}, "
+          "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
+          "%26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, "
+          "%47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, "
+          "%68, [%69];"
         : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
           "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
-      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.abs.NaN.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.abs.NaN.f32.b2 {%0, %1, %2, %3}, "
+          "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
+          "%26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, "
+          "%47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, "
+          "%68, [%69];"
         : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
           "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>,
+        "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 "
+        "elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 

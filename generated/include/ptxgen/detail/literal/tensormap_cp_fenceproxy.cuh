@@ -11,8 +11,8 @@
 namespace ptxgen::detail {
 
 template <int SizeImm = 128, class SrcPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void tensormap_cp_fenceproxy_written_out_1(
-  sem_t<Sem>, scope_t<Scope>, void* dst, SrcPtr src, n32_t<SizeImm> /*size*/ = {}) {
+PTXGEN_DEVICE void tensormap_cp_fenceproxy_written_out_1(sem_t<Sem>, scope_t<Scope>, void* dst, SrcPtr src,
+    n32_t<SizeImm> /*size*/ = {}) {
 #define PTXGEN_FORM(M0) asm volatile("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release" M0 ".sync.aligned [%0], [%1], %2;" : : "l"(dst), "r"(detail::as_shared(src)), "n"(SizeImm) : "memory");
   PTXGEN_TENSORMAP_CP_FENCEPROXY_FORMS_1("tensormap.cp_fenceproxy")
 #undef PTXGEN_FORM

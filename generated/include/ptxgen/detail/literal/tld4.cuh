@@ -11,8 +11,8 @@
 namespace ptxgen::detail {
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_2d_written_out_1(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2]) {
+PTXGEN_DEVICE void tld4_2d_written_out_1(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    const float (&coords)[2]) {
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]) : "memory");
@@ -32,13 +32,15 @@ PTXGEN_DEVICE void tld4_2d_written_out_1(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_2d_written_out_2(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2], float depth) {
+PTXGEN_DEVICE void tld4_2d_written_out_2(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    const float (&coords)[2], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth) : "memory");
@@ -58,14 +60,15 @@ PTXGEN_DEVICE void tld4_2d_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_2d_written_out_3(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
-  const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tld4_2d_written_out_3(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    const float (&coords)[2], const int32_t (&offset)[2]) {
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]) : "memory");
@@ -85,14 +88,15 @@ PTXGEN_DEVICE void tld4_2d_written_out_3(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_2d_written_out_4(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
-  const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tld4_2d_written_out_4(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    const float (&coords)[2], const int32_t (&offset)[2], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth) : "memory");
@@ -112,13 +116,15 @@ PTXGEN_DEVICE void tld4_2d_written_out_4(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_2d_written_out_5(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2]) {
+PTXGEN_DEVICE void tld4_2d_written_out_5(texture_component_t<Component>, DType (&d)[4], bool& resident,
+    uint64_t texture, const float (&coords)[2]) {
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
@@ -144,14 +150,15 @@ PTXGEN_DEVICE void tld4_2d_written_out_5(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_2d_written_out_6(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
-  float depth) {
+PTXGEN_DEVICE void tld4_2d_written_out_6(texture_component_t<Component>, DType (&d)[4], bool& resident,
+    uint64_t texture, const float (&coords)[2], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
@@ -177,14 +184,15 @@ PTXGEN_DEVICE void tld4_2d_written_out_6(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_2d_written_out_7(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
-  const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tld4_2d_written_out_7(texture_component_t<Component>, DType (&d)[4], bool& resident,
+    uint64_t texture, const float (&coords)[2], const int32_t (&offset)[2]) {
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
@@ -210,14 +218,15 @@ PTXGEN_DEVICE void tld4_2d_written_out_7(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_2d_written_out_8(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
-  const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tld4_2d_written_out_8(texture_component_t<Component>, DType (&d)[4], bool& resident,
+    uint64_t texture, const float (&coords)[2], const int32_t (&offset)[2], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
@@ -243,13 +252,15 @@ PTXGEN_DEVICE void tld4_2d_written_out_8(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_cube_written_out_1(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4]) {
+PTXGEN_DEVICE void tld4_cube_written_out_1(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    const float (&coords)[4]) {
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]) : "memory");
@@ -269,13 +280,15 @@ PTXGEN_DEVICE void tld4_cube_written_out_1(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_cube_written_out_2(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4], float depth) {
+PTXGEN_DEVICE void tld4_cube_written_out_2(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    const float (&coords)[4], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth) : "memory");
@@ -295,13 +308,15 @@ PTXGEN_DEVICE void tld4_cube_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_cube_written_out_3(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[4]) {
+PTXGEN_DEVICE void tld4_cube_written_out_3(texture_component_t<Component>, DType (&d)[4], bool& resident,
+    uint64_t texture, const float (&coords)[4]) {
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
@@ -327,14 +342,15 @@ PTXGEN_DEVICE void tld4_cube_written_out_3(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_cube_written_out_4(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[4],
-  float depth) {
+PTXGEN_DEVICE void tld4_cube_written_out_4(texture_component_t<Component>, DType (&d)[4], bool& resident,
+    uint64_t texture, const float (&coords)[4], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
@@ -360,13 +376,15 @@ PTXGEN_DEVICE void tld4_cube_written_out_4(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_a2d_written_out_1(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2]) {
+PTXGEN_DEVICE void tld4_a2d_written_out_1(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    uint32_t layer, const float (&coords)[2]) {
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]) : "memory");
@@ -386,14 +404,15 @@ PTXGEN_DEVICE void tld4_a2d_written_out_1(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_a2d_written_out_2(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
-  float depth) {
+PTXGEN_DEVICE void tld4_a2d_written_out_2(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    uint32_t layer, const float (&coords)[2], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth) : "memory");
@@ -413,14 +432,15 @@ PTXGEN_DEVICE void tld4_a2d_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_a2d_written_out_3(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
-  const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tld4_a2d_written_out_3(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2]) {
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]) : "memory");
@@ -440,14 +460,15 @@ PTXGEN_DEVICE void tld4_a2d_written_out_3(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_a2d_written_out_4(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
-  const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tld4_a2d_written_out_4(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth) : "memory");
@@ -467,14 +488,15 @@ PTXGEN_DEVICE void tld4_a2d_written_out_4(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_a2d_written_out_5(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[2]) {
+PTXGEN_DEVICE void tld4_a2d_written_out_5(texture_component_t<Component>, DType (&d)[4], bool& resident,
+    uint64_t texture, uint32_t layer, const float (&coords)[2]) {
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
@@ -500,14 +522,15 @@ PTXGEN_DEVICE void tld4_a2d_written_out_5(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_a2d_written_out_6(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[2], float depth) {
+PTXGEN_DEVICE void tld4_a2d_written_out_6(texture_component_t<Component>, DType (&d)[4], bool& resident,
+    uint64_t texture, uint32_t layer, const float (&coords)[2], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
@@ -533,14 +556,15 @@ PTXGEN_DEVICE void tld4_a2d_written_out_6(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_a2d_written_out_7(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[2], const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void tld4_a2d_written_out_7(texture_component_t<Component>, DType (&d)[4], bool& resident,
+    uint64_t texture, uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2]) {
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
@@ -566,14 +590,15 @@ PTXGEN_DEVICE void tld4_a2d_written_out_7(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_a2d_written_out_8(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[2], const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void tld4_a2d_written_out_8(texture_component_t<Component>, DType (&d)[4], bool& resident,
+    uint64_t texture, uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
@@ -599,13 +624,15 @@ PTXGEN_DEVICE void tld4_a2d_written_out_8(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_acube_written_out_1(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[3]) {
+PTXGEN_DEVICE void tld4_acube_written_out_1(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    uint32_t layer, const float (&coords)[3]) {
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]) : "memory");
@@ -625,14 +652,15 @@ PTXGEN_DEVICE void tld4_acube_written_out_1(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_acube_written_out_2(
-  texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[3],
-  float depth) {
+PTXGEN_DEVICE void tld4_acube_written_out_2(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+    uint32_t layer, const float (&coords)[3], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
 #define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth) : "memory");
@@ -652,14 +680,15 @@ PTXGEN_DEVICE void tld4_acube_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_acube_written_out_3(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[3]) {
+PTXGEN_DEVICE void tld4_acube_written_out_3(texture_component_t<Component>, DType (&d)[4], bool& resident,
+    uint64_t texture, uint32_t layer, const float (&coords)[3]) {
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
@@ -685,14 +714,15 @@ PTXGEN_DEVICE void tld4_acube_written_out_3(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void tld4_acube_written_out_4(
-  texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[3], float depth) {
+PTXGEN_DEVICE void tld4_acube_written_out_4(texture_component_t<Component>, DType (&d)[4], bool& resident,
+    uint64_t texture, uint32_t layer, const float (&coords)[3], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
     uint32_t d_reg[4];
     uint32_t resident_reg;
@@ -718,7 +748,9 @@ PTXGEN_DEVICE void tld4_acube_written_out_4(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 

@@ -14,13 +14,11 @@
 
 namespace ptxgen::detail {
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-PTXGEN_DEVICE AType vavrg4_written_out_1(
-  video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
-  n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
-  n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
+PTXGEN_DEVICE AType vavrg4_written_out_1(video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
+    n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   uint32_t d;
 #define PTXGEN_FORM(M0) asm("vavrg4" M0 " %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
   PTXGEN_VAVRG4_FORMS_1("vavrg4")
@@ -28,13 +26,12 @@ PTXGEN_DEVICE AType vavrg4_written_out_1(
   return detail::to<AType>(d);
 }
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-PTXGEN_DEVICE AType vavrg4_add_written_out_1(
-  video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
-  n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
-  n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
+PTXGEN_DEVICE AType vavrg4_add_written_out_1(video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {},
+    n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   uint32_t d;
 #define PTXGEN_FORM(M0) asm("vavrg4" M0 ".add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
   PTXGEN_VAVRG4_FORMS_1("vavrg4")
@@ -42,13 +39,12 @@ PTXGEN_DEVICE AType vavrg4_add_written_out_1(
   return detail::to<AType>(d);
 }
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-PTXGEN_DEVICE AType vavrg4_sat_written_out_1(
-  video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
-  n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
-  n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
+PTXGEN_DEVICE AType vavrg4_sat_written_out_1(video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {},
+    n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   uint32_t d;
 #define PTXGEN_FORM(M0) asm("vavrg4" M0 ".sat %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
   PTXGEN_VAVRG4_FORMS_1("vavrg4")

@@ -61,11 +61,10 @@ PTXGEN_DEVICE AType vmad_written_out_1(video_types_t<Types>, AType a, uint32_t b
   return detail::to<AType>(d);
 }
 
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmad_written_out_2(
-  video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmad_written_out_2(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>,
+    n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   if constexpr (Bsel == dot_video_part::b) {
@@ -83,15 +82,15 @@ PTXGEN_DEVICE AType vmad_written_out_2(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmad_written_out_3(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmad_written_out_3(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/,
+    uint32_t b, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   if constexpr (Asel == dot_video_part::b) {
@@ -109,16 +108,15 @@ PTXGEN_DEVICE AType vmad_written_out_3(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmad_written_out_4(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
-  n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmad_written_out_4(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/,
+    uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
@@ -154,7 +152,8 @@ PTXGEN_DEVICE AType vmad_written_out_4(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
@@ -169,11 +168,10 @@ PTXGEN_DEVICE AType vmad_neg_a_written_out_1(video_types_t<Types>, AType a, uint
   return detail::to<AType>(d);
 }
 
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmad_neg_a_written_out_2(
-  video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmad_neg_a_written_out_2(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>,
+    n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   if constexpr (Bsel == dot_video_part::b) {
@@ -191,15 +189,15 @@ PTXGEN_DEVICE AType vmad_neg_a_written_out_2(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmad_neg_a_written_out_3(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmad_neg_a_written_out_3(video_types_t<Types>, AType a, video_part_t<Asel>,
+    n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   if constexpr (Asel == dot_video_part::b) {
@@ -217,16 +215,15 @@ PTXGEN_DEVICE AType vmad_neg_a_written_out_3(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmad_neg_a_written_out_4(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
-  n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmad_neg_a_written_out_4(video_types_t<Types>, AType a, video_part_t<Asel>,
+    n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
@@ -262,7 +259,8 @@ PTXGEN_DEVICE AType vmad_neg_a_written_out_4(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
@@ -277,11 +275,10 @@ PTXGEN_DEVICE AType vmad_neg_c_written_out_1(video_types_t<Types>, AType a, uint
   return detail::to<AType>(d);
 }
 
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmad_neg_c_written_out_2(
-  video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmad_neg_c_written_out_2(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>,
+    n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   if constexpr (Bsel == dot_video_part::b) {
@@ -299,15 +296,15 @@ PTXGEN_DEVICE AType vmad_neg_c_written_out_2(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmad_neg_c_written_out_3(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmad_neg_c_written_out_3(video_types_t<Types>, AType a, video_part_t<Asel>,
+    n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   if constexpr (Asel == dot_video_part::b) {
@@ -325,16 +322,15 @@ PTXGEN_DEVICE AType vmad_neg_c_written_out_3(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmad_neg_c_written_out_4(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
-  n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmad_neg_c_written_out_4(video_types_t<Types>, AType a, video_part_t<Asel>,
+    n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
@@ -370,7 +366,8 @@ PTXGEN_DEVICE AType vmad_neg_c_written_out_4(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
@@ -385,11 +382,10 @@ PTXGEN_DEVICE AType vmad_po_written_out_1(video_types_t<Types>, AType a, uint32_
   return detail::to<AType>(d);
 }
 
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmad_po_written_out_2(
-  video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmad_po_written_out_2(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>,
+    n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   if constexpr (Bsel == dot_video_part::b) {
@@ -407,15 +403,15 @@ PTXGEN_DEVICE AType vmad_po_written_out_2(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmad_po_written_out_3(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmad_po_written_out_3(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/,
+    uint32_t b, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   if constexpr (Asel == dot_video_part::b) {
@@ -433,16 +429,15 @@ PTXGEN_DEVICE AType vmad_po_written_out_3(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmad_po_written_out_4(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
-  n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmad_po_written_out_4(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/,
+    uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
@@ -478,7 +473,8 @@ PTXGEN_DEVICE AType vmad_po_written_out_4(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 

@@ -71,11 +71,10 @@ PTXGEN_DEVICE AType vmax_written_out_1(video_types_t<Types>, AType a, uint32_t b
   return detail::to<AType>(d);
 }
 
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmax_written_out_2(
-  video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmax_written_out_2(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>,
+    n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   if constexpr (Bsel == dot_video_part::b) {
@@ -93,15 +92,15 @@ PTXGEN_DEVICE AType vmax_written_out_2(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
+    static_assert(detail::never<Types>,
+        "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
 }
 
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmax_written_out_3(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmax_written_out_3(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/,
+    uint32_t b, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   if constexpr (Asel == dot_video_part::b) {
@@ -119,16 +118,15 @@ PTXGEN_DEVICE AType vmax_written_out_3(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
+    static_assert(detail::never<Types>,
+        "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
 }
 
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmax_written_out_4(
-  video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
-  n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmax_written_out_4(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/,
+    uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
@@ -164,15 +162,15 @@ PTXGEN_DEVICE AType vmax_written_out_4(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
+    static_assert(detail::never<Types>,
+        "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
 }
 
-template <
-  int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmax_written_out_5(
-  video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c, Hints...) {
+template <int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmax_written_out_5(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    uint32_t b, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   if constexpr (Dsel == dot_video_part::b) {
@@ -198,16 +196,15 @@ PTXGEN_DEVICE AType vmax_written_out_5(
     return detail::to<AType>(d);
 #endif
   } else {
-    static_assert(detail::never<Types>, "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
+    static_assert(detail::never<Types>,
+        "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
 }
 
-template <
-  int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmax_written_out_6(
-  video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, video_part_t<Bsel>,
-  n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmax_written_out_6(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   if constexpr (Dsel == dot_video_part::b && Bsel == dot_video_part::b) {
@@ -259,16 +256,15 @@ PTXGEN_DEVICE AType vmax_written_out_6(
     return detail::to<AType>(d);
 #endif
   } else {
-    static_assert(detail::never<Types>, "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
+    static_assert(detail::never<Types>,
+        "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
 }
 
-template <
-  int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-  class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmax_written_out_7(
-  video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
-  n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
+template <int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
+    class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmax_written_out_7(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b) {
@@ -320,16 +316,16 @@ PTXGEN_DEVICE AType vmax_written_out_7(
     return detail::to<AType>(d);
 #endif
   } else {
-    static_assert(detail::never<Types>, "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
+    static_assert(detail::never<Types>,
+        "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
 }
 
-template <
-  int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
-  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType vmax_written_out_8(
-  video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
-  n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
+    dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE AType vmax_written_out_8(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a,
+    video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/,
+    uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b && Bsel == dot_video_part::b) {
@@ -437,7 +433,8 @@ PTXGEN_DEVICE AType vmax_written_out_8(
     return detail::to<AType>(d);
 #endif
   } else {
-    static_assert(detail::never<Types>, "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
+    static_assert(detail::never<Types>,
+        "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
 }
 

@@ -14,12 +14,10 @@
 
 namespace ptxgen::detail {
 
-template <
-  int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType>
-PTXGEN_DEVICE AType vmax2_written_out_1(
-  video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
-  n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types,
+    class AType, class BType, class CType>
+PTXGEN_DEVICE AType vmax2_written_out_1(video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
+    n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   uint32_t d;
 #define PTXGEN_FORM(M0) asm("vmax2" M0 " %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
   PTXGEN_VMAX2_FORMS_1("vmax2")
@@ -27,12 +25,11 @@ PTXGEN_DEVICE AType vmax2_written_out_1(
   return detail::to<AType>(d);
 }
 
-template <
-  int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType>
-PTXGEN_DEVICE AType vmax2_add_written_out_1(
-  video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
-  n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types,
+    class AType, class BType, class CType>
+PTXGEN_DEVICE AType vmax2_add_written_out_1(video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   uint32_t d;
 #define PTXGEN_FORM(M0) asm("vmax2" M0 ".add %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
   PTXGEN_VMAX2_FORMS_1("vmax2")
@@ -40,12 +37,11 @@ PTXGEN_DEVICE AType vmax2_add_written_out_1(
   return detail::to<AType>(d);
 }
 
-template <
-  int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType>
-PTXGEN_DEVICE AType vmax2_sat_written_out_1(
-  video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
-  n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types,
+    class AType, class BType, class CType>
+PTXGEN_DEVICE AType vmax2_sat_written_out_1(video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   uint32_t d;
 #define PTXGEN_FORM(M0) asm("vmax2" M0 ".sat %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
   PTXGEN_VMAX2_FORMS_1("vmax2")

@@ -55,13 +55,15 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(
-  space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(space_t<Space>, DType (&d)[2], AddrPtr addr,
+    uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
@@ -111,7 +113,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -166,13 +170,15 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_2(
-  space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_2(space_t<Space>, DType (&d)[1], AddrPtr addr,
+    uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
@@ -222,7 +228,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -277,13 +285,15 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_2(
-  space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_2(space_t<Space>, DType (&d)[4], AddrPtr addr,
+    uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
@@ -333,7 +343,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -388,13 +400,15 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(
-  space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(space_t<Space>, DType (&d)[2], AddrPtr addr,
+    uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
@@ -444,7 +458,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -499,13 +515,15 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_2(
-  space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_2(space_t<Space>, DType (&d)[1], AddrPtr addr,
+    uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
@@ -555,7 +573,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -610,13 +630,15 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_2(
-  space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_2(space_t<Space>, DType (&d)[4], AddrPtr addr,
+    uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
@@ -666,7 +688,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -721,13 +745,15 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(
-  space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(space_t<Space>, DType (&d)[2], AddrPtr addr,
+    uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
@@ -777,7 +803,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -832,13 +860,15 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_2(
-  space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_2(space_t<Space>, DType (&d)[4], AddrPtr addr,
+    uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
@@ -888,7 +918,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -943,13 +975,15 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_2(
-  space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_2(space_t<Space>, DType (&d)[1], AddrPtr addr,
+    uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
@@ -999,7 +1033,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1054,13 +1090,15 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(
-  space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(space_t<Space>, DType (&d)[2], AddrPtr addr,
+    uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
@@ -1110,7 +1148,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1165,13 +1205,15 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_2(
-  space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_2(space_t<Space>, DType (&d)[4], AddrPtr addr,
+    uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
@@ -1221,7 +1263,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1276,13 +1320,15 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_2(
-  space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_2(space_t<Space>, DType (&d)[1], AddrPtr addr,
+    uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
@@ -1332,7 +1378,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1341,109 +1389,113 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_written_out_1(space_t<Space>, DType
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_written_out_2(
-  space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_written_out_2(space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1452,109 +1504,113 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_written_out_1(space_t<Space>, DType 
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_written_out_2(
-  space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_written_out_2(space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1563,109 +1619,113 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_written_out_1(space_t<Space>, DType 
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_written_out_2(
-  space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_written_out_2(space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1674,109 +1734,113 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_written_out_1(space_t<Space>, DType
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_written_out_2(
-  space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_written_out_2(space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1785,109 +1849,113 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_written_out_1(space_t<Space>, DType 
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_written_out_2(
-  space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_written_out_2(space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1896,109 +1964,113 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_written_out_1(space_t<Space>, DType 
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_written_out_2(
-  space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_written_out_2(space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     float d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     uint32_t d_reg[8];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 

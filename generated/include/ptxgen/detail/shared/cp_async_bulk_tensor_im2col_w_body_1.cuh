@@ -29,13 +29,12 @@ struct spellings<cp_async_bulk_tensor_im2col_w_body_1_words> {
   }
 };
 
-template <
-  cp_async_bulk_tensor_im2col_w_body_1_words Words, class DstPtr, class BarrierPtr, dot_space To, dot_space From,
-  dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
+template <cp_async_bulk_tensor_im2col_w_body_1_words Words, class DstPtr, class BarrierPtr, dot_space To,
+    dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+    detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, const uint16_t (&offsets)[2]) {
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%8.mbarrier::complete_tx::bytes.cta_group::1%9 "
@@ -61,8 +60,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(
         "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, Words, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -89,8 +88,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, Words, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -126,8 +125,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(
         "[%1, {%2, %3, %4}], [%5], {%6, %7};", 8, Words, CtaGroup)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words),
-        PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
@@ -143,8 +141,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(
         "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, Words, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words),
-        PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
@@ -152,8 +149,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(
         "[%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, Words, CtaGroup)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words),
-        PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
@@ -169,8 +165,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, Words, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words),
-        PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {

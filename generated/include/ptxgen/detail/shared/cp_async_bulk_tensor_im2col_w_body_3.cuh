@@ -29,14 +29,12 @@ struct spellings<cp_async_bulk_tensor_im2col_w_body_3_words> {
   }
 };
 
-template <
-  cp_async_bulk_tensor_im2col_w_body_3_words Words, class DstPtr, class BarrierPtr, dot_space To, dot_space From,
-  dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_3(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2]) {
+template <cp_async_bulk_tensor_im2col_w_body_3_words Words, class DstPtr, class BarrierPtr, dot_space To,
+    dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+    detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_3(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8};", 9, Words, ReportMechanism)
@@ -59,8 +57,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_3(
         "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8};", 9, Words, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::1%11.override::global_address "

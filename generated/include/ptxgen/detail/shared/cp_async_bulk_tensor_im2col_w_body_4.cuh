@@ -30,14 +30,13 @@ struct spellings<cp_async_bulk_tensor_im2col_w_body_4_words> {
   }
 };
 
-template <
-  cp_async_bulk_tensor_im2col_w_body_4_words Words, class DstPtr, class BarrierPtr, dot_space To, dot_space From,
-  dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_4(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::cache_policy_operand policy) {
+template <cp_async_bulk_tensor_im2col_w_body_4_words Words, class DstPtr, class BarrierPtr, dot_space To,
+    dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+    detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_4(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::cache_policy_operand policy) {
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address "
         "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, Words, ReportMechanism)

@@ -30,9 +30,8 @@ struct spellings<fma_body_2_words> {
   }
 };
 
-template <
-  fma_body_2_words Words, dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e4m3, CType>>
+template <fma_body_2_words Words, dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e4m3, CType>>
 PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e5m2x4) {
@@ -42,8 +41,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e4m3x4) {
@@ -53,8 +51,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e3m2x4) {
@@ -64,8 +61,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m3x4) {
@@ -75,8 +71,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m1x4) {
@@ -86,8 +81,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m1p4x4) {
@@ -96,8 +90,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::ue8m0x4) {
@@ -108,8 +101,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e5m2x4) {
@@ -119,8 +111,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e4m3x4) {
@@ -129,8 +120,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e3m2x4) {
@@ -140,8 +130,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m3x4) {
@@ -151,8 +140,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m1x4) {
@@ -162,8 +150,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m1p4x4) {
@@ -172,8 +159,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::ue8m0x4) {
@@ -184,8 +170,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e5m2x4) {
@@ -195,8 +180,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e4m3x4) {
@@ -206,8 +190,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e3m2x4) {
@@ -217,8 +200,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m3x4) {
@@ -228,8 +210,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m1x4) {
@@ -239,8 +220,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m1p4x4) {
@@ -249,8 +229,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::ue8m0x4) {
@@ -261,8 +240,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e5m2x4) {
@@ -272,8 +250,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e4m3x4) {
@@ -283,8 +260,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e3m2x4) {
@@ -294,8 +270,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m3x4) {
@@ -305,8 +280,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m1x4) {
@@ -316,8 +290,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m1p4x4) {
@@ -326,8 +299,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::ue8m0x4) {
@@ -338,8 +310,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e5m2x4) {
@@ -349,8 +320,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e4m3x4) {
@@ -360,8 +330,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e3m2x4) {
@@ -371,8 +340,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m3x4) {
@@ -382,8 +350,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m1x4) {
@@ -393,8 +360,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m1p4x4) {
@@ -403,8 +369,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::ue8m0x4) {
@@ -415,8 +380,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e5m2x4) {
@@ -425,8 +389,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e4m3x4) {
@@ -435,8 +398,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e3m2x4) {
@@ -445,8 +407,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m3x4) {
@@ -455,8 +416,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m1x4) {
@@ -465,8 +425,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m1p4x4) {
@@ -474,8 +433,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::ue8m0x4) {
@@ -485,8 +443,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e5m2x4) {
@@ -497,8 +454,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e4m3x4) {
@@ -509,8 +465,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e3m2x4) {
@@ -521,8 +476,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m3x4) {
@@ -533,8 +487,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m1x4) {
@@ -545,8 +498,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m1p4x4) {
@@ -556,8 +508,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::ue8m0x4) {
@@ -567,8 +518,7 @@ PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        PTXGEN_TEXT(Words));
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Words));
     return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Atype>,

@@ -30,13 +30,12 @@ struct spellings<guarded_cp_async_bulk_tensor_im2col_w_body_1_words> {
   }
 };
 
-template <
-  guarded_cp_async_bulk_tensor_im2col_w_body_1_words Words, class DstPtr, class BarrierPtr, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_1(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
+template <guarded_cp_async_bulk_tensor_im2col_w_body_1_words Words, class DstPtr, class BarrierPtr, dot_space To,
+    dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+    detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_1(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
@@ -44,8 +43,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_1(
         "%3, %4}], [%5], {%6, %7}; }", 9, Words, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Words),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -54,8 +53,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_1(
         "%3, %4}], [%5], {%6, %7}; }", 9, Words, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Words),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -65,8 +64,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_1(
         "%4}], [%5], {%6, %7}; }", 9, Words, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Words),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -75,8 +74,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_1(
         "{%2, %3, %4, %5}], [%6], {%7, %8}; }", 10, Words, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Words),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -85,8 +84,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_1(
         "{%2, %3, %4, %5}], [%6], {%7, %8}; }", 10, Words, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Words),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -96,8 +95,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_1(
         "%4, %5}], [%6], {%7, %8}; }", 10, Words, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Words),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -106,8 +105,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_1(
         "{%2, %3, %4, %5, %6}], [%7], {%8, %9}; }", 11, Words, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -116,8 +115,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_1(
         "{%2, %3, %4, %5, %6}], [%7], {%8, %9}; }", 11, Words, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -127,8 +126,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_1(
         "%4, %5, %6}], [%7], {%8, %9}; }", 11, Words, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
@@ -137,8 +136,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_1(
         "[%5], {%6, %7}; }", 9, Words, CtaGroup)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Words),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
@@ -147,8 +146,7 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_1(
         "%3, %4}], [%5], {%6, %7}; }", 9, Words)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -157,8 +155,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_1(
         "%4}], [%5], {%6, %7}; }", 9, Words, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Words),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
@@ -167,8 +165,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_1(
         "%5}], [%6], {%7, %8}; }", 10, Words, CtaGroup)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Words),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
@@ -177,8 +175,7 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_1(
         "%3, %4, %5}], [%6], {%7, %8}; }", 10, Words)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -187,8 +184,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_1(
         "%5}], [%6], {%7, %8}; }", 10, Words, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Words),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
@@ -197,8 +194,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_1(
         "%6}], [%7], {%8, %9}; }", 11, Words, CtaGroup)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup)
+        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
@@ -207,8 +204,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_1(
         "%3, %4, %5, %6}], [%7], {%8, %9}; }", 11, Words)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -217,8 +214,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_1(
         "%5, %6}], [%7], {%8, %9}; }", 11, Words, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
     static_assert(detail::never<To>,

@@ -31,14 +31,13 @@ struct spellings<guarded_cp_async_bulk_tensor_im2col_w_body_2_words> {
   }
 };
 
-template <
-  guarded_cp_async_bulk_tensor_im2col_w_body_2_words Words, class DstPtr, class BarrierPtr, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_2(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::cache_policy_operand policy) {
+template <guarded_cp_async_bulk_tensor_im2col_w_body_2_words Words, class DstPtr, class BarrierPtr, dot_space To,
+    dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+    detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_2(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::cache_policy_operand policy) {
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
@@ -46,8 +45,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_2(
         "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, Words, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -56,8 +55,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_2(
         "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, Words, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -67,8 +66,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_2(
         "[%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, Words, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -77,8 +76,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_2(
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, Words, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -87,8 +86,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_2(
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, Words, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -98,8 +97,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_2(
         "[%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, Words, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -139,8 +138,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_2(
         "{%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, Words, CtaGroup)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
@@ -149,8 +148,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_2(
         "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, Words)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -159,8 +158,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_2(
         "[%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, Words, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
@@ -169,8 +168,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_2(
         "{%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, Words, CtaGroup)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
@@ -179,8 +178,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_2(
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, Words)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -189,8 +188,8 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_2(
         "[%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, Words, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {

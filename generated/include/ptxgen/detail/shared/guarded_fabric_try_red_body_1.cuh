@@ -30,12 +30,10 @@ struct spellings<guarded_fabric_try_red_body_1_words> {
   }
 };
 
-template <
-  guarded_fabric_try_red_body_1_words Words, class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem,
-  dot_scope Scope>
-PTXGEN_DEVICE void guarded_fabric_try_red_body_1(
-  bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
-  uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
+template <guarded_fabric_try_red_body_1_words Words, class SrcPtr, class BarPtr, dot_op Op, dot_space Space,
+    dot_sem Sem, dot_scope Scope>
+PTXGEN_DEVICE void guarded_fabric_try_red_body_1(bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "fabric.try_red.async%7.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%8.u32 "

@@ -29,27 +29,25 @@ struct spellings<guarded_fabric_try_red_body_2_words> {
   }
 };
 
-template <
-  guarded_fabric_try_red_body_2_words Words, class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem,
-  dot_scope Scope>
-PTXGEN_DEVICE void guarded_fabric_try_red_body_2(
-  bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset,
-  uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar) {
+template <guarded_fabric_try_red_body_2_words Words, class SrcPtr, class BarPtr, dot_op Op, dot_space Space,
+    dot_sem Sem, dot_scope Scope>
+PTXGEN_DEVICE void guarded_fabric_try_red_body_2(bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+    uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar) {
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "fabric.try_red.async%7.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%8.u32 "
         "[%0, %1, %2], [%3], %4, [%5]; }", 7, Words, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "fabric.try_red.async%7.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%8.s32 "
         "[%0, %1, %2], [%3], %4, [%5]; }", 7, Words, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
@@ -57,16 +55,16 @@ PTXGEN_DEVICE void guarded_fabric_try_red_body_2(
         "fabric.try_red.async%7.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%8.u64 "
         "[%0, %1, %2], [%3], %4, [%5]; }", 7, Words, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "fabric.try_red.async%7.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%8.s64 "
         "[%0, %1, %2], [%3], %4, [%5]; }", 7, Words, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
@@ -74,8 +72,8 @@ PTXGEN_DEVICE void guarded_fabric_try_red_body_2(
         "fabric.try_red.async%7.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%8.f16 "
         "[%0, %1, %2], [%3], %4, [%5]; }", 7, Words, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
@@ -83,24 +81,24 @@ PTXGEN_DEVICE void guarded_fabric_try_red_body_2(
         "fabric.try_red.async%7.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%8.bf16 "
         "[%0, %1, %2], [%3], %4, [%5]; }", 7, Words, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "fabric.try_red.async%7.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f32 "
         "[%0, %1, %2], [%3], %4, [%5]; }", 7, Words)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "fabric.try_red.async%7.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f64 "
         "[%0, %1, %2], [%3], %4, [%5]; }", 7, Words)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
@@ -108,8 +106,8 @@ PTXGEN_DEVICE void guarded_fabric_try_red_body_2(
         "fabric.try_red.async%7.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%8.b32 "
         "[%0, %1, %2], [%3], %4, [%5]; }", 7, Words, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
@@ -117,8 +115,8 @@ PTXGEN_DEVICE void guarded_fabric_try_red_body_2(
         "fabric.try_red.async%7.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%8.b64 "
         "[%0, %1, %2], [%3], %4, [%5]; }", 7, Words, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Op>,

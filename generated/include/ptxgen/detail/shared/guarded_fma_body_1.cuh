@@ -31,9 +31,8 @@ struct spellings<guarded_fma_body_1_words> {
   }
 };
 
-template <
-  guarded_fma_body_1_words Words, dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
+template <guarded_fma_body_1_words Words, dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
 PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e5m2x4) {

@@ -41,8 +41,7 @@ template <guarded_ld_body_1_words Words, class AddrPtr, dot_space Space, class G
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_body_1(Guard guard, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -80,8 +79,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_body_1(Guard guard, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"

@@ -29,14 +29,12 @@ struct spellings<guarded_setp_body_1_words> {
   }
 };
 
-template <
-  guarded_setp_body_1_words Words, class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <guarded_setp_body_1_words Words, class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool guarded_setp_body_1(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -49,8 +47,7 @@ PTXGEN_DEVICE bool guarded_setp_body_1(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -63,8 +60,7 @@ PTXGEN_DEVICE bool guarded_setp_body_1(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -78,8 +74,7 @@ PTXGEN_DEVICE bool guarded_setp_body_1(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -92,8 +87,7 @@ PTXGEN_DEVICE bool guarded_setp_body_1(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -106,8 +100,7 @@ PTXGEN_DEVICE bool guarded_setp_body_1(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -121,8 +114,7 @@ PTXGEN_DEVICE bool guarded_setp_body_1(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -135,8 +127,7 @@ PTXGEN_DEVICE bool guarded_setp_body_1(Guard guard, AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"

@@ -27,12 +27,10 @@ struct spellings<guarded_spcompress_body_1_words> {
   }
 };
 
-template <
-  guarded_spcompress_body_1_words Words, int IndicesCount, class KeptType, int KeptCount, class DenseType,
-  int DenseCount>
-PTXGEN_DEVICE void guarded_spcompress_body_1(
-  bool guard, uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
-  uint32_t descriptor) {
+template <guarded_spcompress_body_1_words Words, int IndicesCount, class KeptType, int KeptCount, class DenseType,
+    int DenseCount>
+PTXGEN_DEVICE void guarded_spcompress_body_1(bool guard, uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount],
+    const DenseType (&dense)[DenseCount], uint32_t descriptor) {
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
@@ -66,8 +64,8 @@ PTXGEN_DEVICE void guarded_spcompress_body_1(
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %27, 0; @guard_ spcompress%28.sp::2:4.x8 {%0, %1}, "
         "{%2, %3, %4, %5, %6, %7, %8, %9}, {%10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
         "%25}, %26; }", 28, Words)
-      : "+r"(indices[0]), "+r"(indices[1]), "+r"(kept_reg[0]), "+r"(kept_reg[1]), "+r"(kept_reg[2]),
-        "+r"(kept_reg[3]), "+r"(kept_reg[4]), "+r"(kept_reg[5]), "+r"(kept_reg[6]), "+r"(kept_reg[7])
+      : "+r"(indices[0]), "+r"(indices[1]), "+r"(kept_reg[0]), "+r"(kept_reg[1]), "+r"(kept_reg[2]), "+r"(kept_reg[3]),
+        "+r"(kept_reg[4]), "+r"(kept_reg[5]), "+r"(kept_reg[6]), "+r"(kept_reg[7])
       : PTXGEN_EACH_16("r", dense_reg), "r"(descriptor), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 4 && KeptCount == 16 && DenseCount == 32) {
@@ -90,8 +88,8 @@ PTXGEN_DEVICE void guarded_spcompress_body_1(
         "%61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, "
         "%83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103}, "
         "%104; }", 106, Words)
-      : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), "+r"(indices[4]),
-        "+r"(indices[5]), "+r"(indices[6]), "+r"(indices[7]), PTXGEN_EACH_32("+r", kept_reg)
+      : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), "+r"(indices[4]), "+r"(indices[5]),
+        "+r"(indices[6]), "+r"(indices[7]), PTXGEN_EACH_32("+r", kept_reg)
       : PTXGEN_EACH_64("r", dense_reg), "r"(descriptor), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 16 && KeptCount == 64 && DenseCount == 128) {

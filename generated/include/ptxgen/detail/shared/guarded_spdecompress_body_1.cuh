@@ -27,12 +27,10 @@ struct spellings<guarded_spdecompress_body_1_words> {
   }
 };
 
-template <
-  guarded_spdecompress_body_1_words Words, class DenseType, int DenseCount, int IndicesCount, class KeptType,
-  int KeptCount>
-PTXGEN_DEVICE void guarded_spdecompress_body_1(
-  bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
-  const KeptType (&kept)[KeptCount]) {
+template <guarded_spdecompress_body_1_words Words, class DenseType, int DenseCount, int IndicesCount, class KeptType,
+    int KeptCount>
+PTXGEN_DEVICE void guarded_spdecompress_body_1(bool guard, DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
@@ -96,8 +94,7 @@ PTXGEN_DEVICE void guarded_spdecompress_body_1(
         Words)
       : PTXGEN_EACH_64("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words));
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     detail::copy(dense, dense_reg);
   } else {
     static_assert(detail::never<DenseCount>,

@@ -29,8 +29,8 @@ struct spellings<guarded_tcgen05_ld_16x128b_body_1_words> {
 };
 
 template <guarded_tcgen05_ld_16x128b_body_1_words Words, class DType, int DCount>
-PTXGEN_DEVICE void guarded_tcgen05_ld_16x128b_body_1(
-  bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE void guarded_tcgen05_ld_16x128b_body_1(bool guard, DType (&d)[DCount],
+    detail::tmem_address_operand taddr) {
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
@@ -51,8 +51,8 @@ PTXGEN_DEVICE void guarded_tcgen05_ld_16x128b_body_1(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x128b.x4%10.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Words)
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(taddr.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);

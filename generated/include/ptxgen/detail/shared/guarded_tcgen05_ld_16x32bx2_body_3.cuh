@@ -30,8 +30,8 @@ struct spellings<guarded_tcgen05_ld_16x32bx2_body_3_words> {
 };
 
 template <guarded_tcgen05_ld_16x32bx2_body_3_words Words, int SplitImm = 0, class DType, int DCount>
-PTXGEN_DEVICE void guarded_tcgen05_ld_16x32bx2_body_3(
-  bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE void guarded_tcgen05_ld_16x32bx2_body_3(bool guard, DType (&d)[DCount],
+    detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   if constexpr (DCount == 1) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
@@ -60,8 +60,8 @@ PTXGEN_DEVICE void guarded_tcgen05_ld_16x32bx2_body_3(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x32bx2.x8%11.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }", 11, Words)
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);

@@ -32,8 +32,8 @@ struct spellings<guarded_tcgen05_ld_red_16x32bx2_body_5_words> {
 };
 
 template <guarded_tcgen05_ld_red_16x32bx2_body_5_words Words, int SplitImm = 0, dot_op Op, int DCount, class Guard>
-PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_body_5(
-  Guard guard, op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_body_5(Guard guard, op_t<Op>, float (&d)[DCount],
+    detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   if constexpr (DCount == 2) {
     auto reduced = detail::fallback<float, float>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
@@ -55,8 +55,7 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_body_5(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "tcgen05.ld.red.sync.aligned.16x32bx2.x8%12%13.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10; }", 12, Op,
         Words)
-      : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]),
-        "+f"(reduced)
+      : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]), "+f"(reduced)
       : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
     return reduced;

@@ -31,8 +31,8 @@ struct spellings<guarded_tcgen05_ld_red_32x32b_body_4_words> {
 };
 
 template <guarded_tcgen05_ld_red_32x32b_body_4_words Words, dot_op Op, int DCount, class Guard>
-PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_body_4(
-  Guard guard, op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_body_4(Guard guard, op_t<Op>, float (&d)[DCount],
+    detail::tmem_address_operand taddr) {
   if constexpr (DCount == 2) {
     auto reduced = detail::fallback<float, float>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
@@ -53,8 +53,7 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_body_4(
     auto reduced = detail::fallback<float, float>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "tcgen05.ld.red.sync.aligned.32x32b.x8%11%12.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9]; }", 11, Op, Words)
-      : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]),
-        "+f"(reduced)
+      : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]), "+f"(reduced)
       : "r"(taddr.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
     return reduced;

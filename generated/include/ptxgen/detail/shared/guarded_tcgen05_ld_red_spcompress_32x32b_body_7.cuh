@@ -32,12 +32,10 @@ struct spellings<guarded_tcgen05_ld_red_spcompress_32x32b_body_7_words> {
   }
 };
 
-template <
-  guarded_tcgen05_ld_red_spcompress_32x32b_body_7_words Words, dot_op Op, int IndicesCount, int KeptCount,
-  class Guard>
-PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_body_7(
-  Guard guard, op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
-  detail::tmem_address_operand taddr) {
+template <guarded_tcgen05_ld_red_spcompress_32x32b_body_7_words Words, dot_op Op, int IndicesCount, int KeptCount,
+    class Guard>
+PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_body_7(Guard guard, op_t<Op>,
+    uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     auto reduced = detail::fallback<float, float>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
@@ -60,8 +58,8 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_body_7(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
         "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16%12.sp::2:4%13.f32.b2 {%0}, "
         "{%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10]; }", 12, Op, Words)
-      : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]),
-        "+f"(kept[5]), "+f"(kept[6]), "+f"(kept[7]), "+f"(reduced)
+      : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]), "+f"(kept[5]),
+        "+f"(kept[6]), "+f"(kept[7]), "+f"(reduced)
       : "r"(taddr.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
     return reduced;

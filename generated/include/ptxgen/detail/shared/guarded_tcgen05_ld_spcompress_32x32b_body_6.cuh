@@ -29,9 +29,8 @@ struct spellings<guarded_tcgen05_ld_spcompress_32x32b_body_6_words> {
 };
 
 template <guarded_tcgen05_ld_spcompress_32x32b_body_6_words Words, dot_op Op, int IndicesCount, int KeptCount>
-PTXGEN_DEVICE void guarded_tcgen05_ld_spcompress_32x32b_body_6(
-  bool guard, op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
-  detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE void guarded_tcgen05_ld_spcompress_32x32b_body_6(bool guard, op_t<Op>, uint32_t (&indices)[IndicesCount],
+    float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "tcgen05.ld.spcompress.sync.aligned.32x32b.x4%5.sp::2:4%6.f32.b2 {%0}, {%1, %2}, [%3]; }", 5, Op, Words)
@@ -48,8 +47,8 @@ PTXGEN_DEVICE void guarded_tcgen05_ld_spcompress_32x32b_body_6(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "tcgen05.ld.spcompress.sync.aligned.32x32b.x16%11.sp::2:4%12.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, "
         "[%9]; }", 11, Op, Words)
-      : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]),
-        "+f"(kept[5]), "+f"(kept[6]), "+f"(kept[7])
+      : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]), "+f"(kept[5]),
+        "+f"(kept[6]), "+f"(kept[7])
       : "r"(taddr.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {

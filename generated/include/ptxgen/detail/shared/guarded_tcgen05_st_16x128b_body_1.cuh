@@ -28,8 +28,8 @@ struct spellings<guarded_tcgen05_st_16x128b_body_1_words> {
 };
 
 template <guarded_tcgen05_st_16x128b_body_1_words Words, class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void guarded_tcgen05_st_16x128b_body_1(
-  bool guard, detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void guarded_tcgen05_st_16x128b_body_1(bool guard, detail::tmem_address_operand taddr,
+    const ValuesType (&values)[ValuesCount]) {
   if constexpr (ValuesCount == 2) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "

@@ -28,8 +28,8 @@ struct spellings<guarded_tcgen05_st_16x256b_body_2_words> {
 };
 
 template <guarded_tcgen05_st_16x256b_body_2_words Words, class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void guarded_tcgen05_st_16x256b_body_2(
-  bool guard, detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void guarded_tcgen05_st_16x256b_body_2(bool guard, detail::tmem_address_operand taddr,
+    const ValuesType (&values)[ValuesCount]) {
   if constexpr (ValuesCount == 4) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "

@@ -29,9 +29,8 @@ struct spellings<guarded_tcgen05_st_16x32bx2_body_3_words> {
 };
 
 template <guarded_tcgen05_st_16x32bx2_body_3_words Words, int SplitImm, class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void guarded_tcgen05_st_16x32bx2_body_3(
-  bool guard, detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/,
-  const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void guarded_tcgen05_st_16x32bx2_body_3(bool guard, detail::tmem_address_operand taddr,
+    n32_t<SplitImm> /*split*/, const ValuesType (&values)[ValuesCount]) {
   if constexpr (ValuesCount == 1) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
@@ -52,17 +51,17 @@ PTXGEN_DEVICE void guarded_tcgen05_st_16x32bx2_body_3(
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "tcgen05.st.sync.aligned.16x32bx2.x4%7.b32 [%0], %1, {%2, %3, %4, %5}; }", 7, Words)
       :
-      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "tcgen05.st.sync.aligned.16x32bx2.x8%11.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9}; }", 11, Words)
       :
-      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
@@ -70,8 +69,7 @@ PTXGEN_DEVICE void guarded_tcgen05_st_16x32bx2_body_3(
         "tcgen05.st.sync.aligned.16x32bx2.x16%19.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, "
         "%14, %15, %16, %17}; }", 19, Words)
       :
-      : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_16("r", values_reg), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_16("r", values_reg), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
@@ -80,8 +78,7 @@ PTXGEN_DEVICE void guarded_tcgen05_st_16x32bx2_body_3(
         "%14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}; }", 35,
         Words)
       :
-      : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_32("r", values_reg), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_32("r", values_reg), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (ValuesCount == 64) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
@@ -91,8 +88,7 @@ PTXGEN_DEVICE void guarded_tcgen05_st_16x32bx2_body_3(
         "%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, "
         "%58, %59, %60, %61, %62, %63, %64, %65}; }", 67, Words)
       :
-      : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_64("r", values_reg), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_64("r", values_reg), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (ValuesCount == 128) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
@@ -105,8 +101,7 @@ PTXGEN_DEVICE void guarded_tcgen05_st_16x32bx2_body_3(
         "%101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, %118, "
         "%119, %120, %121, %122, %123, %124, %125, %126, %127, %128, %129}; }", 131, Words)
       :
-      : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_128("r", values_reg), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_128("r", values_reg), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else {
     static_assert(detail::never<SplitImm>,

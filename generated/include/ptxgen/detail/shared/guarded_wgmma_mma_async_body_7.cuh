@@ -42,12 +42,10 @@ struct spellings<guarded_wgmma_mma_async_body_7_words> {
 };
 
 template <guarded_wgmma_mma_async_body_7_words Words, int DCount>
-PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(
-  bool guard, int32_t (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
-  bool accumulate) {
+PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(bool guard, int32_t (&d)[DCount], detail::matrix_descriptor_operand a,
+    detail::matrix_descriptor_operand b, bool accumulate) {
   if constexpr (DCount == 4) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -55,12 +53,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(
       "@guard_ wgmma.mma_async.sync.aligned.m64n8%8 {%0, %1, %2, %3}, %4, %5, accumulate_;\n\t"
       "}", 8, Words)
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %10, 0;\n\t"
@@ -68,12 +64,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(
       "@guard_ wgmma.mma_async.sync.aligned.m64n16%12 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, accumulate_;\n\t"
       "}", 12, Words)
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %14, 0;\n\t"
@@ -81,12 +75,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(
       "@guard_ wgmma.mma_async.sync.aligned.m64n24%16 {" PTXGEN_FIRST_12 "}, %12, %13, accumulate_;\n\t"
       "}", 16, Words)
       : PTXGEN_EACH_12("+r", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %18, 0;\n\t"
@@ -94,12 +86,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(
       "@guard_ wgmma.mma_async.sync.aligned.m64n32%20 {" PTXGEN_FIRST_16 "}, %16, %17, accumulate_;\n\t"
       "}", 20, Words)
       : PTXGEN_EACH_16("+r", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %26, 0;\n\t"
@@ -107,12 +97,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(
       "@guard_ wgmma.mma_async.sync.aligned.m64n48%28 {" PTXGEN_FIRST_24 "}, %24, %25, accumulate_;\n\t"
       "}", 28, Words)
       : PTXGEN_EACH_24("+r", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %34, 0;\n\t"
@@ -120,12 +108,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(
       "@guard_ wgmma.mma_async.sync.aligned.m64n64%36 {" PTXGEN_FIRST_32 "}, %32, %33, accumulate_;\n\t"
       "}", 36, Words)
       : PTXGEN_EACH_32("+r", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %42, 0;\n\t"
@@ -133,12 +119,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(
       "@guard_ wgmma.mma_async.sync.aligned.m64n80%44 {" PTXGEN_FIRST_40 "}, %40, %41, accumulate_;\n\t"
       "}", 44, Words)
       : PTXGEN_EACH_40("+r", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %50, 0;\n\t"
@@ -146,12 +130,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(
       "@guard_ wgmma.mma_async.sync.aligned.m64n96%52 {" PTXGEN_FIRST_48 "}, %48, %49, accumulate_;\n\t"
       "}", 52, Words)
       : PTXGEN_EACH_48("+r", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %58, 0;\n\t"
@@ -159,12 +141,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(
       "@guard_ wgmma.mma_async.sync.aligned.m64n112%60 {" PTXGEN_FIRST_56 "}, %56, %57, accumulate_;\n\t"
       "}", 60, Words)
       : PTXGEN_EACH_56("+r", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %66, 0;\n\t"
@@ -172,12 +152,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(
       "@guard_ wgmma.mma_async.sync.aligned.m64n128%68 {" PTXGEN_FIRST_64 "}, %64, %65, accumulate_;\n\t"
       "}", 68, Words)
       : PTXGEN_EACH_64("+r", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %74, 0;\n\t"
@@ -185,12 +163,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(
       "@guard_ wgmma.mma_async.sync.aligned.m64n144%76 {" PTXGEN_FIRST_72 "}, %72, %73, accumulate_;\n\t"
       "}", 76, Words)
       : PTXGEN_EACH_72("+r", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %82, 0;\n\t"
@@ -198,12 +174,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(
       "@guard_ wgmma.mma_async.sync.aligned.m64n160%84 {" PTXGEN_FIRST_80 "}, %80, %81, accumulate_;\n\t"
       "}", 84, Words)
       : PTXGEN_EACH_80("+r", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %90, 0;\n\t"
@@ -211,12 +185,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(
       "@guard_ wgmma.mma_async.sync.aligned.m64n176%92 {" PTXGEN_FIRST_88 "}, %88, %89, accumulate_;\n\t"
       "}", 92, Words)
       : PTXGEN_EACH_88("+r", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %98, 0;\n\t"
@@ -224,12 +196,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(
       "@guard_ wgmma.mma_async.sync.aligned.m64n192%100 {" PTXGEN_FIRST_96 "}, %96, %97, accumulate_;\n\t"
       "}", 100, Words)
       : PTXGEN_EACH_96("+r", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %106, 0;\n\t"
@@ -237,12 +207,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(
       "@guard_ wgmma.mma_async.sync.aligned.m64n208%108 {" PTXGEN_FIRST_104 "}, %104, %105, accumulate_;\n\t"
       "}", 108, Words)
       : PTXGEN_EACH_104("+r", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %114, 0;\n\t"
@@ -250,12 +218,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(
       "@guard_ wgmma.mma_async.sync.aligned.m64n224%116 {" PTXGEN_FIRST_112 "}, %112, %113, accumulate_;\n\t"
       "}", 116, Words)
       : PTXGEN_EACH_112("+r", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %122, 0;\n\t"
@@ -263,12 +229,10 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(
       "@guard_ wgmma.mma_async.sync.aligned.m64n240%124 {" PTXGEN_FIRST_120 "}, %120, %121, accumulate_;\n\t"
       "}", 124, Words)
       : PTXGEN_EACH_120("+r", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %130, 0;\n\t"
@@ -276,8 +240,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(
       "@guard_ wgmma.mma_async.sync.aligned.m64n256%132 {" PTXGEN_FIRST_128 "}, %128, %129, accumulate_;\n\t"
       "}", 132, Words)
       : PTXGEN_EACH_128("+r", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else {
     static_assert(detail::never<DCount>,

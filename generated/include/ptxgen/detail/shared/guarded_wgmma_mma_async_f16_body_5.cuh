@@ -34,15 +34,13 @@ struct spellings<guarded_wgmma_mma_async_f16_body_5_words> {
   }
 };
 
-template <
-  guarded_wgmma_mma_async_f16_body_5_words Words, int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount>
-PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
-  bool guard, DType (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
-  bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
+template <guarded_wgmma_mma_async_f16_body_5_words Words, int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount>
+PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(bool guard, DType (&d)[DCount],
+    detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate,
+    n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -56,8 +54,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -71,8 +68,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 6) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
@@ -87,8 +83,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %10, 0;\n\t"
@@ -96,16 +91,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
       "@guard_ wgmma.mma_async.sync.aligned.m64n32k32.f16%14 {%0, %1, %2, %3, %4, %5, %6, %7}, "
           "%8, %9, accumulate_, %11, %12;\n\t"
       "}", 14, Words)
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 10) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
@@ -120,8 +114,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 12) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %14, 0;\n\t"
@@ -136,8 +129,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 14) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %16, 0;\n\t"
@@ -152,8 +144,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %18, 0;\n\t"
@@ -168,8 +159,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 18) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %20, 0;\n\t"
@@ -184,8 +174,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 20) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %22, 0;\n\t"
@@ -200,8 +189,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 22) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %24, 0;\n\t"
@@ -216,8 +204,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 24) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %26, 0;\n\t"
@@ -232,8 +219,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 26) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %28, 0;\n\t"
@@ -248,8 +234,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 28) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %30, 0;\n\t"
@@ -264,8 +249,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 30) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %32, 0;\n\t"
@@ -280,8 +264,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %34, 0;\n\t"
@@ -296,8 +279,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 34) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %36, 0;\n\t"
@@ -312,8 +294,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 36) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %38, 0;\n\t"
@@ -328,8 +309,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 38) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %40, 0;\n\t"
@@ -344,8 +324,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 40) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %42, 0;\n\t"
@@ -360,8 +339,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 42) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %44, 0;\n\t"
@@ -376,8 +354,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 44) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %46, 0;\n\t"
@@ -392,8 +369,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 46) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %48, 0;\n\t"
@@ -408,8 +384,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 48) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %50, 0;\n\t"
@@ -424,8 +399,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 50) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %52, 0;\n\t"
@@ -440,8 +414,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 52) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %54, 0;\n\t"
@@ -456,8 +429,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 54) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %56, 0;\n\t"
@@ -472,8 +444,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 56) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %58, 0;\n\t"
@@ -488,8 +459,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 58) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %60, 0;\n\t"
@@ -504,8 +474,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 60) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %62, 0;\n\t"
@@ -520,8 +489,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 62) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %64, 0;\n\t"
@@ -536,8 +504,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %66, 0;\n\t"

@@ -34,17 +34,15 @@ struct spellings<guarded_wgmma_mma_async_f16_body_6_words> {
   }
 };
 
-template <
-  guarded_wgmma_mma_async_f16_body_6_words Words, int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount,
-  class AType>
-PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
-  bool guard, DType (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate,
-  n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
+template <guarded_wgmma_mma_async_f16_body_6_words Words, int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount,
+    class AType>
+PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(bool guard, DType (&d)[DCount], const AType (&a)[4],
+    detail::matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
+    n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
@@ -52,16 +50,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
       "@guard_ wgmma.mma_async.sync.aligned.m64n8k32.f16%11 {%0, %1}, {%2, %3, %4, %5}, %6, accumulate_, %8, %9;\n\t"
       "}", 11, Words)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
@@ -70,16 +66,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%8, accumulate_, %10, %11;\n\t"
       "}", 13, Words)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 6) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %11, 0;\n\t"
@@ -88,16 +82,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%10, accumulate_, %12, %13;\n\t"
       "}", 15, Words)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
@@ -105,18 +97,16 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
       "@guard_ wgmma.mma_async.sync.aligned.m64n32k32.f16%17 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
           "%12, accumulate_, %14, %15;\n\t"
       "}", 17, Words)
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 10) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %15, 0;\n\t"
@@ -125,16 +115,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%14, accumulate_, %16, %17;\n\t"
       "}", 19, Words)
       : PTXGEN_EACH_10("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 12) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %17, 0;\n\t"
@@ -143,16 +131,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%16, accumulate_, %18, %19;\n\t"
       "}", 21, Words)
       : PTXGEN_EACH_12("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 14) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %19, 0;\n\t"
@@ -161,16 +147,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%18, accumulate_, %20, %21;\n\t"
       "}", 23, Words)
       : PTXGEN_EACH_14("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %21, 0;\n\t"
@@ -179,16 +163,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%20, accumulate_, %22, %23;\n\t"
       "}", 25, Words)
       : PTXGEN_EACH_16("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 18) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %23, 0;\n\t"
@@ -197,16 +179,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%22, accumulate_, %24, %25;\n\t"
       "}", 27, Words)
       : PTXGEN_EACH_18("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 20) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %25, 0;\n\t"
@@ -215,16 +195,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%24, accumulate_, %26, %27;\n\t"
       "}", 29, Words)
       : PTXGEN_EACH_20("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 22) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %27, 0;\n\t"
@@ -233,16 +211,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%26, accumulate_, %28, %29;\n\t"
       "}", 31, Words)
       : PTXGEN_EACH_22("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 24) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %29, 0;\n\t"
@@ -251,16 +227,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%28, accumulate_, %30, %31;\n\t"
       "}", 33, Words)
       : PTXGEN_EACH_24("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 26) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %31, 0;\n\t"
@@ -269,16 +243,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%30, accumulate_, %32, %33;\n\t"
       "}", 35, Words)
       : PTXGEN_EACH_26("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 28) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %33, 0;\n\t"
@@ -287,16 +259,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%32, accumulate_, %34, %35;\n\t"
       "}", 37, Words)
       : PTXGEN_EACH_28("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 30) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %35, 0;\n\t"
@@ -305,16 +275,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%34, accumulate_, %36, %37;\n\t"
       "}", 39, Words)
       : PTXGEN_EACH_30("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %37, 0;\n\t"
@@ -323,16 +291,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%36, accumulate_, %38, %39;\n\t"
       "}", 41, Words)
       : PTXGEN_EACH_32("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 34) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %39, 0;\n\t"
@@ -341,16 +307,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%38, accumulate_, %40, %41;\n\t"
       "}", 43, Words)
       : PTXGEN_EACH_34("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 36) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %41, 0;\n\t"
@@ -359,16 +323,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%40, accumulate_, %42, %43;\n\t"
       "}", 45, Words)
       : PTXGEN_EACH_36("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 38) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %43, 0;\n\t"
@@ -377,16 +339,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%42, accumulate_, %44, %45;\n\t"
       "}", 47, Words)
       : PTXGEN_EACH_38("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 40) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %45, 0;\n\t"
@@ -395,16 +355,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%44, accumulate_, %46, %47;\n\t"
       "}", 49, Words)
       : PTXGEN_EACH_40("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 42) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %47, 0;\n\t"
@@ -413,16 +371,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%46, accumulate_, %48, %49;\n\t"
       "}", 51, Words)
       : PTXGEN_EACH_42("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 44) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %49, 0;\n\t"
@@ -431,16 +387,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%48, accumulate_, %50, %51;\n\t"
       "}", 53, Words)
       : PTXGEN_EACH_44("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 46) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %51, 0;\n\t"
@@ -449,16 +403,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%50, accumulate_, %52, %53;\n\t"
       "}", 55, Words)
       : PTXGEN_EACH_46("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 48) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %53, 0;\n\t"
@@ -467,16 +419,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%52, accumulate_, %54, %55;\n\t"
       "}", 57, Words)
       : PTXGEN_EACH_48("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 50) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %55, 0;\n\t"
@@ -485,16 +435,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%54, accumulate_, %56, %57;\n\t"
       "}", 59, Words)
       : PTXGEN_EACH_50("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 52) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %57, 0;\n\t"
@@ -503,16 +451,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%56, accumulate_, %58, %59;\n\t"
       "}", 61, Words)
       : PTXGEN_EACH_52("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 54) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %59, 0;\n\t"
@@ -521,16 +467,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%58, accumulate_, %60, %61;\n\t"
       "}", 63, Words)
       : PTXGEN_EACH_54("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 56) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %61, 0;\n\t"
@@ -539,16 +483,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%60, accumulate_, %62, %63;\n\t"
       "}", 65, Words)
       : PTXGEN_EACH_56("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 58) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %63, 0;\n\t"
@@ -557,16 +499,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%62, accumulate_, %64, %65;\n\t"
       "}", 67, Words)
       : PTXGEN_EACH_58("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 60) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %65, 0;\n\t"
@@ -575,16 +515,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%64, accumulate_, %66, %67;\n\t"
       "}", 69, Words)
       : PTXGEN_EACH_60("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 62) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %67, 0;\n\t"
@@ -593,16 +531,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%66, accumulate_, %68, %69;\n\t"
       "}", 71, Words)
       : PTXGEN_EACH_62("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %69, 0;\n\t"
@@ -611,9 +547,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
           "%68, accumulate_, %70, %71;\n\t"
       "}", 73, Words)
       : PTXGEN_EACH_64("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else {

@@ -28,16 +28,14 @@ struct spellings<guarded_wgmma_mma_async_f32_body_1_words> {
   }
 };
 
-template <
-  guarded_wgmma_mma_async_f32_body_1_words Words, int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0,
-  int TransBImm = 0, int DCount>
-PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
-  bool guard, float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
-  bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {},
-  n32_t<TransAImm> /*trans_a*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
+template <guarded_wgmma_mma_async_f32_body_1_words Words, int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0,
+    int TransBImm = 0, int DCount>
+PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(bool guard, float (&d)[DCount],
+    detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate,
+    n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {},
+    n32_t<TransBImm> /*trans_b*/ = {}) {
   if constexpr (DCount == 4) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -45,12 +43,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
       "@guard_ wgmma.mma_async.sync.aligned.m64n8k16.f32%12 {%0, %1, %2, %3}, %4, %5, accumulate_, %7, %8, %9, %10;\n\t"
       "}", 12, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %10, 0;\n\t"
@@ -59,12 +56,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%8, %9, accumulate_, %11, %12, %13, %14;\n\t"
       "}", 16, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %14, 0;\n\t"
@@ -73,12 +69,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%12, %13, accumulate_, %15, %16, %17, %18;\n\t"
       "}", 20, Words)
       : PTXGEN_EACH_12("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %18, 0;\n\t"
@@ -87,12 +82,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%16, %17, accumulate_, %19, %20, %21, %22;\n\t"
       "}", 24, Words)
       : PTXGEN_EACH_16("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 20) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %22, 0;\n\t"
@@ -101,12 +95,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%20, %21, accumulate_, %23, %24, %25, %26;\n\t"
       "}", 28, Words)
       : PTXGEN_EACH_20("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %26, 0;\n\t"
@@ -115,12 +108,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%24, %25, accumulate_, %27, %28, %29, %30;\n\t"
       "}", 32, Words)
       : PTXGEN_EACH_24("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 28) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %30, 0;\n\t"
@@ -129,12 +121,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%28, %29, accumulate_, %31, %32, %33, %34;\n\t"
       "}", 36, Words)
       : PTXGEN_EACH_28("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %34, 0;\n\t"
@@ -143,12 +134,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%32, %33, accumulate_, %35, %36, %37, %38;\n\t"
       "}", 40, Words)
       : PTXGEN_EACH_32("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 36) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %38, 0;\n\t"
@@ -157,12 +147,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%36, %37, accumulate_, %39, %40, %41, %42;\n\t"
       "}", 44, Words)
       : PTXGEN_EACH_36("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %42, 0;\n\t"
@@ -171,12 +160,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%40, %41, accumulate_, %43, %44, %45, %46;\n\t"
       "}", 48, Words)
       : PTXGEN_EACH_40("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 44) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %46, 0;\n\t"
@@ -185,12 +173,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%44, %45, accumulate_, %47, %48, %49, %50;\n\t"
       "}", 52, Words)
       : PTXGEN_EACH_44("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %50, 0;\n\t"
@@ -199,12 +186,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%48, %49, accumulate_, %51, %52, %53, %54;\n\t"
       "}", 56, Words)
       : PTXGEN_EACH_48("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 52) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %54, 0;\n\t"
@@ -213,12 +199,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%52, %53, accumulate_, %55, %56, %57, %58;\n\t"
       "}", 60, Words)
       : PTXGEN_EACH_52("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %58, 0;\n\t"
@@ -227,12 +212,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%56, %57, accumulate_, %59, %60, %61, %62;\n\t"
       "}", 64, Words)
       : PTXGEN_EACH_56("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 60) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %62, 0;\n\t"
@@ -241,12 +225,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%60, %61, accumulate_, %63, %64, %65, %66;\n\t"
       "}", 68, Words)
       : PTXGEN_EACH_60("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %66, 0;\n\t"
@@ -255,12 +238,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%64, %65, accumulate_, %67, %68, %69, %70;\n\t"
       "}", 72, Words)
       : PTXGEN_EACH_64("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 68) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %70, 0;\n\t"
@@ -269,12 +251,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%68, %69, accumulate_, %71, %72, %73, %74;\n\t"
       "}", 76, Words)
       : PTXGEN_EACH_68("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %74, 0;\n\t"
@@ -283,12 +264,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%72, %73, accumulate_, %75, %76, %77, %78;\n\t"
       "}", 80, Words)
       : PTXGEN_EACH_72("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 76) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %78, 0;\n\t"
@@ -297,12 +277,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%76, %77, accumulate_, %79, %80, %81, %82;\n\t"
       "}", 84, Words)
       : PTXGEN_EACH_76("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %82, 0;\n\t"
@@ -311,12 +290,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%80, %81, accumulate_, %83, %84, %85, %86;\n\t"
       "}", 88, Words)
       : PTXGEN_EACH_80("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 84) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %86, 0;\n\t"
@@ -325,12 +303,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%84, %85, accumulate_, %87, %88, %89, %90;\n\t"
       "}", 92, Words)
       : PTXGEN_EACH_84("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %90, 0;\n\t"
@@ -339,12 +316,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%88, %89, accumulate_, %91, %92, %93, %94;\n\t"
       "}", 96, Words)
       : PTXGEN_EACH_88("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 92) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %94, 0;\n\t"
@@ -353,12 +329,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%92, %93, accumulate_, %95, %96, %97, %98;\n\t"
       "}", 100, Words)
       : PTXGEN_EACH_92("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %98, 0;\n\t"
@@ -367,12 +342,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%96, %97, accumulate_, %99, %100, %101, %102;\n\t"
       "}", 104, Words)
       : PTXGEN_EACH_96("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 100) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %102, 0;\n\t"
@@ -381,12 +355,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%100, %101, accumulate_, %103, %104, %105, %106;\n\t"
       "}", 108, Words)
       : PTXGEN_EACH_100("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %106, 0;\n\t"
@@ -395,12 +368,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%104, %105, accumulate_, %107, %108, %109, %110;\n\t"
       "}", 112, Words)
       : PTXGEN_EACH_104("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 108) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %110, 0;\n\t"
@@ -409,12 +381,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%108, %109, accumulate_, %111, %112, %113, %114;\n\t"
       "}", 116, Words)
       : PTXGEN_EACH_108("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %114, 0;\n\t"
@@ -423,12 +394,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%112, %113, accumulate_, %115, %116, %117, %118;\n\t"
       "}", 120, Words)
       : PTXGEN_EACH_112("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 116) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %118, 0;\n\t"
@@ -437,12 +407,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%116, %117, accumulate_, %119, %120, %121, %122;\n\t"
       "}", 124, Words)
       : PTXGEN_EACH_116("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %122, 0;\n\t"
@@ -451,12 +420,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%120, %121, accumulate_, %123, %124, %125, %126;\n\t"
       "}", 128, Words)
       : PTXGEN_EACH_120("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 124) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %126, 0;\n\t"
@@ -465,12 +433,11 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%124, %125, accumulate_, %127, %128, %129, %130;\n\t"
       "}", 132, Words)
       : PTXGEN_EACH_124("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %130, 0;\n\t"
@@ -479,8 +446,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
           "%128, %129, accumulate_, %131, %132, %133, %134;\n\t"
       "}", 136, Words)
       : PTXGEN_EACH_128("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else {
     static_assert(detail::never<DCount>,

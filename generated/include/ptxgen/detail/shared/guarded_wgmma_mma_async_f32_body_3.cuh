@@ -35,12 +35,11 @@ struct spellings<guarded_wgmma_mma_async_f32_body_3_words> {
 };
 
 template <guarded_wgmma_mma_async_f32_body_3_words Words, int ScaleAImm = 1, int ScaleBImm = 1, int DCount>
-PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
-  bool guard, float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
-  bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
+PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(bool guard, float (&d)[DCount],
+    detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate,
+    n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 4) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -52,8 +51,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %10, 0;\n\t"
@@ -66,8 +64,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %14, 0;\n\t"
@@ -79,8 +76,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %18, 0;\n\t"
@@ -92,8 +88,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 20) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %22, 0;\n\t"
@@ -105,8 +100,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %26, 0;\n\t"
@@ -118,8 +112,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 28) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %30, 0;\n\t"
@@ -131,8 +124,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %34, 0;\n\t"
@@ -144,8 +136,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 36) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %38, 0;\n\t"
@@ -157,8 +148,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %42, 0;\n\t"
@@ -170,8 +160,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 44) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %46, 0;\n\t"
@@ -183,8 +172,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %50, 0;\n\t"
@@ -196,8 +184,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 52) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %54, 0;\n\t"
@@ -209,8 +196,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %58, 0;\n\t"
@@ -222,8 +208,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 60) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %62, 0;\n\t"
@@ -235,8 +220,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %66, 0;\n\t"
@@ -248,8 +232,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 68) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %70, 0;\n\t"
@@ -261,8 +244,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %74, 0;\n\t"
@@ -274,8 +256,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 76) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %78, 0;\n\t"
@@ -287,8 +268,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %82, 0;\n\t"
@@ -300,8 +280,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 84) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %86, 0;\n\t"
@@ -313,8 +292,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %90, 0;\n\t"
@@ -326,8 +304,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 92) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %94, 0;\n\t"
@@ -339,8 +316,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %98, 0;\n\t"
@@ -352,8 +328,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 100) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %102, 0;\n\t"
@@ -366,8 +341,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %106, 0;\n\t"
@@ -380,8 +354,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 108) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %110, 0;\n\t"
@@ -394,8 +367,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %114, 0;\n\t"
@@ -408,8 +380,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 116) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %118, 0;\n\t"
@@ -422,8 +393,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %122, 0;\n\t"
@@ -436,8 +406,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 124) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %126, 0;\n\t"
@@ -450,8 +419,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %130, 0;\n\t"

@@ -29,17 +29,14 @@ struct spellings<guarded_wgmma_mma_async_sp_f32_body_2_words> {
   }
 };
 
-template <
-  guarded_wgmma_mma_async_sp_f32_body_2_words Words, int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1,
-  int TransBImm = 0, int DCount, class AType, class MetadataType>
-PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
-  bool guard, float (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, MetadataType metadata,
-  bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
-  n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
+template <guarded_wgmma_mma_async_sp_f32_body_2_words Words, int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1,
+    int TransBImm = 0, int DCount, class AType, class MetadataType>
+PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(bool guard, float (&d)[DCount], const AType (&a)[4],
+    detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {},
+    n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   if constexpr (DCount == 4) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %11, 0;\n\t"
@@ -48,14 +45,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%8, %9, %10, accumulate_, %12, %13, %14;\n\t"
       "}", 16, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %15, 0;\n\t"
@@ -64,14 +60,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%12, %13, %14, accumulate_, %16, %17, %18;\n\t"
       "}", 20, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %19, 0;\n\t"
@@ -80,14 +75,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%16, %17, %18, accumulate_, %20, %21, %22;\n\t"
       "}", 24, Words)
       : PTXGEN_EACH_12("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %23, 0;\n\t"
@@ -96,14 +90,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%20, %21, %22, accumulate_, %24, %25, %26;\n\t"
       "}", 28, Words)
       : PTXGEN_EACH_16("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 20) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %27, 0;\n\t"
@@ -112,14 +105,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%24, %25, %26, accumulate_, %28, %29, %30;\n\t"
       "}", 32, Words)
       : PTXGEN_EACH_20("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %31, 0;\n\t"
@@ -128,14 +120,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%28, %29, %30, accumulate_, %32, %33, %34;\n\t"
       "}", 36, Words)
       : PTXGEN_EACH_24("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 28) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %35, 0;\n\t"
@@ -144,14 +135,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%32, %33, %34, accumulate_, %36, %37, %38;\n\t"
       "}", 40, Words)
       : PTXGEN_EACH_28("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %39, 0;\n\t"
@@ -160,14 +150,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%36, %37, %38, accumulate_, %40, %41, %42;\n\t"
       "}", 44, Words)
       : PTXGEN_EACH_32("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 36) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %43, 0;\n\t"
@@ -176,14 +165,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%40, %41, %42, accumulate_, %44, %45, %46;\n\t"
       "}", 48, Words)
       : PTXGEN_EACH_36("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %47, 0;\n\t"
@@ -192,14 +180,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%44, %45, %46, accumulate_, %48, %49, %50;\n\t"
       "}", 52, Words)
       : PTXGEN_EACH_40("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 44) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %51, 0;\n\t"
@@ -208,14 +195,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%48, %49, %50, accumulate_, %52, %53, %54;\n\t"
       "}", 56, Words)
       : PTXGEN_EACH_44("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %55, 0;\n\t"
@@ -224,14 +210,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%52, %53, %54, accumulate_, %56, %57, %58;\n\t"
       "}", 60, Words)
       : PTXGEN_EACH_48("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 52) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %59, 0;\n\t"
@@ -240,14 +225,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%56, %57, %58, accumulate_, %60, %61, %62;\n\t"
       "}", 64, Words)
       : PTXGEN_EACH_52("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %63, 0;\n\t"
@@ -256,14 +240,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%60, %61, %62, accumulate_, %64, %65, %66;\n\t"
       "}", 68, Words)
       : PTXGEN_EACH_56("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 60) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %67, 0;\n\t"
@@ -272,14 +255,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%64, %65, %66, accumulate_, %68, %69, %70;\n\t"
       "}", 72, Words)
       : PTXGEN_EACH_60("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %71, 0;\n\t"
@@ -288,14 +270,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%68, %69, %70, accumulate_, %72, %73, %74;\n\t"
       "}", 76, Words)
       : PTXGEN_EACH_64("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 68) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %75, 0;\n\t"
@@ -304,14 +285,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%72, %73, %74, accumulate_, %76, %77, %78;\n\t"
       "}", 80, Words)
       : PTXGEN_EACH_68("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %79, 0;\n\t"
@@ -320,14 +300,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%76, %77, %78, accumulate_, %80, %81, %82;\n\t"
       "}", 84, Words)
       : PTXGEN_EACH_72("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 76) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %83, 0;\n\t"
@@ -336,14 +315,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%80, %81, %82, accumulate_, %84, %85, %86;\n\t"
       "}", 88, Words)
       : PTXGEN_EACH_76("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %87, 0;\n\t"
@@ -352,14 +330,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%84, %85, %86, accumulate_, %88, %89, %90;\n\t"
       "}", 92, Words)
       : PTXGEN_EACH_80("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 84) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %91, 0;\n\t"
@@ -368,14 +345,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%88, %89, %90, accumulate_, %92, %93, %94;\n\t"
       "}", 96, Words)
       : PTXGEN_EACH_84("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %95, 0;\n\t"
@@ -384,14 +360,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%92, %93, %94, accumulate_, %96, %97, %98;\n\t"
       "}", 100, Words)
       : PTXGEN_EACH_88("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 92) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %99, 0;\n\t"
@@ -400,14 +375,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%96, %97, %98, accumulate_, %100, %101, %102;\n\t"
       "}", 104, Words)
       : PTXGEN_EACH_92("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %103, 0;\n\t"
@@ -416,14 +390,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%100, %101, %102, accumulate_, %104, %105, %106;\n\t"
       "}", 108, Words)
       : PTXGEN_EACH_96("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 100) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %107, 0;\n\t"
@@ -432,14 +405,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%104, %105, %106, accumulate_, %108, %109, %110;\n\t"
       "}", 112, Words)
       : PTXGEN_EACH_100("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %111, 0;\n\t"
@@ -448,14 +420,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%108, %109, %110, accumulate_, %112, %113, %114;\n\t"
       "}", 116, Words)
       : PTXGEN_EACH_104("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 108) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %115, 0;\n\t"
@@ -464,14 +435,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%112, %113, %114, accumulate_, %116, %117, %118;\n\t"
       "}", 120, Words)
       : PTXGEN_EACH_108("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %119, 0;\n\t"
@@ -480,14 +450,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%116, %117, %118, accumulate_, %120, %121, %122;\n\t"
       "}", 124, Words)
       : PTXGEN_EACH_112("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 116) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %123, 0;\n\t"
@@ -496,14 +465,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%120, %121, %122, accumulate_, %124, %125, %126;\n\t"
       "}", 128, Words)
       : PTXGEN_EACH_116("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %127, 0;\n\t"
@@ -512,14 +480,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%124, %125, %126, accumulate_, %128, %129, %130;\n\t"
       "}", 132, Words)
       : PTXGEN_EACH_120("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 124) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %131, 0;\n\t"
@@ -528,14 +495,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%128, %129, %130, accumulate_, %132, %133, %134;\n\t"
       "}", 136, Words)
       : PTXGEN_EACH_124("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %135, 0;\n\t"
@@ -544,9 +510,9 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
           "%132, %133, %134, accumulate_, %136, %137, %138;\n\t"
       "}", 140, Words)
       : PTXGEN_EACH_128("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else {
     static_assert(detail::never<DCount>,

@@ -34,16 +34,13 @@ struct spellings<guarded_wgmma_mma_async_sp_f32_body_3_words> {
   }
 };
 
-template <
-  guarded_wgmma_mma_async_sp_f32_body_3_words Words, int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1,
-  int DCount, class MetadataType>
-PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
-  bool guard, float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
-  MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
-  n32_t<ScaleBImm> /*scale_b*/ = {}) {
+template <guarded_wgmma_mma_async_sp_f32_body_3_words Words, int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1,
+    int DCount, class MetadataType>
+PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(bool guard, float (&d)[DCount],
+    detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate,
+    n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 4) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
@@ -56,8 +53,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
@@ -71,8 +67,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %16, 0;\n\t"
@@ -86,8 +81,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %20, 0;\n\t"
@@ -101,8 +95,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 20) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %24, 0;\n\t"
@@ -116,8 +109,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %28, 0;\n\t"
@@ -131,8 +123,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 28) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %32, 0;\n\t"
@@ -146,8 +137,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %36, 0;\n\t"
@@ -161,8 +151,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 36) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %40, 0;\n\t"
@@ -176,8 +165,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %44, 0;\n\t"
@@ -191,8 +179,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 44) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %48, 0;\n\t"
@@ -206,8 +193,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %52, 0;\n\t"
@@ -221,8 +207,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 52) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %56, 0;\n\t"
@@ -236,8 +221,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %60, 0;\n\t"
@@ -251,8 +235,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 60) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %64, 0;\n\t"
@@ -266,8 +249,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %68, 0;\n\t"
@@ -281,8 +263,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 68) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %72, 0;\n\t"
@@ -296,8 +277,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %76, 0;\n\t"
@@ -311,8 +291,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 76) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %80, 0;\n\t"
@@ -326,8 +305,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %84, 0;\n\t"
@@ -341,8 +319,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 84) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %88, 0;\n\t"
@@ -356,8 +333,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %92, 0;\n\t"
@@ -371,8 +347,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 92) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %96, 0;\n\t"
@@ -386,8 +361,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %100, 0;\n\t"
@@ -401,8 +375,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 100) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %104, 0;\n\t"
@@ -416,8 +389,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %108, 0;\n\t"
@@ -431,8 +403,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 108) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %112, 0;\n\t"
@@ -446,8 +417,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %116, 0;\n\t"
@@ -461,8 +431,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 116) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %120, 0;\n\t"
@@ -476,8 +445,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %124, 0;\n\t"
@@ -491,8 +459,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 124) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %128, 0;\n\t"
@@ -506,8 +473,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %132, 0;\n\t"

@@ -34,8 +34,7 @@ struct spellings<guarded_wmma_load_body_6_words> {
 };
 
 template <guarded_wmma_load_body_6_words Words, class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_body_6(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_load_body_6(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);

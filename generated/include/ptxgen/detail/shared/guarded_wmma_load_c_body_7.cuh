@@ -42,8 +42,8 @@ PTXGEN_DEVICE void guarded_wmma_load_c_body_7(bool guard, space_t<Space>, DType 
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned%10k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Words)
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
@@ -51,8 +51,8 @@ PTXGEN_DEVICE void guarded_wmma_load_c_body_7(bool guard, space_t<Space>, DType 
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned%10k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Words)
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
@@ -60,8 +60,8 @@ PTXGEN_DEVICE void guarded_wmma_load_c_body_7(bool guard, space_t<Space>, DType 
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned%10k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Words)
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
@@ -69,8 +69,8 @@ PTXGEN_DEVICE void guarded_wmma_load_c_body_7(bool guard, space_t<Space>, DType 
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned%10k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Words)
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
@@ -78,8 +78,8 @@ PTXGEN_DEVICE void guarded_wmma_load_c_body_7(bool guard, space_t<Space>, DType 
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned%10k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Words)
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
@@ -87,8 +87,8 @@ PTXGEN_DEVICE void guarded_wmma_load_c_body_7(bool guard, space_t<Space>, DType 
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.c.sync.aligned%10k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Words)
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);

@@ -37,14 +37,14 @@ struct spellings<guarded_wmma_load_c_body_8_words> {
 };
 
 template <guarded_wmma_load_c_body_8_words Words, class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_c_body_8(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_load_c_body_8(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr,
+    uint32_t stride) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned%11k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }", 11, Words)
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
@@ -52,8 +52,8 @@ PTXGEN_DEVICE void guarded_wmma_load_c_body_8(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned%11k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }", 11, Words)
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
@@ -61,8 +61,8 @@ PTXGEN_DEVICE void guarded_wmma_load_c_body_8(
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned%11k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }", 11, Words)
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
@@ -70,8 +70,8 @@ PTXGEN_DEVICE void guarded_wmma_load_c_body_8(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned%11k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }", 11, Words)
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
@@ -79,8 +79,8 @@ PTXGEN_DEVICE void guarded_wmma_load_c_body_8(
     auto [d_reg] = detail::each_to<float>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned%11k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }", 11, Words)
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
@@ -88,8 +88,8 @@ PTXGEN_DEVICE void guarded_wmma_load_c_body_8(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.c.sync.aligned%11k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }", 11, Words)
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);

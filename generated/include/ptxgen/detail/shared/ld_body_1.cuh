@@ -40,8 +40,7 @@ template <ld_body_1_words Words, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_body_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
       "ld.global%2.b8 d_, [%1];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
@@ -73,8 +72,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_body_1(space_t<Space>, AddrPtr addr) {
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
       "ld.global%3.b128 d_, [%2];\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"

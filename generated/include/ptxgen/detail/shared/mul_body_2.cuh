@@ -30,9 +30,8 @@ struct spellings<mul_body_2_words> {
   }
 };
 
-template <
-  mul_body_2_words Words, class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType,
-  class BType>
+template <mul_body_2_words Words, class Result = detail::e4m3x4_result, dot_factor Atype, dot_factor Btype, class AType,
+    class BType>
 PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e5m2x4) {

@@ -28,14 +28,12 @@ struct spellings<setp_body_1_words> {
   }
 };
 
-template <
-  setp_body_1_words Words, class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>>
+template <setp_body_1_words Words, class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_body_1(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       "setp%3.u16 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -45,8 +43,7 @@ PTXGEN_DEVICE bool setp_body_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       "setp%3.u32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -56,8 +53,7 @@ PTXGEN_DEVICE bool setp_body_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       "setp%3.u64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -68,8 +64,7 @@ PTXGEN_DEVICE bool setp_body_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint32_t p;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       "setp%3.s16 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -79,8 +74,7 @@ PTXGEN_DEVICE bool setp_body_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       "setp%3.s32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -90,8 +84,7 @@ PTXGEN_DEVICE bool setp_body_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       "setp%3.s64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -102,8 +95,7 @@ PTXGEN_DEVICE bool setp_body_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       "setp%3.f32 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
@@ -113,8 +105,7 @@ PTXGEN_DEVICE bool setp_body_1(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
-    asm(
-      PTXGEN_SPLICE("{\n\t"
+    asm(PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
       "setp%3.f64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"

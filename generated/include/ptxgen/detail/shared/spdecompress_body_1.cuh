@@ -26,10 +26,10 @@ struct spellings<spdecompress_body_1_words> {
   }
 };
 
-template <
-  spdecompress_body_1_words Words, class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void spdecompress_body_1(
-  DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
+template <spdecompress_body_1_words Words, class DenseType, int DenseCount, int IndicesCount, class KeptType,
+    int KeptCount>
+PTXGEN_DEVICE void spdecompress_body_1(DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
+    const KeptType (&kept)[KeptCount]) {
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     uint32_t dense_reg[1];
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
@@ -57,8 +57,7 @@ PTXGEN_DEVICE void spdecompress_body_1(
     asm(PTXGEN_SPLICE("spdecompress%13.x8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12};", 13, Words)
       : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3]), "=r"(dense_reg[4]),
         "=r"(dense_reg[5]), "=r"(dense_reg[6]), "=r"(dense_reg[7])
-      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
-        PTXGEN_TEXT(Words));
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]), PTXGEN_TEXT(Words));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 2 && KeptCount == 8) {
     uint32_t dense_reg[16];

@@ -40,8 +40,8 @@ PTXGEN_DEVICE void tcgen05_ld_16x256b_body_2(DType (&d)[DCount], detail::tmem_ad
     uint32_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.sync.aligned.16x256b.x2%9.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9,
         Words)
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "r"(taddr.bits), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);

@@ -29,8 +29,8 @@ struct spellings<tcgen05_ld_16x32bx2_body_3_words> {
 };
 
 template <tcgen05_ld_16x32bx2_body_3_words Words, int SplitImm = 0, class DType, int DCount>
-PTXGEN_DEVICE void tcgen05_ld_16x32bx2_body_3(
-  DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE void tcgen05_ld_16x32bx2_body_3(DType (&d)[DCount], detail::tmem_address_operand taddr,
+    n32_t<SplitImm> /*split*/ = {}) {
   if constexpr (DCount == 1) {
     uint32_t d_reg[1];
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.sync.aligned.16x32bx2.x1%3.b32 {%0}, [%1], %2;", 3, Words)
@@ -56,8 +56,8 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2_body_3(
     uint32_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.sync.aligned.16x32bx2.x8%10.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;",
         10, Words)
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "r"(taddr.bits), "n"(SplitImm), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);

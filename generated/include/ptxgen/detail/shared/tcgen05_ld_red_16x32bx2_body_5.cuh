@@ -31,8 +31,8 @@ struct spellings<tcgen05_ld_red_16x32bx2_body_5_words> {
 };
 
 template <tcgen05_ld_red_16x32bx2_body_5_words Words, int SplitImm = 0, dot_op Op, int DCount>
-PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_body_5(
-  op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_body_5(op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr,
+    n32_t<SplitImm> /*split*/ = {}) {
   if constexpr (DCount == 2) {
     float reduced;
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.16x32bx2.x2%5%6.f32 {%0, %1}, %2, [%3], %4;", 5, Op, Words)
@@ -52,8 +52,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_body_5(
     float reduced;
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.16x32bx2.x8%11%12.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "%8, [%9], %10;", 11, Op, Words)
-      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-        "=f"(reduced)
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
       : "r"(taddr.bits), "n"(SplitImm), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
     return reduced;

@@ -50,8 +50,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_body_4(op_t<Op>, float (&d)[DCount], d
     float reduced;
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.32x32b.x8%10%11.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "%8, [%9];", 10, Op, Words)
-      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-        "=f"(reduced)
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
       : "r"(taddr.bits), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
     return reduced;

@@ -32,8 +32,8 @@ struct spellings<tcgen05_ld_red_spcompress_32x32b_body_7_words> {
 };
 
 template <tcgen05_ld_red_spcompress_32x32b_body_7_words Words, dot_op Op, int IndicesCount, int KeptCount>
-PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_body_7(
-  op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_body_7(op_t<Op>, uint32_t (&indices)[IndicesCount],
+    float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     float reduced;
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4%5.sp::2:4%6.f32.b2 {%0}, {%1, %2}, "
@@ -54,8 +54,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_body_7(
     float reduced;
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16%11.sp::2:4%12.f32.b2 {%0}, "
         "{%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];", 11, Op, Words)
-      : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
-        "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
+      : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]), "=f"(kept[5]),
+        "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
       : "r"(taddr.bits), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
     return reduced;

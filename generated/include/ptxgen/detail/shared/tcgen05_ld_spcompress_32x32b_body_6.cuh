@@ -28,8 +28,8 @@ struct spellings<tcgen05_ld_spcompress_32x32b_body_6_words> {
 };
 
 template <tcgen05_ld_spcompress_32x32b_body_6_words Words, dot_op Op, int IndicesCount, int KeptCount>
-PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_body_6(
-  op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_body_6(op_t<Op>, uint32_t (&indices)[IndicesCount],
+    float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.spcompress.sync.aligned.32x32b.x4%4.sp::2:4%5.f32.b2 {%0}, {%1, %2}, [%3];",
         4, Op, Words)
@@ -45,8 +45,8 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_body_6(
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.spcompress.sync.aligned.32x32b.x16%10.sp::2:4%11.f32.b2 {%0}, "
         "{%1, %2, %3, %4, %5, %6, %7, %8}, [%9];", 10, Op, Words)
-      : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
-        "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7])
+      : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]), "=f"(kept[5]),
+        "=f"(kept[6]), "=f"(kept[7])
       : "r"(taddr.bits), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {

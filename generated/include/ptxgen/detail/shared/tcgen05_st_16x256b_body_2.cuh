@@ -27,8 +27,8 @@ struct spellings<tcgen05_st_16x256b_body_2_words> {
 };
 
 template <tcgen05_st_16x256b_body_2_words Words, class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void tcgen05_st_16x256b_body_2(
-  detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void tcgen05_st_16x256b_body_2(detail::tmem_address_operand taddr,
+    const ValuesType (&values)[ValuesCount]) {
   if constexpr (ValuesCount == 4) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x256b.x1%5.b32 [%0], {%1, %2, %3, %4};", 5, Words)

@@ -28,8 +28,8 @@ struct spellings<tcgen05_st_16x32bx2_body_3_words> {
 };
 
 template <tcgen05_st_16x32bx2_body_3_words Words, int SplitImm, class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void tcgen05_st_16x32bx2_body_3(
-  detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void tcgen05_st_16x32bx2_body_3(detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/,
+    const ValuesType (&values)[ValuesCount]) {
   if constexpr (ValuesCount == 1) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x32bx2.x1%3.b32 [%0], %1, {%2};", 3, Words)
@@ -46,17 +46,16 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2_body_3(
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x32bx2.x4%6.b32 [%0], %1, {%2, %3, %4, %5};", 6, Words)
       :
-      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), PTXGEN_TEXT(Words)
+      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x32bx2.x8%10.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9};",
         10, Words)
       :
-      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        PTXGEN_TEXT(Words)
+      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto [values_reg] = detail::each_to<uint32_t>(values);

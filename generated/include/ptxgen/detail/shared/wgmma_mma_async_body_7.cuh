@@ -41,11 +41,10 @@ struct spellings<wgmma_mma_async_body_7_words> {
 };
 
 template <wgmma_mma_async_body_7_words Words, int DCount>
-PTXGEN_DEVICE void wgmma_mma_async_body_7(
-  int32_t (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate) {
+PTXGEN_DEVICE void wgmma_mma_async_body_7(int32_t (&d)[DCount], detail::matrix_descriptor_operand a,
+    detail::matrix_descriptor_operand b, bool accumulate) {
   if constexpr (DCount == 4) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n8%7 {%0, %1, %2, %3}, %4, %5, accumulate_;\n\t"
@@ -54,8 +53,7 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %10, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n16%11 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, accumulate_;\n\t"
@@ -64,8 +62,7 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %14, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n24%15 {" PTXGEN_FIRST_12 "}, %12, %13, accumulate_;\n\t"
@@ -74,8 +71,7 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %18, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n32%19 {" PTXGEN_FIRST_16 "}, %16, %17, accumulate_;\n\t"
@@ -84,8 +80,7 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %26, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n48%27 {" PTXGEN_FIRST_24 "}, %24, %25, accumulate_;\n\t"
@@ -94,8 +89,7 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %34, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n64%35 {" PTXGEN_FIRST_32 "}, %32, %33, accumulate_;\n\t"
@@ -104,8 +98,7 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %42, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n80%43 {" PTXGEN_FIRST_40 "}, %40, %41, accumulate_;\n\t"
@@ -114,8 +107,7 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %50, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n96%51 {" PTXGEN_FIRST_48 "}, %48, %49, accumulate_;\n\t"
@@ -124,8 +116,7 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %58, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n112%59 {" PTXGEN_FIRST_56 "}, %56, %57, accumulate_;\n\t"
@@ -134,8 +125,7 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %66, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n128%67 {" PTXGEN_FIRST_64 "}, %64, %65, accumulate_;\n\t"
@@ -144,8 +134,7 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %74, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n144%75 {" PTXGEN_FIRST_72 "}, %72, %73, accumulate_;\n\t"
@@ -154,8 +143,7 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %82, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n160%83 {" PTXGEN_FIRST_80 "}, %80, %81, accumulate_;\n\t"
@@ -164,8 +152,7 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %90, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n176%91 {" PTXGEN_FIRST_88 "}, %88, %89, accumulate_;\n\t"
@@ -174,8 +161,7 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %98, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n192%99 {" PTXGEN_FIRST_96 "}, %96, %97, accumulate_;\n\t"
@@ -184,8 +170,7 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %106, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n208%107 {" PTXGEN_FIRST_104 "}, %104, %105, accumulate_;\n\t"
@@ -194,8 +179,7 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %114, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n224%115 {" PTXGEN_FIRST_112 "}, %112, %113, accumulate_;\n\t"
@@ -204,8 +188,7 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %122, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n240%123 {" PTXGEN_FIRST_120 "}, %120, %121, accumulate_;\n\t"
@@ -214,8 +197,7 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %130, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n256%131 {" PTXGEN_FIRST_128 "}, %128, %129, accumulate_;\n\t"

@@ -42,228 +42,210 @@ struct spellings<wgmma_mma_async_body_8_words> {
 };
 
 template <wgmma_mma_async_body_8_words Words, int DCount, class AType>
-PTXGEN_DEVICE void wgmma_mma_async_body_8(
-  int32_t (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate) {
+PTXGEN_DEVICE void wgmma_mma_async_body_8(int32_t (&d)[DCount], const AType (&a)[4],
+    detail::matrix_descriptor_operand b, bool accumulate) {
   if constexpr (DCount == 4) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n8%10 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, accumulate_;\n\t"
       "}", 10, Words)
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n16%14 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
           "%12, accumulate_;\n\t"
       "}", 14, Words)
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %17, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n24%18 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, accumulate_;\n\t"
       "}", 18, Words)
       : PTXGEN_EACH_12("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %21, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n32%22 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, accumulate_;\n\t"
       "}", 22, Words)
       : PTXGEN_EACH_16("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %29, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n48%30 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, accumulate_;\n\t"
       "}", 30, Words)
       : PTXGEN_EACH_24("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %37, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n64%38 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, accumulate_;\n\t"
       "}", 38, Words)
       : PTXGEN_EACH_32("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %45, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n80%46 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, accumulate_;\n\t"
       "}", 46, Words)
       : PTXGEN_EACH_40("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %53, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n96%54 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, accumulate_;\n\t"
       "}", 54, Words)
       : PTXGEN_EACH_48("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %61, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n112%62 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, accumulate_;\n\t"
       "}", 62, Words)
       : PTXGEN_EACH_56("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %69, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n128%70 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, accumulate_;\n\t"
       "}", 70, Words)
       : PTXGEN_EACH_64("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %77, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n144%78 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, %76, accumulate_;\n\t"
       "}", 78, Words)
       : PTXGEN_EACH_72("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %85, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n160%86 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, %84, accumulate_;\n\t"
       "}", 86, Words)
       : PTXGEN_EACH_80("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %93, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n176%94 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, %92, accumulate_;\n\t"
       "}", 94, Words)
       : PTXGEN_EACH_88("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %101, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n192%102 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, %100, accumulate_;\n\t"
       "}", 102, Words)
       : PTXGEN_EACH_96("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %109, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n208%110 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, "
           "%108, accumulate_;\n\t"
       "}", 110, Words)
       : PTXGEN_EACH_104("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %117, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n224%118 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, "
           "%116, accumulate_;\n\t"
       "}", 118, Words)
       : PTXGEN_EACH_112("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %125, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n240%126 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, "
           "%124, accumulate_;\n\t"
       "}", 126, Words)
       : PTXGEN_EACH_120("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %133, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n256%134 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, "
           "%132, accumulate_;\n\t"
       "}", 134, Words)
       : PTXGEN_EACH_128("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Words)
       : "memory");
   } else {
     static_assert(detail::never<DCount>,

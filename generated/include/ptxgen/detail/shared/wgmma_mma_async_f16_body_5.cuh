@@ -34,13 +34,12 @@ struct spellings<wgmma_mma_async_f16_body_5_words> {
 };
 
 template <wgmma_mma_async_f16_body_5_words Words, int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount>
-PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
-  DType (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate,
-  n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
+PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(DType (&d)[DCount], detail::matrix_descriptor_operand a,
+    detail::matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
+    n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n8k32.f16%7 {%0, %1}, %2, %3, accumulate_, %5, %6;\n\t"
@@ -52,8 +51,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n16k32.f16%9 {%0, %1, %2, %3}, %4, %5, accumulate_, %7, %8;\n\t"
@@ -65,8 +63,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 6) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n24k32.f16%11 {%0, %1, %2, %3, %4, %5}, %6, %7, accumulate_, %9, %10;\n\t"
@@ -78,23 +75,21 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %10, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n32k32.f16%13 {%0, %1, %2, %3, %4, %5, %6, %7}, "
           "%8, %9, accumulate_, %11, %12;\n\t"
       "}", 13, Words)
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 10) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n40k32.f16%15 {" PTXGEN_FIRST_10 "}, %10, %11, accumulate_, %13, %14;\n\t"
@@ -106,8 +101,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 12) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %14, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n48k32.f16%17 {" PTXGEN_FIRST_12 "}, %12, %13, accumulate_, %15, %16;\n\t"
@@ -119,8 +113,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 14) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %16, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n56k32.f16%19 {" PTXGEN_FIRST_14 "}, %14, %15, accumulate_, %17, %18;\n\t"
@@ -132,8 +125,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %18, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n64k32.f16%21 {" PTXGEN_FIRST_16 "}, %16, %17, accumulate_, %19, %20;\n\t"
@@ -145,8 +137,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 18) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %20, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n72k32.f16%23 {" PTXGEN_FIRST_18 "}, %18, %19, accumulate_, %21, %22;\n\t"
@@ -158,8 +149,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 20) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %22, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n80k32.f16%25 {" PTXGEN_FIRST_20 "}, %20, %21, accumulate_, %23, %24;\n\t"
@@ -171,8 +161,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 22) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %24, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n88k32.f16%27 {" PTXGEN_FIRST_22 "}, %22, %23, accumulate_, %25, %26;\n\t"
@@ -184,8 +173,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 24) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %26, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n96k32.f16%29 {" PTXGEN_FIRST_24 "}, %24, %25, accumulate_, %27, %28;\n\t"
@@ -197,8 +185,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 26) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %28, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n104k32.f16%31 {" PTXGEN_FIRST_26 "}, %26, %27, accumulate_, %29, %30;\n\t"
@@ -210,8 +197,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 28) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %30, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n112k32.f16%33 {" PTXGEN_FIRST_28 "}, %28, %29, accumulate_, %31, %32;\n\t"
@@ -223,8 +209,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 30) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %32, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n120k32.f16%35 {" PTXGEN_FIRST_30 "}, %30, %31, accumulate_, %33, %34;\n\t"
@@ -236,8 +221,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %34, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n128k32.f16%37 {" PTXGEN_FIRST_32 "}, %32, %33, accumulate_, %35, %36;\n\t"
@@ -249,8 +233,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 34) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %36, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n136k32.f16%39 {" PTXGEN_FIRST_34 "}, %34, %35, accumulate_, %37, %38;\n\t"
@@ -262,8 +245,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 36) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %38, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n144k32.f16%41 {" PTXGEN_FIRST_36 "}, %36, %37, accumulate_, %39, %40;\n\t"
@@ -275,8 +257,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 38) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %40, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n152k32.f16%43 {" PTXGEN_FIRST_38 "}, %38, %39, accumulate_, %41, %42;\n\t"
@@ -288,8 +269,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 40) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %42, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n160k32.f16%45 {" PTXGEN_FIRST_40 "}, %40, %41, accumulate_, %43, %44;\n\t"
@@ -301,8 +281,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 42) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %44, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n168k32.f16%47 {" PTXGEN_FIRST_42 "}, %42, %43, accumulate_, %45, %46;\n\t"
@@ -314,8 +293,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 44) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %46, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n176k32.f16%49 {" PTXGEN_FIRST_44 "}, %44, %45, accumulate_, %47, %48;\n\t"
@@ -327,8 +305,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 46) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %48, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n184k32.f16%51 {" PTXGEN_FIRST_46 "}, %46, %47, accumulate_, %49, %50;\n\t"
@@ -340,8 +317,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 48) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %50, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n192k32.f16%53 {" PTXGEN_FIRST_48 "}, %48, %49, accumulate_, %51, %52;\n\t"
@@ -353,8 +329,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 50) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %52, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n200k32.f16%55 {" PTXGEN_FIRST_50 "}, %50, %51, accumulate_, %53, %54;\n\t"
@@ -366,8 +341,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 52) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %54, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n208k32.f16%57 {" PTXGEN_FIRST_52 "}, %52, %53, accumulate_, %55, %56;\n\t"
@@ -379,8 +353,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 54) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %56, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n216k32.f16%59 {" PTXGEN_FIRST_54 "}, %54, %55, accumulate_, %57, %58;\n\t"
@@ -392,8 +365,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 56) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %58, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n224k32.f16%61 {" PTXGEN_FIRST_56 "}, %56, %57, accumulate_, %59, %60;\n\t"
@@ -405,8 +377,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 58) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %60, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n232k32.f16%63 {" PTXGEN_FIRST_58 "}, %58, %59, accumulate_, %61, %62;\n\t"
@@ -418,8 +389,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 60) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %62, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n240k32.f16%65 {" PTXGEN_FIRST_60 "}, %60, %61, accumulate_, %63, %64;\n\t"
@@ -431,8 +401,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 62) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %64, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n248k32.f16%67 {" PTXGEN_FIRST_62 "}, %62, %63, accumulate_, %65, %66;\n\t"
@@ -444,8 +413,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %66, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n256k32.f16%69 {" PTXGEN_FIRST_64 "}, %64, %65, accumulate_, %67, %68;\n\t"

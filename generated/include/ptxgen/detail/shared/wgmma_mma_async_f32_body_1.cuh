@@ -27,395 +27,361 @@ struct spellings<wgmma_mma_async_f32_body_1_words> {
   }
 };
 
-template <
-  wgmma_mma_async_f32_body_1_words Words, int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0,
-  int TransBImm = 0, int DCount>
-PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(
-  float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate,
-  n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {},
-  n32_t<TransBImm> /*trans_b*/ = {}) {
+template <wgmma_mma_async_f32_body_1_words Words, int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0,
+    int TransBImm = 0, int DCount>
+PTXGEN_DEVICE void wgmma_mma_async_f32_body_1(float (&d)[DCount], detail::matrix_descriptor_operand a,
+    detail::matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
+    n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   if constexpr (DCount == 4) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n8k16.f32%11 {%0, %1, %2, %3}, %4, %5, accumulate_, %7, %8, %9, %10;\n\t"
       "}", 11, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %10, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n16k16.f32%15 {%0, %1, %2, %3, %4, %5, %6, %7}, "
           "%8, %9, accumulate_, %11, %12, %13, %14;\n\t"
       "}", 15, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %14, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n24k16.f32%19 {" PTXGEN_FIRST_12 "}, "
           "%12, %13, accumulate_, %15, %16, %17, %18;\n\t"
       "}", 19, Words)
       : PTXGEN_EACH_12("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %18, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n32k16.f32%23 {" PTXGEN_FIRST_16 "}, "
           "%16, %17, accumulate_, %19, %20, %21, %22;\n\t"
       "}", 23, Words)
       : PTXGEN_EACH_16("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 20) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %22, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n40k16.f32%27 {" PTXGEN_FIRST_20 "}, "
           "%20, %21, accumulate_, %23, %24, %25, %26;\n\t"
       "}", 27, Words)
       : PTXGEN_EACH_20("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %26, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n48k16.f32%31 {" PTXGEN_FIRST_24 "}, "
           "%24, %25, accumulate_, %27, %28, %29, %30;\n\t"
       "}", 31, Words)
       : PTXGEN_EACH_24("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 28) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %30, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n56k16.f32%35 {" PTXGEN_FIRST_28 "}, "
           "%28, %29, accumulate_, %31, %32, %33, %34;\n\t"
       "}", 35, Words)
       : PTXGEN_EACH_28("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %34, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n64k16.f32%39 {" PTXGEN_FIRST_32 "}, "
           "%32, %33, accumulate_, %35, %36, %37, %38;\n\t"
       "}", 39, Words)
       : PTXGEN_EACH_32("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 36) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %38, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n72k16.f32%43 {" PTXGEN_FIRST_36 "}, "
           "%36, %37, accumulate_, %39, %40, %41, %42;\n\t"
       "}", 43, Words)
       : PTXGEN_EACH_36("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %42, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n80k16.f32%47 {" PTXGEN_FIRST_40 "}, "
           "%40, %41, accumulate_, %43, %44, %45, %46;\n\t"
       "}", 47, Words)
       : PTXGEN_EACH_40("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 44) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %46, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n88k16.f32%51 {" PTXGEN_FIRST_44 "}, "
           "%44, %45, accumulate_, %47, %48, %49, %50;\n\t"
       "}", 51, Words)
       : PTXGEN_EACH_44("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %50, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n96k16.f32%55 {" PTXGEN_FIRST_48 "}, "
           "%48, %49, accumulate_, %51, %52, %53, %54;\n\t"
       "}", 55, Words)
       : PTXGEN_EACH_48("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 52) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %54, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n104k16.f32%59 {" PTXGEN_FIRST_52 "}, "
           "%52, %53, accumulate_, %55, %56, %57, %58;\n\t"
       "}", 59, Words)
       : PTXGEN_EACH_52("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %58, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n112k16.f32%63 {" PTXGEN_FIRST_56 "}, "
           "%56, %57, accumulate_, %59, %60, %61, %62;\n\t"
       "}", 63, Words)
       : PTXGEN_EACH_56("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 60) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %62, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n120k16.f32%67 {" PTXGEN_FIRST_60 "}, "
           "%60, %61, accumulate_, %63, %64, %65, %66;\n\t"
       "}", 67, Words)
       : PTXGEN_EACH_60("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %66, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n128k16.f32%71 {" PTXGEN_FIRST_64 "}, "
           "%64, %65, accumulate_, %67, %68, %69, %70;\n\t"
       "}", 71, Words)
       : PTXGEN_EACH_64("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 68) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %70, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n136k16.f32%75 {" PTXGEN_FIRST_68 "}, "
           "%68, %69, accumulate_, %71, %72, %73, %74;\n\t"
       "}", 75, Words)
       : PTXGEN_EACH_68("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %74, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n144k16.f32%79 {" PTXGEN_FIRST_72 "}, "
           "%72, %73, accumulate_, %75, %76, %77, %78;\n\t"
       "}", 79, Words)
       : PTXGEN_EACH_72("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 76) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %78, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n152k16.f32%83 {" PTXGEN_FIRST_76 "}, "
           "%76, %77, accumulate_, %79, %80, %81, %82;\n\t"
       "}", 83, Words)
       : PTXGEN_EACH_76("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %82, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n160k16.f32%87 {" PTXGEN_FIRST_80 "}, "
           "%80, %81, accumulate_, %83, %84, %85, %86;\n\t"
       "}", 87, Words)
       : PTXGEN_EACH_80("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 84) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %86, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n168k16.f32%91 {" PTXGEN_FIRST_84 "}, "
           "%84, %85, accumulate_, %87, %88, %89, %90;\n\t"
       "}", 91, Words)
       : PTXGEN_EACH_84("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %90, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n176k16.f32%95 {" PTXGEN_FIRST_88 "}, "
           "%88, %89, accumulate_, %91, %92, %93, %94;\n\t"
       "}", 95, Words)
       : PTXGEN_EACH_88("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 92) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %94, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n184k16.f32%99 {" PTXGEN_FIRST_92 "}, "
           "%92, %93, accumulate_, %95, %96, %97, %98;\n\t"
       "}", 99, Words)
       : PTXGEN_EACH_92("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %98, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n192k16.f32%103 {" PTXGEN_FIRST_96 "}, "
           "%96, %97, accumulate_, %99, %100, %101, %102;\n\t"
       "}", 103, Words)
       : PTXGEN_EACH_96("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 100) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %102, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n200k16.f32%107 {" PTXGEN_FIRST_100 "}, "
           "%100, %101, accumulate_, %103, %104, %105, %106;\n\t"
       "}", 107, Words)
       : PTXGEN_EACH_100("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %106, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n208k16.f32%111 {" PTXGEN_FIRST_104 "}, "
           "%104, %105, accumulate_, %107, %108, %109, %110;\n\t"
       "}", 111, Words)
       : PTXGEN_EACH_104("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 108) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %110, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n216k16.f32%115 {" PTXGEN_FIRST_108 "}, "
           "%108, %109, accumulate_, %111, %112, %113, %114;\n\t"
       "}", 115, Words)
       : PTXGEN_EACH_108("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %114, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n224k16.f32%119 {" PTXGEN_FIRST_112 "}, "
           "%112, %113, accumulate_, %115, %116, %117, %118;\n\t"
       "}", 119, Words)
       : PTXGEN_EACH_112("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 116) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %118, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n232k16.f32%123 {" PTXGEN_FIRST_116 "}, "
           "%116, %117, accumulate_, %119, %120, %121, %122;\n\t"
       "}", 123, Words)
       : PTXGEN_EACH_116("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %122, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n240k16.f32%127 {" PTXGEN_FIRST_120 "}, "
           "%120, %121, accumulate_, %123, %124, %125, %126;\n\t"
       "}", 127, Words)
       : PTXGEN_EACH_120("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 124) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %126, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n248k16.f32%131 {" PTXGEN_FIRST_124 "}, "
           "%124, %125, accumulate_, %127, %128, %129, %130;\n\t"
       "}", 131, Words)
       : PTXGEN_EACH_124("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %130, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n256k16.f32%135 {" PTXGEN_FIRST_128 "}, "
           "%128, %129, accumulate_, %131, %132, %133, %134;\n\t"
       "}", 135, Words)
       : PTXGEN_EACH_128("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm), PTXGEN_TEXT(Words)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else {
     static_assert(detail::never<DCount>,

@@ -34,12 +34,11 @@ struct spellings<wgmma_mma_async_f32_body_3_words> {
 };
 
 template <wgmma_mma_async_f32_body_3_words Words, int ScaleAImm = 1, int ScaleBImm = 1, int DCount>
-PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
-  float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate,
-  n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
+PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(float (&d)[DCount], detail::matrix_descriptor_operand a,
+    detail::matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
+    n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 4) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n8%9 {%0, %1, %2, %3}, %4, %5, accumulate_, %7, %8;\n\t"
@@ -49,8 +48,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %10, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n16%13 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, accumulate_, %11, %12;\n\t"
@@ -60,8 +58,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %14, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n24%17 {" PTXGEN_FIRST_12 "}, %12, %13, accumulate_, %15, %16;\n\t"
@@ -71,8 +68,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %18, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n32%21 {" PTXGEN_FIRST_16 "}, %16, %17, accumulate_, %19, %20;\n\t"
@@ -82,8 +78,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 20) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %22, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n40%25 {" PTXGEN_FIRST_20 "}, %20, %21, accumulate_, %23, %24;\n\t"
@@ -93,8 +88,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %26, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n48%29 {" PTXGEN_FIRST_24 "}, %24, %25, accumulate_, %27, %28;\n\t"
@@ -104,8 +98,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 28) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %30, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n56%33 {" PTXGEN_FIRST_28 "}, %28, %29, accumulate_, %31, %32;\n\t"
@@ -115,8 +108,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %34, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n64%37 {" PTXGEN_FIRST_32 "}, %32, %33, accumulate_, %35, %36;\n\t"
@@ -126,8 +118,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 36) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %38, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n72%41 {" PTXGEN_FIRST_36 "}, %36, %37, accumulate_, %39, %40;\n\t"
@@ -137,8 +128,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %42, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n80%45 {" PTXGEN_FIRST_40 "}, %40, %41, accumulate_, %43, %44;\n\t"
@@ -148,8 +138,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 44) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %46, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n88%49 {" PTXGEN_FIRST_44 "}, %44, %45, accumulate_, %47, %48;\n\t"
@@ -159,8 +148,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %50, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n96%53 {" PTXGEN_FIRST_48 "}, %48, %49, accumulate_, %51, %52;\n\t"
@@ -170,8 +158,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 52) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %54, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n104%57 {" PTXGEN_FIRST_52 "}, %52, %53, accumulate_, %55, %56;\n\t"
@@ -181,8 +168,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %58, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n112%61 {" PTXGEN_FIRST_56 "}, %56, %57, accumulate_, %59, %60;\n\t"
@@ -192,8 +178,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 60) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %62, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n120%65 {" PTXGEN_FIRST_60 "}, %60, %61, accumulate_, %63, %64;\n\t"
@@ -203,8 +188,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %66, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n128%69 {" PTXGEN_FIRST_64 "}, %64, %65, accumulate_, %67, %68;\n\t"
@@ -214,8 +198,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 68) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %70, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n136%73 {" PTXGEN_FIRST_68 "}, %68, %69, accumulate_, %71, %72;\n\t"
@@ -225,8 +208,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %74, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n144%77 {" PTXGEN_FIRST_72 "}, %72, %73, accumulate_, %75, %76;\n\t"
@@ -236,8 +218,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 76) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %78, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n152%81 {" PTXGEN_FIRST_76 "}, %76, %77, accumulate_, %79, %80;\n\t"
@@ -247,8 +228,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %82, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n160%85 {" PTXGEN_FIRST_80 "}, %80, %81, accumulate_, %83, %84;\n\t"
@@ -258,8 +238,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 84) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %86, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n168%89 {" PTXGEN_FIRST_84 "}, %84, %85, accumulate_, %87, %88;\n\t"
@@ -269,8 +248,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %90, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n176%93 {" PTXGEN_FIRST_88 "}, %88, %89, accumulate_, %91, %92;\n\t"
@@ -280,8 +258,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 92) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %94, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n184%97 {" PTXGEN_FIRST_92 "}, %92, %93, accumulate_, %95, %96;\n\t"
@@ -291,8 +268,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %98, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n192%101 {" PTXGEN_FIRST_96 "}, %96, %97, accumulate_, %99, %100;\n\t"
@@ -302,8 +278,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 100) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %102, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n200%105 {" PTXGEN_FIRST_100 "}, %100, %101, accumulate_, %103, %104;\n\t"
@@ -313,8 +288,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %106, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n208%109 {" PTXGEN_FIRST_104 "}, %104, %105, accumulate_, %107, %108;\n\t"
@@ -324,8 +298,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 108) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %110, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n216%113 {" PTXGEN_FIRST_108 "}, %108, %109, accumulate_, %111, %112;\n\t"
@@ -335,8 +308,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %114, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n224%117 {" PTXGEN_FIRST_112 "}, %112, %113, accumulate_, %115, %116;\n\t"
@@ -346,8 +318,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 116) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %118, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n232%121 {" PTXGEN_FIRST_116 "}, %116, %117, accumulate_, %119, %120;\n\t"
@@ -357,8 +328,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %122, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n240%125 {" PTXGEN_FIRST_120 "}, %120, %121, accumulate_, %123, %124;\n\t"
@@ -368,8 +338,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 124) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %126, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n248%129 {" PTXGEN_FIRST_124 "}, %124, %125, accumulate_, %127, %128;\n\t"
@@ -379,8 +348,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %130, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n256%133 {" PTXGEN_FIRST_128 "}, %128, %129, accumulate_, %131, %132;\n\t"

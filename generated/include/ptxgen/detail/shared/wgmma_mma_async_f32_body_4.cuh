@@ -35,423 +35,391 @@ struct spellings<wgmma_mma_async_f32_body_4_words> {
 };
 
 template <wgmma_mma_async_f32_body_4_words Words, int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType>
-PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(
-  float (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate,
-  n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
+PTXGEN_DEVICE void wgmma_mma_async_f32_body_4(float (&d)[DCount], const AType (&a)[4],
+    detail::matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
+    n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 4) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n8%12 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, accumulate_, %10, %11;\n\t"
       "}", 12, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n16%16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
           "%12, accumulate_, %14, %15;\n\t"
       "}", 16, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %17, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n24%20 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, "
           "%16, accumulate_, %18, %19;\n\t"
       "}", 20, Words)
       : PTXGEN_EACH_12("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %21, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n32%24 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, "
           "%20, accumulate_, %22, %23;\n\t"
       "}", 24, Words)
       : PTXGEN_EACH_16("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 20) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %25, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n40%28 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, "
           "%24, accumulate_, %26, %27;\n\t"
       "}", 28, Words)
       : PTXGEN_EACH_20("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %29, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n48%32 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, "
           "%28, accumulate_, %30, %31;\n\t"
       "}", 32, Words)
       : PTXGEN_EACH_24("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 28) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %33, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n56%36 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, "
           "%32, accumulate_, %34, %35;\n\t"
       "}", 36, Words)
       : PTXGEN_EACH_28("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %37, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n64%40 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, "
           "%36, accumulate_, %38, %39;\n\t"
       "}", 40, Words)
       : PTXGEN_EACH_32("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 36) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %41, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n72%44 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, "
           "%40, accumulate_, %42, %43;\n\t"
       "}", 44, Words)
       : PTXGEN_EACH_36("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %45, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n80%48 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, "
           "%44, accumulate_, %46, %47;\n\t"
       "}", 48, Words)
       : PTXGEN_EACH_40("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 44) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %49, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n88%52 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, "
           "%48, accumulate_, %50, %51;\n\t"
       "}", 52, Words)
       : PTXGEN_EACH_44("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %53, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n96%56 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, "
           "%52, accumulate_, %54, %55;\n\t"
       "}", 56, Words)
       : PTXGEN_EACH_48("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 52) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %57, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n104%60 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, "
           "%56, accumulate_, %58, %59;\n\t"
       "}", 60, Words)
       : PTXGEN_EACH_52("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %61, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n112%64 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, "
           "%60, accumulate_, %62, %63;\n\t"
       "}", 64, Words)
       : PTXGEN_EACH_56("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 60) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %65, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n120%68 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, "
           "%64, accumulate_, %66, %67;\n\t"
       "}", 68, Words)
       : PTXGEN_EACH_60("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %69, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n128%72 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, "
           "%68, accumulate_, %70, %71;\n\t"
       "}", 72, Words)
       : PTXGEN_EACH_64("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 68) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %73, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n136%76 {" PTXGEN_FIRST_68 "}, {%68, %69, %70, %71}, "
           "%72, accumulate_, %74, %75;\n\t"
       "}", 76, Words)
       : PTXGEN_EACH_68("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %77, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n144%80 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, "
           "%76, accumulate_, %78, %79;\n\t"
       "}", 80, Words)
       : PTXGEN_EACH_72("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 76) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %81, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n152%84 {" PTXGEN_FIRST_76 "}, {%76, %77, %78, %79}, "
           "%80, accumulate_, %82, %83;\n\t"
       "}", 84, Words)
       : PTXGEN_EACH_76("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %85, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n160%88 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, "
           "%84, accumulate_, %86, %87;\n\t"
       "}", 88, Words)
       : PTXGEN_EACH_80("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 84) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %89, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n168%92 {" PTXGEN_FIRST_84 "}, {%84, %85, %86, %87}, "
           "%88, accumulate_, %90, %91;\n\t"
       "}", 92, Words)
       : PTXGEN_EACH_84("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %93, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n176%96 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, "
           "%92, accumulate_, %94, %95;\n\t"
       "}", 96, Words)
       : PTXGEN_EACH_88("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 92) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %97, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n184%100 {" PTXGEN_FIRST_92 "}, {%92, %93, %94, %95}, "
           "%96, accumulate_, %98, %99;\n\t"
       "}", 100, Words)
       : PTXGEN_EACH_92("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %101, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n192%104 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, "
           "%100, accumulate_, %102, %103;\n\t"
       "}", 104, Words)
       : PTXGEN_EACH_96("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 100) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %105, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n200%108 {" PTXGEN_FIRST_100 "}, {%100, %101, %102, %103}, "
           "%104, accumulate_, %106, %107;\n\t"
       "}", 108, Words)
       : PTXGEN_EACH_100("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %109, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n208%112 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, "
           "%108, accumulate_, %110, %111;\n\t"
       "}", 112, Words)
       : PTXGEN_EACH_104("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 108) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %113, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n216%116 {" PTXGEN_FIRST_108 "}, {%108, %109, %110, %111}, "
           "%112, accumulate_, %114, %115;\n\t"
       "}", 116, Words)
       : PTXGEN_EACH_108("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %117, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n224%120 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, "
           "%116, accumulate_, %118, %119;\n\t"
       "}", 120, Words)
       : PTXGEN_EACH_112("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 116) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %121, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n232%124 {" PTXGEN_FIRST_116 "}, {%116, %117, %118, %119}, "
           "%120, accumulate_, %122, %123;\n\t"
       "}", 124, Words)
       : PTXGEN_EACH_116("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %125, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n240%128 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, "
           "%124, accumulate_, %126, %127;\n\t"
       "}", 128, Words)
       : PTXGEN_EACH_120("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 124) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %129, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n248%132 {" PTXGEN_FIRST_124 "}, {%124, %125, %126, %127}, "
           "%128, accumulate_, %130, %131;\n\t"
       "}", 132, Words)
       : PTXGEN_EACH_124("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %133, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n256%136 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, "
           "%132, accumulate_, %134, %135;\n\t"
       "}", 136, Words)
       : PTXGEN_EACH_128("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else {
     static_assert(detail::never<DCount>,

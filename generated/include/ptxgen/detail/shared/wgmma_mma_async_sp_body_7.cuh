@@ -40,12 +40,10 @@ struct spellings<wgmma_mma_async_sp_body_7_words> {
 };
 
 template <wgmma_mma_async_sp_body_7_words Words, int SelectorImm = 0, int DCount, class MetadataType>
-PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(
-  int32_t (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
-  MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(int32_t (&d)[DCount], detail::matrix_descriptor_operand a,
+    detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
   if constexpr (DCount == 4) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n8k64%9 {%0, %1, %2, %3}, %4, %5, %6, %7, accumulate_;\n\t"
@@ -55,8 +53,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n16k64%13 {%0, %1, %2, %3, %4, %5, %6, %7}, "
@@ -67,8 +64,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %16, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n24k64%17 {" PTXGEN_FIRST_12 "}, %12, %13, %14, %15, accumulate_;\n\t"
@@ -78,8 +74,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %20, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n32k64%21 {" PTXGEN_FIRST_16 "}, %16, %17, %18, %19, accumulate_;\n\t"
@@ -89,8 +84,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %28, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n48k64%29 {" PTXGEN_FIRST_24 "}, %24, %25, %26, %27, accumulate_;\n\t"
@@ -100,8 +94,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %36, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n64k64%37 {" PTXGEN_FIRST_32 "}, %32, %33, %34, %35, accumulate_;\n\t"
@@ -111,8 +104,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %44, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n80k64%45 {" PTXGEN_FIRST_40 "}, %40, %41, %42, %43, accumulate_;\n\t"
@@ -122,8 +114,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %52, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n96k64%53 {" PTXGEN_FIRST_48 "}, %48, %49, %50, %51, accumulate_;\n\t"
@@ -133,8 +124,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %60, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n112k64%61 {" PTXGEN_FIRST_56 "}, %56, %57, %58, %59, accumulate_;\n\t"
@@ -144,8 +134,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %68, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n128k64%69 {" PTXGEN_FIRST_64 "}, %64, %65, %66, %67, accumulate_;\n\t"
@@ -155,8 +144,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %76, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n144k64%77 {" PTXGEN_FIRST_72 "}, %72, %73, %74, %75, accumulate_;\n\t"
@@ -166,8 +154,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %84, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n160k64%85 {" PTXGEN_FIRST_80 "}, %80, %81, %82, %83, accumulate_;\n\t"
@@ -177,8 +164,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %92, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n176k64%93 {" PTXGEN_FIRST_88 "}, %88, %89, %90, %91, accumulate_;\n\t"
@@ -188,8 +174,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %100, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n192k64%101 {" PTXGEN_FIRST_96 "}, %96, %97, %98, %99, accumulate_;\n\t"
@@ -199,8 +184,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %108, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n208k64%109 {" PTXGEN_FIRST_104 "}, %104, %105, %106, %107, accumulate_;\n\t"
@@ -210,8 +194,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %116, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n224k64%117 {" PTXGEN_FIRST_112 "}, %112, %113, %114, %115, accumulate_;\n\t"
@@ -221,8 +204,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %124, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n240k64%125 {" PTXGEN_FIRST_120 "}, %120, %121, %122, %123, accumulate_;\n\t"
@@ -232,8 +214,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %132, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n256k64%133 {" PTXGEN_FIRST_128 "}, %128, %129, %130, %131, accumulate_;\n\t"

@@ -41,259 +41,222 @@ struct spellings<wgmma_mma_async_sp_body_8_words> {
 };
 
 template <wgmma_mma_async_sp_body_8_words Words, int SelectorImm = 0, int DCount, class AType, class MetadataType>
-PTXGEN_DEVICE void wgmma_mma_async_sp_body_8(
-  int32_t (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, MetadataType metadata,
-  bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void wgmma_mma_async_sp_body_8(int32_t (&d)[DCount], const AType (&a)[4],
+    detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
   if constexpr (DCount == 4) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %11, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n8k64%12 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, %9, %10, accumulate_;\n\t"
       "}", 12, Words)
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %15, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n16k64%16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
           "%12, %13, %14, accumulate_;\n\t"
       "}", 16, Words)
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %19, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n24k64%20 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, "
           "%16, %17, %18, accumulate_;\n\t"
       "}", 20, Words)
       : PTXGEN_EACH_12("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %23, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n32k64%24 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, "
           "%20, %21, %22, accumulate_;\n\t"
       "}", 24, Words)
       : PTXGEN_EACH_16("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %31, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n48k64%32 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, "
           "%28, %29, %30, accumulate_;\n\t"
       "}", 32, Words)
       : PTXGEN_EACH_24("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %39, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n64k64%40 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, "
           "%36, %37, %38, accumulate_;\n\t"
       "}", 40, Words)
       : PTXGEN_EACH_32("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %47, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n80k64%48 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, "
           "%44, %45, %46, accumulate_;\n\t"
       "}", 48, Words)
       : PTXGEN_EACH_40("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %55, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n96k64%56 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, "
           "%52, %53, %54, accumulate_;\n\t"
       "}", 56, Words)
       : PTXGEN_EACH_48("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %63, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n112k64%64 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, "
           "%60, %61, %62, accumulate_;\n\t"
       "}", 64, Words)
       : PTXGEN_EACH_56("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %71, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n128k64%72 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, "
           "%68, %69, %70, accumulate_;\n\t"
       "}", 72, Words)
       : PTXGEN_EACH_64("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %79, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n144k64%80 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, "
           "%76, %77, %78, accumulate_;\n\t"
       "}", 80, Words)
       : PTXGEN_EACH_72("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %87, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n160k64%88 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, "
           "%84, %85, %86, accumulate_;\n\t"
       "}", 88, Words)
       : PTXGEN_EACH_80("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %95, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n176k64%96 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, "
           "%92, %93, %94, accumulate_;\n\t"
       "}", 96, Words)
       : PTXGEN_EACH_88("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %103, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n192k64%104 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, "
           "%100, %101, %102, accumulate_;\n\t"
       "}", 104, Words)
       : PTXGEN_EACH_96("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %111, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n208k64%112 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, "
           "%108, %109, %110, accumulate_;\n\t"
       "}", 112, Words)
       : PTXGEN_EACH_104("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %119, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n224k64%120 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, "
           "%116, %117, %118, accumulate_;\n\t"
       "}", 120, Words)
       : PTXGEN_EACH_112("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %127, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n240k64%128 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, "
           "%124, %125, %126, accumulate_;\n\t"
       "}", 128, Words)
       : PTXGEN_EACH_120("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %135, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n256k64%136 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, "
           "%132, %133, %134, accumulate_;\n\t"
       "}", 136, Words)
       : PTXGEN_EACH_128("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Words)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else {
     static_assert(detail::never<DCount>,

@@ -33,17 +33,14 @@ struct spellings<wgmma_mma_async_sp_f16_body_5_words> {
   }
 };
 
-template <
-  wgmma_mma_async_sp_f16_body_5_words Words, int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, class DType,
-  int DCount, class MetadataType>
-PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
-  DType (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
-  MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
-  n32_t<ScaleBImm> /*scale_b*/ = {}) {
+template <wgmma_mma_async_sp_f16_body_5_words Words, int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1,
+    class DType, int DCount, class MetadataType>
+PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(DType (&d)[DCount], detail::matrix_descriptor_operand a,
+    detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {},
+    n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n8k64.f16%9 {%0, %1}, %2, %3, %4, %5, accumulate_, %7, %8;\n\t"
@@ -55,8 +52,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n16k64.f16%11 {%0, %1, %2, %3}, %4, %5, %6, %7, accumulate_, %9, %10;\n\t"
@@ -68,8 +64,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 6) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %10, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n24k64.f16%13 {%0, %1, %2, %3, %4, %5}, "
@@ -82,23 +77,21 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n32k64.f16%15 {%0, %1, %2, %3, %4, %5, %6, %7}, "
           "%8, %9, %10, %11, accumulate_, %13, %14;\n\t"
       "}", 15, Words)
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 10) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %14, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n40k64.f16%17 {" PTXGEN_FIRST_10 "}, "
@@ -111,8 +104,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 12) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %16, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n48k64.f16%19 {" PTXGEN_FIRST_12 "}, "
@@ -125,8 +117,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 14) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %18, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n56k64.f16%21 {" PTXGEN_FIRST_14 "}, "
@@ -139,8 +130,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %20, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n64k64.f16%23 {" PTXGEN_FIRST_16 "}, "
@@ -153,8 +143,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 18) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %22, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n72k64.f16%25 {" PTXGEN_FIRST_18 "}, "
@@ -167,8 +156,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 20) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %24, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n80k64.f16%27 {" PTXGEN_FIRST_20 "}, "
@@ -181,8 +169,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 22) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %26, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n88k64.f16%29 {" PTXGEN_FIRST_22 "}, "
@@ -195,8 +182,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 24) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %28, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n96k64.f16%31 {" PTXGEN_FIRST_24 "}, "
@@ -209,8 +195,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 26) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %30, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n104k64.f16%33 {" PTXGEN_FIRST_26 "}, "
@@ -223,8 +208,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 28) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %32, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n112k64.f16%35 {" PTXGEN_FIRST_28 "}, "
@@ -237,8 +221,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 30) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %34, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n120k64.f16%37 {" PTXGEN_FIRST_30 "}, "
@@ -251,8 +234,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %36, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n128k64.f16%39 {" PTXGEN_FIRST_32 "}, "
@@ -265,8 +247,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 34) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %38, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n136k64.f16%41 {" PTXGEN_FIRST_34 "}, "
@@ -279,8 +260,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 36) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %40, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n144k64.f16%43 {" PTXGEN_FIRST_36 "}, "
@@ -293,8 +273,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 38) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %42, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n152k64.f16%45 {" PTXGEN_FIRST_38 "}, "
@@ -307,8 +286,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 40) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %44, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n160k64.f16%47 {" PTXGEN_FIRST_40 "}, "
@@ -321,8 +299,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 42) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %46, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n168k64.f16%49 {" PTXGEN_FIRST_42 "}, "
@@ -335,8 +312,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 44) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %48, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n176k64.f16%51 {" PTXGEN_FIRST_44 "}, "
@@ -349,8 +325,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 46) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %50, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n184k64.f16%53 {" PTXGEN_FIRST_46 "}, "
@@ -363,8 +338,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 48) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %52, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n192k64.f16%55 {" PTXGEN_FIRST_48 "}, "
@@ -377,8 +351,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 50) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %54, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n200k64.f16%57 {" PTXGEN_FIRST_50 "}, "
@@ -391,8 +364,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 52) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %56, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n208k64.f16%59 {" PTXGEN_FIRST_52 "}, "
@@ -405,8 +377,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 54) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %58, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n216k64.f16%61 {" PTXGEN_FIRST_54 "}, "
@@ -419,8 +390,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 56) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %60, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n224k64.f16%63 {" PTXGEN_FIRST_56 "}, "
@@ -433,8 +403,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 58) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %62, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n232k64.f16%65 {" PTXGEN_FIRST_58 "}, "
@@ -447,8 +416,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 60) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %64, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n240k64.f16%67 {" PTXGEN_FIRST_60 "}, "
@@ -461,8 +429,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 62) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %66, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n248k64.f16%69 {" PTXGEN_FIRST_62 "}, "
@@ -475,8 +442,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %68, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n256k64.f16%71 {" PTXGEN_FIRST_64 "}, "

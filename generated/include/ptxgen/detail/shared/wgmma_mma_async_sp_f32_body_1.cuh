@@ -27,16 +27,14 @@ struct spellings<wgmma_mma_async_sp_f32_body_1_words> {
   }
 };
 
-template <
-  wgmma_mma_async_sp_f32_body_1_words Words, int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1,
-  int TransAImm = 0, int TransBImm = 0, int DCount, class MetadataType>
-PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
-  float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
-  MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
-  n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
+template <wgmma_mma_async_sp_f32_body_1_words Words, int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1,
+    int TransAImm = 0, int TransBImm = 0, int DCount, class MetadataType>
+PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(float (&d)[DCount], detail::matrix_descriptor_operand a,
+    detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {},
+    n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {},
+    n32_t<TransBImm> /*trans_b*/ = {}) {
   if constexpr (DCount == 4) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n8k32.f32%13 {%0, %1, %2, %3}, "
@@ -48,8 +46,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n16k32.f32%17 {%0, %1, %2, %3, %4, %5, %6, %7}, "
@@ -61,8 +58,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %16, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n24k32.f32%21 {" PTXGEN_FIRST_12 "}, "
@@ -74,8 +70,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %20, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n32k32.f32%25 {" PTXGEN_FIRST_16 "}, "
@@ -87,8 +82,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 20) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %24, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n40k32.f32%29 {" PTXGEN_FIRST_20 "}, "
@@ -100,8 +94,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %28, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n48k32.f32%33 {" PTXGEN_FIRST_24 "}, "
@@ -113,8 +106,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 28) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %32, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n56k32.f32%37 {" PTXGEN_FIRST_28 "}, "
@@ -126,8 +118,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %36, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n64k32.f32%41 {" PTXGEN_FIRST_32 "}, "
@@ -139,8 +130,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 36) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %40, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n72k32.f32%45 {" PTXGEN_FIRST_36 "}, "
@@ -152,8 +142,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %44, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n80k32.f32%49 {" PTXGEN_FIRST_40 "}, "
@@ -165,8 +154,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 44) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %48, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n88k32.f32%53 {" PTXGEN_FIRST_44 "}, "
@@ -178,8 +166,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %52, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n96k32.f32%57 {" PTXGEN_FIRST_48 "}, "
@@ -191,8 +178,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 52) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %56, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n104k32.f32%61 {" PTXGEN_FIRST_52 "}, "
@@ -204,8 +190,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %60, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n112k32.f32%65 {" PTXGEN_FIRST_56 "}, "
@@ -217,8 +202,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 60) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %64, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n120k32.f32%69 {" PTXGEN_FIRST_60 "}, "
@@ -230,8 +214,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %68, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n128k32.f32%73 {" PTXGEN_FIRST_64 "}, "
@@ -243,8 +226,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 68) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %72, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n136k32.f32%77 {" PTXGEN_FIRST_68 "}, "
@@ -256,8 +238,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %76, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n144k32.f32%81 {" PTXGEN_FIRST_72 "}, "
@@ -269,8 +250,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 76) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %80, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n152k32.f32%85 {" PTXGEN_FIRST_76 "}, "
@@ -282,8 +262,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %84, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n160k32.f32%89 {" PTXGEN_FIRST_80 "}, "
@@ -295,8 +274,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 84) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %88, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n168k32.f32%93 {" PTXGEN_FIRST_84 "}, "
@@ -308,8 +286,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %92, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n176k32.f32%97 {" PTXGEN_FIRST_88 "}, "
@@ -321,8 +298,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 92) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %96, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n184k32.f32%101 {" PTXGEN_FIRST_92 "}, "
@@ -334,8 +310,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %100, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n192k32.f32%105 {" PTXGEN_FIRST_96 "}, "
@@ -347,8 +322,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 100) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %104, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n200k32.f32%109 {" PTXGEN_FIRST_100 "}, "
@@ -360,8 +334,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %108, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n208k32.f32%113 {" PTXGEN_FIRST_104 "}, "
@@ -373,8 +346,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 108) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %112, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n216k32.f32%117 {" PTXGEN_FIRST_108 "}, "
@@ -386,8 +358,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %116, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n224k32.f32%121 {" PTXGEN_FIRST_112 "}, "
@@ -399,8 +370,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 116) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %120, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n232k32.f32%125 {" PTXGEN_FIRST_116 "}, "
@@ -412,8 +382,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %124, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n240k32.f32%129 {" PTXGEN_FIRST_120 "}, "
@@ -425,8 +394,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 124) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %128, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n248k32.f32%133 {" PTXGEN_FIRST_124 "}, "
@@ -438,8 +406,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %132, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n256k32.f32%137 {" PTXGEN_FIRST_128 "}, "

@@ -33,16 +33,13 @@ struct spellings<wgmma_mma_async_sp_f32_body_3_words> {
   }
 };
 
-template <
-  wgmma_mma_async_sp_f32_body_3_words Words, int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount,
-  class MetadataType>
-PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
-  float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
-  MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
-  n32_t<ScaleBImm> /*scale_b*/ = {}) {
+template <wgmma_mma_async_sp_f32_body_3_words Words, int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1,
+    int DCount, class MetadataType>
+PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(float (&d)[DCount], detail::matrix_descriptor_operand a,
+    detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {},
+    n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 4) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n8%11 {%0, %1, %2, %3}, %4, %5, %6, %7, accumulate_, %9, %10;\n\t"
@@ -52,8 +49,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n16%15 {%0, %1, %2, %3, %4, %5, %6, %7}, "
@@ -64,8 +60,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %16, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n24%19 {" PTXGEN_FIRST_12 "}, %12, %13, %14, %15, accumulate_, %17, %18;\n\t"
@@ -75,8 +70,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %20, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n32%23 {" PTXGEN_FIRST_16 "}, %16, %17, %18, %19, accumulate_, %21, %22;\n\t"
@@ -86,8 +80,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 20) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %24, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n40%27 {" PTXGEN_FIRST_20 "}, %20, %21, %22, %23, accumulate_, %25, %26;\n\t"
@@ -97,8 +90,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %28, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n48%31 {" PTXGEN_FIRST_24 "}, %24, %25, %26, %27, accumulate_, %29, %30;\n\t"
@@ -108,8 +100,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 28) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %32, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n56%35 {" PTXGEN_FIRST_28 "}, %28, %29, %30, %31, accumulate_, %33, %34;\n\t"
@@ -119,8 +110,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %36, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n64%39 {" PTXGEN_FIRST_32 "}, %32, %33, %34, %35, accumulate_, %37, %38;\n\t"
@@ -130,8 +120,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 36) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %40, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n72%43 {" PTXGEN_FIRST_36 "}, %36, %37, %38, %39, accumulate_, %41, %42;\n\t"
@@ -141,8 +130,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %44, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n80%47 {" PTXGEN_FIRST_40 "}, %40, %41, %42, %43, accumulate_, %45, %46;\n\t"
@@ -152,8 +140,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 44) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %48, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n88%51 {" PTXGEN_FIRST_44 "}, %44, %45, %46, %47, accumulate_, %49, %50;\n\t"
@@ -163,8 +150,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %52, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n96%55 {" PTXGEN_FIRST_48 "}, %48, %49, %50, %51, accumulate_, %53, %54;\n\t"
@@ -174,8 +160,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 52) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %56, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n104%59 {" PTXGEN_FIRST_52 "}, %52, %53, %54, %55, accumulate_, %57, %58;\n\t"
@@ -185,8 +170,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %60, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n112%63 {" PTXGEN_FIRST_56 "}, %56, %57, %58, %59, accumulate_, %61, %62;\n\t"
@@ -196,8 +180,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 60) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %64, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n120%67 {" PTXGEN_FIRST_60 "}, %60, %61, %62, %63, accumulate_, %65, %66;\n\t"
@@ -207,8 +190,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %68, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n128%71 {" PTXGEN_FIRST_64 "}, %64, %65, %66, %67, accumulate_, %69, %70;\n\t"
@@ -218,8 +200,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 68) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %72, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n136%75 {" PTXGEN_FIRST_68 "}, %68, %69, %70, %71, accumulate_, %73, %74;\n\t"
@@ -229,8 +210,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %76, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n144%79 {" PTXGEN_FIRST_72 "}, %72, %73, %74, %75, accumulate_, %77, %78;\n\t"
@@ -240,8 +220,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 76) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %80, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n152%83 {" PTXGEN_FIRST_76 "}, %76, %77, %78, %79, accumulate_, %81, %82;\n\t"
@@ -251,8 +230,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %84, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n160%87 {" PTXGEN_FIRST_80 "}, %80, %81, %82, %83, accumulate_, %85, %86;\n\t"
@@ -262,8 +240,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 84) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %88, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n168%91 {" PTXGEN_FIRST_84 "}, %84, %85, %86, %87, accumulate_, %89, %90;\n\t"
@@ -273,8 +250,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %92, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n176%95 {" PTXGEN_FIRST_88 "}, %88, %89, %90, %91, accumulate_, %93, %94;\n\t"
@@ -284,8 +260,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 92) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %96, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n184%99 {" PTXGEN_FIRST_92 "}, %92, %93, %94, %95, accumulate_, %97, %98;\n\t"
@@ -295,8 +270,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %100, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n192%103 {" PTXGEN_FIRST_96 "}, "
@@ -307,8 +281,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 100) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %104, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n200%107 {" PTXGEN_FIRST_100 "}, "
@@ -319,8 +292,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %108, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n208%111 {" PTXGEN_FIRST_104 "}, "
@@ -331,8 +303,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 108) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %112, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n216%115 {" PTXGEN_FIRST_108 "}, "
@@ -343,8 +314,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %116, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n224%119 {" PTXGEN_FIRST_112 "}, "
@@ -355,8 +325,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 116) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %120, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n232%123 {" PTXGEN_FIRST_116 "}, "
@@ -367,8 +336,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %124, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n240%127 {" PTXGEN_FIRST_120 "}, "
@@ -379,8 +347,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 124) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %128, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n248%131 {" PTXGEN_FIRST_124 "}, "
@@ -391,8 +358,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %132, 0;\n\t"
       "wgmma.mma_async.sp.sync.aligned.m64n256%135 {" PTXGEN_FIRST_128 "}, "

@@ -40,16 +40,16 @@ PTXGEN_DEVICE void wmma_load_c_body_7(space_t<Space>, DType (&d)[8], AddrPtr add
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     float d_reg[8];
     asm volatile(PTXGEN_SPLICE("wmma.load.c.sync.aligned%9k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Words)
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     uint32_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("wmma.load.c.sync.aligned%9k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Words)
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
@@ -57,8 +57,8 @@ PTXGEN_DEVICE void wmma_load_c_body_7(space_t<Space>, DType (&d)[8], AddrPtr add
     float d_reg[8];
     asm volatile(PTXGEN_SPLICE("wmma.load.c.sync.aligned%9k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9,
         Words)
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
@@ -66,8 +66,8 @@ PTXGEN_DEVICE void wmma_load_c_body_7(space_t<Space>, DType (&d)[8], AddrPtr add
     uint32_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("wmma.load.c.sync.aligned%9k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9,
         Words)
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
@@ -75,8 +75,8 @@ PTXGEN_DEVICE void wmma_load_c_body_7(space_t<Space>, DType (&d)[8], AddrPtr add
     float d_reg[8];
     asm volatile(PTXGEN_SPLICE("wmma.load.c.sync.aligned%9k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9,
         Words)
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
@@ -84,8 +84,8 @@ PTXGEN_DEVICE void wmma_load_c_body_7(space_t<Space>, DType (&d)[8], AddrPtr add
     uint32_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("wmma.load.c.sync.aligned%9k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9,
         Words)
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);

@@ -41,8 +41,8 @@ PTXGEN_DEVICE void wmma_load_c_body_8(space_t<Space>, DType (&d)[8], AddrPtr add
     float d_reg[8];
     asm volatile(PTXGEN_SPLICE("wmma.load.c.sync.aligned%10k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;", 10,
         Words)
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
@@ -50,8 +50,8 @@ PTXGEN_DEVICE void wmma_load_c_body_8(space_t<Space>, DType (&d)[8], AddrPtr add
     uint32_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("wmma.load.c.sync.aligned%10k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;", 10,
         Words)
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
@@ -59,8 +59,8 @@ PTXGEN_DEVICE void wmma_load_c_body_8(space_t<Space>, DType (&d)[8], AddrPtr add
     float d_reg[8];
     asm volatile(PTXGEN_SPLICE("wmma.load.c.sync.aligned%10k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;",
         10, Words)
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
@@ -68,8 +68,8 @@ PTXGEN_DEVICE void wmma_load_c_body_8(space_t<Space>, DType (&d)[8], AddrPtr add
     uint32_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("wmma.load.c.sync.aligned%10k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;",
         10, Words)
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
@@ -77,8 +77,8 @@ PTXGEN_DEVICE void wmma_load_c_body_8(space_t<Space>, DType (&d)[8], AddrPtr add
     float d_reg[8];
     asm volatile(PTXGEN_SPLICE("wmma.load.c.sync.aligned%10k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;",
         10, Words)
-      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
-        "=f"(d_reg[6]), "=f"(d_reg[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]), "=f"(d_reg[6]),
+        "=f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);
@@ -86,8 +86,8 @@ PTXGEN_DEVICE void wmma_load_c_body_8(space_t<Space>, DType (&d)[8], AddrPtr add
     uint32_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("wmma.load.c.sync.aligned%10k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;",
         10, Words)
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), PTXGEN_TEXT(Words)
       : "memory");
     detail::copy(d, d_reg);

@@ -40,53 +40,47 @@ PTXGEN_DEVICE void wmma_store_d_body_1(space_t<Space>, AddrPtr addr, const Value
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile(PTXGEN_SPLICE("wmma.store.d.sync.aligned%9k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Words)
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        PTXGEN_TEXT(Words)
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile(PTXGEN_SPLICE("wmma.store.d.sync.aligned%9k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Words)
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        PTXGEN_TEXT(Words)
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile(PTXGEN_SPLICE("wmma.store.d.sync.aligned%9k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9,
         Words)
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        PTXGEN_TEXT(Words)
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile(PTXGEN_SPLICE("wmma.store.d.sync.aligned%9k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9,
         Words)
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        PTXGEN_TEXT(Words)
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<float>(values);
     asm volatile(PTXGEN_SPLICE("wmma.store.d.sync.aligned%9k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9,
         Words)
       :
-      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        PTXGEN_TEXT(Words)
+      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile(PTXGEN_SPLICE("wmma.store.d.sync.aligned%9k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9,
         Words)
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        PTXGEN_TEXT(Words)
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), PTXGEN_TEXT(Words)
       : "memory");
   } else {
     static_assert(detail::never<Space>,

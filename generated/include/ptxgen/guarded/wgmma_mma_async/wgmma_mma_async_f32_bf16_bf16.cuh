@@ -23,10 +23,9 @@
 namespace ptxgen::guarded {
 
 template <int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0, int DCount>
-PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16(
-  bool guard, float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
-  bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {},
-  n32_t<TransAImm> /*trans_a*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
+PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16(bool guard, float (&d)[DCount], detail::matrix_descriptor_operand a,
+    detail::matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
+    n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
   static_assert(detail::in_range(TransAImm, 0, 1), "wgmma.mma_async: trans_a must be from 0 to 1");
@@ -42,9 +41,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16(
 }
 
 template <int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, int DCount, class AType>
-PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16(
-  bool guard, float (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate,
-  n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
+PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16(bool guard, float (&d)[DCount], const AType (&a)[4],
+    detail::matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
+    n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   static_assert(sizeof(AType) == 4, "wgmma.mma_async: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
       "wgmma.mma_async: a must be bf16, not another floating format");
@@ -65,9 +64,8 @@ template <int... Explicit, class DType, class... Others, class Guard, detail::if
 PTXGEN_DEVICE auto wgmma_mma_async_f32_bf16_bf16(Guard guard, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_f32_bf16_bf16<Explicit...>(guard, detail::output<0>(d),
       detail::plain(others)...))
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, Others...> = 0>
+template <int... Explicit, class DType, class AType = uint32_t[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_f32_bf16_bf16(Guard guard, DType&& d, AType&& a, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_f32_bf16_bf16<Explicit...>(guard, detail::output<0>(d),
       detail::input<4, true>(a), detail::plain(others)...))

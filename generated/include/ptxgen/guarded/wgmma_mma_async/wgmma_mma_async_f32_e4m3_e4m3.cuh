@@ -23,9 +23,9 @@
 namespace ptxgen::guarded {
 
 template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount>
-PTXGEN_DEVICE void wgmma_mma_async_f32_e4m3_e4m3(
-  bool guard, float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
-  bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
+PTXGEN_DEVICE void wgmma_mma_async_f32_e4m3_e4m3(bool guard, float (&d)[DCount], detail::matrix_descriptor_operand a,
+    detail::matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
+    n32_t<ScaleBImm> /*scale_b*/ = {}) {
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f32.e4m3.e4m3", "PTXGEN_HAS_WGMMA_MMA_ASYNC_F32_E4M3_E4M3",
@@ -39,9 +39,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e4m3_e4m3(
 }
 
 template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType>
-PTXGEN_DEVICE void wgmma_mma_async_f32_e4m3_e4m3(
-  bool guard, float (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate,
-  n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
+PTXGEN_DEVICE void wgmma_mma_async_f32_e4m3_e4m3(bool guard, float (&d)[DCount], const AType (&a)[4],
+    detail::matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
+    n32_t<ScaleBImm> /*scale_b*/ = {}) {
   static_assert(sizeof(AType) == 4, "wgmma.mma_async: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>,
       "wgmma.mma_async: a must be e4m3, not another floating format");
@@ -61,9 +61,8 @@ template <int... Explicit, class DType, class... Others, class Guard, detail::if
 PTXGEN_DEVICE auto wgmma_mma_async_f32_e4m3_e4m3(Guard guard, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_f32_e4m3_e4m3<Explicit...>(guard, detail::output<0>(d),
       detail::plain(others)...))
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, Others...> = 0>
+template <int... Explicit, class DType, class AType = uint32_t[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_f32_e4m3_e4m3(Guard guard, DType&& d, AType&& a, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_f32_e4m3_e4m3<Explicit...>(guard, detail::output<0>(d),
       detail::input<4, true>(a), detail::plain(others)...))

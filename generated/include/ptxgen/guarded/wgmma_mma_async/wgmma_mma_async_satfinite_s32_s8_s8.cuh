@@ -22,9 +22,8 @@
 namespace ptxgen::guarded {
 
 template <int DCount>
-PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_s8_s8(
-  bool guard, int32_t (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
-  bool accumulate) {
+PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_s8_s8(bool guard, int32_t (&d)[DCount],
+    detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate) {
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.satfinite.s32.s8.s8",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_SATFINITE_S32_S8_S8", true);
 #if PTXGEN_CAN_SPLICE
@@ -35,8 +34,8 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_s8_s8(
 }
 
 template <int DCount, class AType>
-PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_s8_s8(
-  bool guard, int32_t (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate) {
+PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_s8_s8(bool guard, int32_t (&d)[DCount], const AType (&a)[4],
+    detail::matrix_descriptor_operand b, bool accumulate) {
   static_assert(sizeof(AType) == 4, "wgmma.mma_async: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::s8, AType>,
       "wgmma.mma_async: a must be s8, not another format or sign");
@@ -52,8 +51,7 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_s8_s8(
 template <class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_satfinite_s32_s8_s8(Guard guard, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_satfinite_s32_s8_s8(guard, detail::output<0>(d), others...))
-template <
-  class DType, class AType = uint32_t[4], class... Others, class Guard, detail::if_held<DType&&, AType&&> = 0>
+template <class DType, class AType = uint32_t[4], class... Others, class Guard, detail::if_held<DType&&, AType&&> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_satfinite_s32_s8_s8(Guard guard, DType&& d, AType&& a, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_satfinite_s32_s8_s8(guard, detail::output<0>(d),
       detail::input<4, true>(a), others...))

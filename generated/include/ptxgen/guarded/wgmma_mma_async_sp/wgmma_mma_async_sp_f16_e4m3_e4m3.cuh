@@ -24,10 +24,9 @@
 namespace ptxgen::guarded {
 
 template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, class MetadataType>
-PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e4m3(
-  bool guard, DType (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
-  MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
-  n32_t<ScaleBImm> /*scale_b*/ = {}) {
+PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e4m3(bool guard, DType (&d)[DCount], detail::matrix_descriptor_operand a,
+    detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {},
+    n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(MetadataType) == 4,
       "wgmma.mma_async.sp: d and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType>,
@@ -45,13 +44,11 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e4m3(
 #endif
 }
 
-template <
-  int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, class AType,
-  class MetadataType>
-PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e4m3(
-  bool guard, DType (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, MetadataType metadata,
-  bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
-  n32_t<ScaleBImm> /*scale_b*/ = {}) {
+template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, class AType,
+    class MetadataType>
+PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e4m3(bool guard, DType (&d)[DCount], const AType (&a)[4],
+    detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {},
+    n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(MetadataType) == 4,
       "wgmma.mma_async.sp: d, a and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType>,
@@ -75,9 +72,8 @@ template <int... Explicit, class DType, class... Others, class Guard, detail::if
 PTXGEN_DEVICE auto wgmma_mma_async_sp_f16_e4m3_e4m3(Guard guard, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_sp_f16_e4m3_e4m3<Explicit...>(guard, detail::output<0, true>(d),
       detail::plain(others)...))
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, Others...> = 0>
+template <int... Explicit, class DType, class AType = uint32_t[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_sp_f16_e4m3_e4m3(Guard guard, DType&& d, AType&& a, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_sp_f16_e4m3_e4m3<Explicit...>(guard, detail::output<0, true>(d),
       detail::input<4, true>(a), detail::plain(others)...))

@@ -18,13 +18,12 @@
 
 namespace ptxgen::guarded {
 
-template <
-  int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0, class DType,
-  int DCount, class MetadataType>
-PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
-  bool guard, DType (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
-  MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
-  n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
+template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0, class DType,
+    int DCount, class MetadataType>
+PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(bool guard, DType (&d)[DCount], detail::matrix_descriptor_operand a,
+    detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {},
+    n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {},
+    n32_t<TransBImm> /*trans_b*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(MetadataType) == 4,
       "wgmma.mma_async.sp: d and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType>,
@@ -38,8 +37,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       true);
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -55,8 +53,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
@@ -72,8 +69,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 6) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %10, 0;\n\t"
@@ -89,8 +85,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
@@ -98,8 +93,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "@guard_ wgmma.mma_async.sp.sync.aligned.m64n32k32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
           "%8, %9, %10, %11, accumulate_, %13, %14, %15, %16;\n\t"
       "}"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
@@ -107,8 +102,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 10) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %14, 0;\n\t"
@@ -124,8 +118,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 12) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %16, 0;\n\t"
@@ -141,8 +134,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 14) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %18, 0;\n\t"
@@ -158,8 +150,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %20, 0;\n\t"
@@ -175,8 +166,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 18) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %22, 0;\n\t"
@@ -192,8 +182,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 20) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %24, 0;\n\t"
@@ -209,8 +198,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 22) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %26, 0;\n\t"
@@ -226,8 +214,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 24) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %28, 0;\n\t"
@@ -243,8 +230,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 26) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %30, 0;\n\t"
@@ -260,8 +246,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 28) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %32, 0;\n\t"
@@ -277,8 +262,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 30) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %34, 0;\n\t"
@@ -294,8 +278,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %36, 0;\n\t"
@@ -311,8 +294,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 34) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %38, 0;\n\t"
@@ -328,8 +310,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 36) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %40, 0;\n\t"
@@ -345,8 +326,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 38) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %42, 0;\n\t"
@@ -362,8 +342,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 40) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %44, 0;\n\t"
@@ -379,8 +358,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 42) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %46, 0;\n\t"
@@ -396,8 +374,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 44) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %48, 0;\n\t"
@@ -413,8 +390,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 46) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %50, 0;\n\t"
@@ -430,8 +406,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 48) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %52, 0;\n\t"
@@ -447,8 +422,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 50) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %54, 0;\n\t"
@@ -464,8 +438,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 52) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %56, 0;\n\t"
@@ -481,8 +454,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 54) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %58, 0;\n\t"
@@ -498,8 +470,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 56) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %60, 0;\n\t"
@@ -515,8 +486,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 58) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %62, 0;\n\t"
@@ -532,8 +502,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 60) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %64, 0;\n\t"
@@ -549,8 +518,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 62) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %66, 0;\n\t"
@@ -566,8 +534,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %68, 0;\n\t"
@@ -589,13 +556,11 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   }
 }
 
-template <
-  int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, class DType, int DCount,
-  class AType, class MetadataType>
-PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
-  bool guard, DType (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, MetadataType metadata,
-  bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
-  n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
+template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, class DType, int DCount,
+    class AType, class MetadataType>
+PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(bool guard, DType (&d)[DCount], const AType (&a)[4],
+    detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {},
+    n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(MetadataType) == 4,
       "wgmma.mma_async.sp: d, a and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, AType>,
@@ -609,8 +574,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
@@ -619,16 +583,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%6, %7, %8, accumulate_, %10, %11, %12;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %11, 0;\n\t"
@@ -637,16 +600,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%8, %9, %10, accumulate_, %12, %13, %14;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 6) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
@@ -655,16 +617,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%10, %11, %12, accumulate_, %14, %15, %16;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %15, 0;\n\t"
@@ -672,18 +633,17 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "@guard_ wgmma.mma_async.sp.sync.aligned.m64n32k32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
           "{%8, %9, %10, %11}, %12, %13, %14, accumulate_, %16, %17, %18;\n\t"
       "}"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 10) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %17, 0;\n\t"
@@ -692,16 +652,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%14, %15, %16, accumulate_, %18, %19, %20;\n\t"
       "}"
       : PTXGEN_EACH_10("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 12) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %19, 0;\n\t"
@@ -710,16 +669,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%16, %17, %18, accumulate_, %20, %21, %22;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 14) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %21, 0;\n\t"
@@ -728,16 +686,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%18, %19, %20, accumulate_, %22, %23, %24;\n\t"
       "}"
       : PTXGEN_EACH_14("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %23, 0;\n\t"
@@ -746,16 +703,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%20, %21, %22, accumulate_, %24, %25, %26;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 18) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %25, 0;\n\t"
@@ -764,16 +720,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%22, %23, %24, accumulate_, %26, %27, %28;\n\t"
       "}"
       : PTXGEN_EACH_18("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 20) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %27, 0;\n\t"
@@ -782,16 +737,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%24, %25, %26, accumulate_, %28, %29, %30;\n\t"
       "}"
       : PTXGEN_EACH_20("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 22) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %29, 0;\n\t"
@@ -800,16 +754,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%26, %27, %28, accumulate_, %30, %31, %32;\n\t"
       "}"
       : PTXGEN_EACH_22("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 24) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %31, 0;\n\t"
@@ -818,16 +771,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%28, %29, %30, accumulate_, %32, %33, %34;\n\t"
       "}"
       : PTXGEN_EACH_24("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 26) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %33, 0;\n\t"
@@ -836,16 +788,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%30, %31, %32, accumulate_, %34, %35, %36;\n\t"
       "}"
       : PTXGEN_EACH_26("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 28) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %35, 0;\n\t"
@@ -854,16 +805,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%32, %33, %34, accumulate_, %36, %37, %38;\n\t"
       "}"
       : PTXGEN_EACH_28("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 30) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %37, 0;\n\t"
@@ -872,16 +822,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%34, %35, %36, accumulate_, %38, %39, %40;\n\t"
       "}"
       : PTXGEN_EACH_30("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %39, 0;\n\t"
@@ -890,16 +839,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%36, %37, %38, accumulate_, %40, %41, %42;\n\t"
       "}"
       : PTXGEN_EACH_32("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 34) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %41, 0;\n\t"
@@ -908,16 +856,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%38, %39, %40, accumulate_, %42, %43, %44;\n\t"
       "}"
       : PTXGEN_EACH_34("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 36) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %43, 0;\n\t"
@@ -926,16 +873,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%40, %41, %42, accumulate_, %44, %45, %46;\n\t"
       "}"
       : PTXGEN_EACH_36("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 38) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %45, 0;\n\t"
@@ -944,16 +890,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%42, %43, %44, accumulate_, %46, %47, %48;\n\t"
       "}"
       : PTXGEN_EACH_38("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 40) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %47, 0;\n\t"
@@ -962,16 +907,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%44, %45, %46, accumulate_, %48, %49, %50;\n\t"
       "}"
       : PTXGEN_EACH_40("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 42) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %49, 0;\n\t"
@@ -980,16 +924,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%46, %47, %48, accumulate_, %50, %51, %52;\n\t"
       "}"
       : PTXGEN_EACH_42("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 44) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %51, 0;\n\t"
@@ -998,16 +941,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%48, %49, %50, accumulate_, %52, %53, %54;\n\t"
       "}"
       : PTXGEN_EACH_44("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 46) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %53, 0;\n\t"
@@ -1016,16 +958,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%50, %51, %52, accumulate_, %54, %55, %56;\n\t"
       "}"
       : PTXGEN_EACH_46("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 48) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %55, 0;\n\t"
@@ -1034,16 +975,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%52, %53, %54, accumulate_, %56, %57, %58;\n\t"
       "}"
       : PTXGEN_EACH_48("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 50) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %57, 0;\n\t"
@@ -1052,16 +992,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%54, %55, %56, accumulate_, %58, %59, %60;\n\t"
       "}"
       : PTXGEN_EACH_50("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 52) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %59, 0;\n\t"
@@ -1070,16 +1009,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%56, %57, %58, accumulate_, %60, %61, %62;\n\t"
       "}"
       : PTXGEN_EACH_52("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 54) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %61, 0;\n\t"
@@ -1088,16 +1026,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%58, %59, %60, accumulate_, %62, %63, %64;\n\t"
       "}"
       : PTXGEN_EACH_54("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 56) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %63, 0;\n\t"
@@ -1106,16 +1043,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%60, %61, %62, accumulate_, %64, %65, %66;\n\t"
       "}"
       : PTXGEN_EACH_56("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 58) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %65, 0;\n\t"
@@ -1124,16 +1060,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%62, %63, %64, accumulate_, %66, %67, %68;\n\t"
       "}"
       : PTXGEN_EACH_58("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 60) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %67, 0;\n\t"
@@ -1142,16 +1077,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%64, %65, %66, accumulate_, %68, %69, %70;\n\t"
       "}"
       : PTXGEN_EACH_60("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 62) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %69, 0;\n\t"
@@ -1160,16 +1094,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%66, %67, %68, accumulate_, %70, %71, %72;\n\t"
       "}"
       : PTXGEN_EACH_62("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %71, 0;\n\t"
@@ -1178,9 +1111,9 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
           "%68, %69, %70, accumulate_, %72, %73, %74;\n\t"
       "}"
       : PTXGEN_EACH_64("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
+        "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
@@ -1195,9 +1128,8 @@ template <int... Explicit, class DType, class... Others, class Guard, detail::if
 PTXGEN_DEVICE auto wgmma_mma_async_sp_f16_f16_f16(Guard guard, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_sp_f16_f16_f16<Explicit...>(guard, detail::output<0, true>(d),
       detail::plain(others)...))
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, Others...> = 0>
+template <int... Explicit, class DType, class AType = uint32_t[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_sp_f16_f16_f16(Guard guard, DType&& d, AType&& a, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_sp_f16_f16_f16<Explicit...>(guard, detail::output<0, true>(d),
       detail::input<4, true>(a), detail::plain(others)...))

@@ -23,9 +23,8 @@
 namespace ptxgen::guarded {
 
 template <int SelectorImm = 0, int DCount, class MetadataType>
-PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
-  bool guard, int32_t (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
-  MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(bool guard, int32_t (&d)[DCount], detail::matrix_descriptor_operand a,
+    detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(MetadataType) == 4, "wgmma.mma_async.sp: metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "wgmma.mma_async.sp: selector must be 0");
   PTXGEN_NEEDS_SM90A_PTX840("wgmma.mma_async.sp.sync.aligned.s32.u8.s8", "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_S32_U8_S8",
@@ -39,9 +38,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
 }
 
 template <int SelectorImm = 0, int DCount, class AType, class MetadataType>
-PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
-  bool guard, int32_t (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, MetadataType metadata,
-  bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(bool guard, int32_t (&d)[DCount], const AType (&a)[4],
+    detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(MetadataType) == 4,
       "wgmma.mma_async.sp: a and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::u8, AType>,
@@ -61,9 +59,8 @@ template <int... Explicit, class DType, class... Others, class Guard, detail::if
 PTXGEN_DEVICE auto wgmma_mma_async_sp_s32_u8_s8(Guard guard, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_sp_s32_u8_s8<Explicit...>(guard, detail::output<0>(d),
       detail::plain(others)...))
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class... Others, class Guard,
-  detail::if_held<DType&&, AType&&, Others...> = 0>
+template <int... Explicit, class DType, class AType = uint32_t[4], class... Others, class Guard,
+    detail::if_held<DType&&, AType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_sp_s32_u8_s8(Guard guard, DType&& d, AType&& a, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_sp_s32_u8_s8<Explicit...>(guard, detail::output<0>(d),
       detail::input<4, true>(a), detail::plain(others)...))

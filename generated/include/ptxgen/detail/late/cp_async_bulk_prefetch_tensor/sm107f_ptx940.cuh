@@ -13,8 +13,8 @@ namespace ptxgen {
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST", true);
@@ -65,8 +65,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(SpaceType space, 
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<Space>, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE", true);
@@ -117,8 +117,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
 /// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 template <dot_space Space, class SizesType>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
-  space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<Space>, const void* map,
+    const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE", true);
@@ -142,12 +142,11 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
 /// @param strides Replace the map's strides, in units of 16 bytes.
 /// @param strides_high Four more bits for each stride, the first lowest.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <
-  dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
-  int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
-  space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
+template <dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
+    int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<Space>, const void* map,
+    const void* base, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
+    StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
@@ -169,8 +168,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
         "[%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}];"
       :
       : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "r"(strides_reg[0]),
-        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2])
+        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -202,23 +200,20 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
 }
 
 template <class SpaceType, class MapType, class BaseType, class CoordsType, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords)
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override(SpaceType space, MapType map, BaseType base,
+    CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_evict_last_override(space, map, base,
       detail::input<0>(coords)))
-template <
-  class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
-  detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override(
-  SpaceType space, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords)
+template <class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
+    detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override(SpaceType space, MapType map, BaseType base,
+    SizesType&& sizes, CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_evict_last_override(space, map, base, detail::input<1>(sizes),
       detail::input<1>(coords)))
-template <
-  class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
-  class CoordsType, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override(
-  SpaceType space, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
-  StridesHighType strides_high, CoordsType&& coords)
+template <class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
+    class CoordsType, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override(SpaceType space, MapType map, BaseType base,
+    SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_evict_last_override(space, map, base, detail::input<0>(sizes),
       detail::input<0, true>(strides), strides_high, detail::input<0>(coords)))
 
@@ -230,8 +225,8 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 template <dot_space Space>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(
-  space_t<Space>, const void* map, const int32_t (&coords)[5]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(space_t<Space>, const void* map,
+    const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST", true);
@@ -242,8 +237,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(
 }
 
 template <class SpaceType, class MapType, class CoordsType, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(
-  SpaceType space, MapType map, CoordsType&& coords) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(SpaceType space, MapType map,
+    CoordsType&& coords) {
   return ::ptxgen::cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(space, map, detail::input<5>(coords));
 }
 
@@ -256,8 +251,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 template <dot_space Space>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(space_t<Space>, const void* map,
+    const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST_OVERRIDE", true);
   asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last.override::global_address [%0, "
@@ -268,8 +263,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_over
 }
 
 template <class SpaceType, class MapType, class BaseType, class CoordsType, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(SpaceType space, MapType map,
+    BaseType base, CoordsType&& coords) {
   return ::ptxgen::cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(space, map, base,
       detail::input<5>(coords));
 }
@@ -284,8 +279,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_over
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <dot_space Space, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST", true);
@@ -314,11 +309,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
   }
 }
 
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
-  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class CoordsType, class OffsetsType,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(SpaceType space, MapType map, CoordsType&& coords,
+    OffsetsType&& offsets) {
   return ::ptxgen::cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(space, map, detail::input<0>(coords),
       detail::input<0>(offsets));
 }
@@ -334,9 +328,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <dot_space Space, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[OffsetsCount]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(space_t<Space>, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last.override::global_address",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST_OVERRIDE", true);
@@ -368,11 +361,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(SpaceType space, MapType map,
+    BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(space, map, base,
       detail::input<0>(coords), detail::input<0>(offsets));
 }
@@ -387,8 +379,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST", true);
@@ -416,11 +408,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
   }
 }
 
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2],
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
-  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2],
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(SpaceType space, MapType map,
+    CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(space, map, detail::input<0>(coords),
       detail::input<2>(offsets));
 }
@@ -436,9 +427,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[2]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(space_t<Space>, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
@@ -468,11 +458,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(SpaceType space, MapType map,
+    BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(space, map, base,
       detail::input<0>(coords), detail::input<2>(offsets));
 }
@@ -487,8 +476,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST", true);
@@ -518,11 +507,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
   }
 }
 
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2],
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
-  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2],
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(SpaceType space, MapType map,
+    CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(space, map, detail::input<0>(coords),
       detail::input<2>(offsets));
 }
@@ -538,9 +526,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[2]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(space_t<Space>, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
@@ -570,11 +557,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_over
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(SpaceType space, MapType map,
+    BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(space, map, base,
       detail::input<0>(coords), detail::input<2>(offsets));
 }
@@ -589,8 +575,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_over
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE", true);
@@ -637,8 +623,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
 /// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 template <dot_space Space, class SizesType>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
-  space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, const void* map, const void* base,
+    const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE", true);
@@ -662,12 +648,11 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
 /// @param strides Replace the map's strides, in units of 16 bytes.
 /// @param strides_high Four more bits for each stride, the first lowest.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <
-  dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
-  int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
-  space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
+template <dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
+    int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(space_t<Space>, const void* map, const void* base,
+    const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
@@ -689,8 +674,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
         "[%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}];"
       :
       : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "r"(strides_reg[0]),
-        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2])
+        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -722,22 +706,19 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
 }
 
 template <class SpaceType, class MapType, class BaseType, class CoordsType, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords)
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override(SpaceType space, MapType map, BaseType base,
+    CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_override(space, map, base, detail::input<0>(coords)))
-template <
-  class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
-  detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override(
-  SpaceType space, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords)
+template <class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
+    detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override(SpaceType space, MapType map, BaseType base,
+    SizesType&& sizes, CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_override(space, map, base, detail::input<1>(sizes),
       detail::input<1>(coords)))
-template <
-  class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
-  class CoordsType, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override(
-  SpaceType space, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
-  StridesHighType strides_high, CoordsType&& coords)
+template <class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
+    class CoordsType, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override(SpaceType space, MapType map, BaseType base,
+    SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordsType&& coords)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_override(space, map, base, detail::input<0>(sizes),
       detail::input<0, true>(strides), strides_high, detail::input<0>(coords)))
 
@@ -750,8 +731,8 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 template <dot_space Space>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(space_t<Space>, const void* map,
+    const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.override::global_address",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4_OVERRIDE", true);
@@ -763,8 +744,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(
 }
 
 template <class SpaceType, class MapType, class BaseType, class CoordsType, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(SpaceType space, MapType map, BaseType base,
+    CoordsType&& coords) {
   return ::ptxgen::cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(space, map, base, detail::input<5>(coords));
 }
 
@@ -779,9 +760,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <dot_space Space, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[OffsetsCount]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(space_t<Space>, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.override::global_address",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_OVERRIDE", true);
@@ -813,11 +793,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(SpaceType space, MapType map, BaseType base,
+    CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::cp_async_bulk_prefetch_tensor_L2_im2col_override(space, map, base, detail::input<0>(coords),
       detail::input<0>(offsets));
 }
@@ -833,9 +812,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[2]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(space_t<Space>, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.override::global_address",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_OVERRIDE", true);
@@ -866,11 +844,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(SpaceType space, MapType map, BaseType base,
+    CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::cp_async_bulk_prefetch_tensor_L2_im2col_w_override(space, map, base, detail::input<0>(coords),
       detail::input<2>(offsets));
 }
@@ -886,9 +863,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[2]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(space_t<Space>, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.override::global_address",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128_OVERRIDE", true);
@@ -919,11 +895,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(SpaceType space, MapType map, BaseType base,
+    CoordsType&& coords, OffsetsType&& offsets) {
   return ::ptxgen::cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(space, map, base, detail::input<0>(coords),
       detail::input<2>(offsets));
 }
@@ -939,9 +914,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  uint64_t policy = 0x10f0000000000000) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE", true);
@@ -973,8 +947,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
     asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, "
         "{%2, %3, %4, %5, %6}], %7;"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "l"(policy)
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Space>,
@@ -994,9 +967,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
 template <dot_space Space, class SizesType>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
-  space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1],
-  uint64_t policy = 0x10f0000000000000) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const void* map, const void* base,
+    const SizesType (&sizes)[1], const int32_t (&coords)[1], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE", true);
@@ -1021,13 +993,11 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
 /// @param strides_high Four more bits for each stride, the first lowest.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
-template <
-  dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
-  int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
-  space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-  uint64_t policy = 0x10f0000000000000) {
+template <dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
+    int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const void* map, const void* base,
+    const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+    const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
@@ -1049,8 +1019,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
         "[%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], %11;"
       :
       : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "r"(strides_reg[0]),
-        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "l"(policy)
+        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "l"(policy)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -1081,25 +1051,21 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, Others... others)
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override(SpaceType space, MapType map, BaseType base,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_override(space, map, base, detail::input<0>(coords), others...))
-template <
-  class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
-  class... Others, detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override(
-  SpaceType space, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
+template <class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
+    class... Others, detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override(SpaceType space, MapType map, BaseType base,
+    SizesType&& sizes, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_override(space, map, base, detail::input<1>(sizes),
       detail::input<1>(coords), others...))
-template <
-  class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
-  class CoordsType, class... Others, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override(
-  SpaceType space, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
-  StridesHighType strides_high, CoordsType&& coords, Others... others)
+template <class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
+    class CoordsType, class... Others, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override(SpaceType space, MapType map, BaseType base,
+    SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_override(space, map, base, detail::input<0>(sizes),
       detail::input<0, true>(strides), strides_high, detail::input<0>(coords), others...))
 
@@ -1113,24 +1079,21 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override(
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
 template <dot_space Space>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5],
-  uint64_t policy = 0x10f0000000000000) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(space_t<Space>, const void* map,
+    const void* base, const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_OVERRIDE", true);
   asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint.override::global_address [%0, "
       "%1, {%2, %3, %4, %5, %6}], %7;"
     :
-    : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-      "l"(policy)
+    : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "l"(policy)
     : "memory");
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, Others... others) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(SpaceType space, MapType map, BaseType base,
+    CoordsType&& coords, Others... others) {
   return ::ptxgen::cp_async_bulk_prefetch_tensor_tile_gather4_override(space, map, base, detail::input<5>(coords),
       others...);
 }
@@ -1147,9 +1110,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
 template <dot_space Space, int CoordsCount, int OffsetsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[OffsetsCount], uint64_t policy = 0x10f0000000000000) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(space_t<Space>, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount],
+    uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint.override::global_address",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_OVERRIDE", true);
@@ -1181,11 +1144,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType, class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets, Others... others) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType, class... Others,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(SpaceType space, MapType map, BaseType base,
+    CoordsType&& coords, OffsetsType&& offsets, Others... others) {
   return ::ptxgen::cp_async_bulk_prefetch_tensor_im2col_override(space, map, base, detail::input<0>(coords),
       detail::input<0>(offsets), others...);
 }
@@ -1202,9 +1164,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(space_t<Space>, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
@@ -1235,11 +1196,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
-  class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets, Others... others) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
+    class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(SpaceType space, MapType map, BaseType base,
+    CoordsType&& coords, OffsetsType&& offsets, Others... others) {
   return ::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w_override(space, map, base, detail::input<0>(coords),
       detail::input<2>(offsets), others...);
 }
@@ -1256,9 +1216,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(space_t<Space>, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
+    uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
@@ -1289,11 +1249,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(
   }
 }
 
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
-  class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets, Others... others) {
+template <class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
+    class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(SpaceType space, MapType map, BaseType base,
+    CoordsType&& coords, OffsetsType&& offsets, Others... others) {
   return ::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w_128_override(space, map, base, detail::input<0>(coords),
       detail::input<2>(offsets), others...);
 }

@@ -12,8 +12,8 @@ namespace ptxgen {
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 template <dot_space Space>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(
-  space_t<Space>, const void* map, const int32_t (&coords)[5]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(space_t<Space>, const void* map,
+    const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4", true);
@@ -24,8 +24,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(
 }
 
 template <class SpaceType, class MapType, class CoordsType, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(
-  SpaceType space, MapType map, CoordsType&& coords) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(SpaceType space, MapType map, CoordsType&& coords) {
   return ::ptxgen::cp_async_bulk_prefetch_tensor_L2_tile_gather4(space, map, detail::input<5>(coords));
 }
 
@@ -39,8 +38,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W", true);
@@ -67,11 +66,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
   }
 }
 
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2],
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
-  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2],
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(SpaceType space, MapType map, CoordsType&& coords,
+    OffsetsType&& offsets) {
   return ::ptxgen::cp_async_bulk_prefetch_tensor_L2_im2col_w(space, map, detail::input<0>(coords),
       detail::input<2>(offsets));
 }
@@ -86,8 +84,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128", true);
@@ -114,11 +112,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
   }
 }
 
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2],
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
-  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+template <class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2],
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(SpaceType space, MapType map, CoordsType&& coords,
+    OffsetsType&& offsets) {
   return ::ptxgen::cp_async_bulk_prefetch_tensor_L2_im2col_w_128(space, map, detail::input<0>(coords),
       detail::input<2>(offsets));
 }
@@ -132,8 +129,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
 template <dot_space Space>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(
-  space_t<Space>, const void* map, const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(space_t<Space>, const void* map,
+    const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4", true);
@@ -144,8 +141,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(
 }
 
 template <class SpaceType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(
-  SpaceType space, MapType map, CoordsType&& coords, Others... others) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(SpaceType space, MapType map, CoordsType&& coords,
+    Others... others) {
   return ::ptxgen::cp_async_bulk_prefetch_tensor_tile_gather4(space, map, detail::input<5>(coords), others...);
 }
 
@@ -160,9 +157,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
-  uint64_t policy = 0x10f0000000000000) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W", true);
@@ -175,8 +171,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
     asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, "
         "%6}, %7;"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1]), "l"(policy)
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1]),
+        "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], {%6, "
@@ -192,11 +188,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
   }
 }
 
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
-  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets, Others... others) {
+template <class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class... Others,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(SpaceType space, MapType map, CoordsType&& coords,
+    OffsetsType&& offsets, Others... others) {
   return ::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w(space, map, detail::input<0>(coords),
       detail::input<2>(offsets), others...);
 }
@@ -212,9 +207,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
 template <dot_space Space, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
-  uint64_t policy = 0x10f0000000000000) {
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(space_t<Space>, const void* map,
+    const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128", true);
@@ -228,8 +222,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
     asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.L2::cache_hint [%0, {%1, %2, %3, %4}], "
         "{%5, %6}, %7;"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1]), "l"(policy)
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1]),
+        "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], "
@@ -245,11 +239,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
   }
 }
 
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
-  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets, Others... others) {
+template <class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class... Others,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(SpaceType space, MapType map, CoordsType&& coords,
+    OffsetsType&& offsets, Others... others) {
   return ::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w_128(space, map, detail::input<0>(coords),
       detail::input<2>(offsets), others...);
 }

@@ -24,12 +24,11 @@ namespace ptxgen {
 /// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
 /// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, const uint16_t (&offsets)[2]) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -52,22 +51,18 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
 
 /// The same with fewer tags.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2]) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets);
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128(space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
+      report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets);
 }
 
 /// The same with fewer tags.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, offsets);
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{},
+      report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets);
 }
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
@@ -89,13 +84,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
 /// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -114,8 +107,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
         "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -123,8 +116,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
@@ -140,16 +133,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
         "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%10 "
         "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11 "
@@ -168,54 +159,44 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
 }
 
 /// The same with fewer tags.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::multicast_mask_operand blocks) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128(space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
+      report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks);
 }
 
 /// The same with fewer tags.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, offsets, blocks);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::multicast_mask_operand blocks) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{},
+      report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks);
 }
 
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
-  class OffsetsType = uint16_t[2], class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
-  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
-  OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
+    class OffsetsType = uint16_t[2], class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(ToType to, FromType from, DstType dst, MapType map,
+    CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128(to, from, dst, map, detail::input<0>(coords), barrier,
       detail::input<2>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
-  class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
-  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
-  BarrierType barrier, OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+    class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(ToType to, FromType from, CtaGroupType cta_group, DstType dst,
+    MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128(to, from, cta_group, dst, map, detail::input<0>(coords),
       barrier, detail::input<2>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
+    OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128(to, from, cta_group, report_mechanism, dst, map,
       detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 
@@ -240,13 +221,11 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
 /// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, const uint16_t (&offsets)[2], detail::cache_policy_operand policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -270,23 +249,22 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
 
 /// The same with fewer tags.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, policy);
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(space_t<To>{}, space_t<From>{},
+      cta_group_t<dot_cta_group::none>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier,
+      offsets, policy);
 }
 
 /// The same with fewer tags.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, offsets, policy);
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets,
+      policy);
 }
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
@@ -309,13 +287,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+    BarrierPtr barrier, const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -389,54 +366,46 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
 }
 
 /// The same with fewer tags.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks, policy);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
+    const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(space_t<To>{}, space_t<From>{},
+      cta_group_t<dot_cta_group::none>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier,
+      offsets, blocks, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, offsets, blocks, policy);
+template <class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+    dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+    DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(space_t<To>{}, space_t<From>{},
+      cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets,
+      blocks, policy);
 }
 
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
-  class OffsetsType = uint16_t[2], class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
-  OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
+    class OffsetsType = uint16_t[2], class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(ToType to, FromType from, DstType dst, MapType map,
+    CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(to, from, dst, map, detail::input<0>(coords),
       barrier, detail::input<2>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
-  class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
-  BarrierType barrier, OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+    class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(ToType to, FromType from, CtaGroupType cta_group,
+    DstType dst, MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(to, from, cta_group, dst, map,
       detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+template <class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+    class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+    detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(ToType to, FromType from, CtaGroupType cta_group,
+    ReportMechanismType report_mechanism, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
+    OffsetsType&& offsets, Others... others)
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(to, from, cta_group, report_mechanism, dst,
       map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 
@@ -449,8 +418,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 template <class SrcPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(
-  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[5], SrcPtr src) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(space_t<To>, space_t<From>, const void* map,
+    const int32_t (&coords)[5], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group",
@@ -462,10 +431,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(
     : "memory");
 }
 
-template <
-  class ToType, class FromType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(
-  ToType to, FromType from, MapType map, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class MapType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(ToType to, FromType from, MapType map, CoordsType&& coords,
+    Others... others) {
   return ::ptxgen::cp_async_bulk_tensor_tile_scatter4(to, from, map, detail::input<5>(coords), others...);
 }
 
@@ -479,9 +448,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class SrcPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
-  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[5], SrcPtr src,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(space_t<To>, space_t<From>, const void* map,
+    const int32_t (&coords)[5], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint",
@@ -494,10 +462,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
     : "memory");
 }
 
-template <
-  class ToType, class FromType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
-  ToType to, FromType from, MapType map, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class MapType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(ToType to, FromType from, MapType map,
+    CoordsType&& coords, Others... others) {
   return ::ptxgen::cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(to, from, map, detail::input<5>(coords), others...);
 }
 

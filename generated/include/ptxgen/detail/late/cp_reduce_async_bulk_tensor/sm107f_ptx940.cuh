@@ -16,9 +16,8 @@ namespace ptxgen {
 /// @param coords Where the box starts, innermost dimension first. None may be negative.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  SrcPtr src) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<From>, op_t<Op>, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -79,9 +78,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
 /// @param coords Where the box starts, innermost dimension first. None may be negative.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[1],
-  const int32_t (&coords)[1], SrcPtr src) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<From>, op_t<Op>, const void* map,
+    const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -112,13 +110,11 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
 /// @param strides_high Four more bits for each stride, the first lowest.
 /// @param coords Where the box starts, innermost dimension first. None may be negative.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType, int SizesCount, class StridesType,
-  int StridesCount, class StridesHighType, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-  SrcPtr src) {
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType, int SizesCount, class StridesType,
+    int StridesCount, class StridesHighType, int CoordsCount>
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<From>, op_t<Op>, const void* map,
+    const void* base, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
+    StridesHighType strides_high, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -146,8 +142,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
         "[%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11];", 12, Op)
       :
       : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "r"(strides_reg[0]),
-        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
+        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -157,8 +153,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
       :
       : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "h"(sizes_reg[3]),
         "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
-        PTXGEN_TEXT(Op)
+        "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -179,28 +174,23 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
   }
 }
 
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override(
-  ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override(ToType to, FromType from, OpType op, MapType map, BaseType base,
+    CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_override(to, from, op, map, base, detail::input<0>(coords),
       others...))
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType = uint16_t[1],
-  class CoordsType = int32_t[1], class... Others, detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override(
-  ToType to, FromType from, OpType op, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords,
-  Others... others)
+template <class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType = uint16_t[1],
+    class CoordsType = int32_t[1], class... Others, detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override(ToType to, FromType from, OpType op, MapType map, BaseType base,
+    SizesType&& sizes, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_override(to, from, op, map, base, detail::input<1>(sizes),
       detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType, class StridesType,
-  class StridesHighType, class CoordsType, class... Others,
-  detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override(
-  ToType to, FromType from, OpType op, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
-  StridesHighType strides_high, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType, class StridesType,
+    class StridesHighType, class CoordsType, class... Others,
+    detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override(ToType to, FromType from, OpType op, MapType map, BaseType base,
+    SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_override(to, from, op, map, base, detail::input<0>(sizes),
       detail::input<0, true>(strides), strides_high, detail::input<0>(coords), others...))
 
@@ -217,9 +207,9 @@ PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override(
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  SrcPtr src, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
+    const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -281,9 +271,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[1],
-  const int32_t (&coords)[1], SrcPtr src, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
+    const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], SrcPtr src,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -316,13 +306,12 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
 /// @param coords Where the box starts, innermost dimension first. None may be negative.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType, int SizesCount, class StridesType,
-  int StridesCount, class StridesHighType, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-  SrcPtr src, detail::cache_policy_operand policy) {
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType, int SizesCount, class StridesType,
+    int StridesCount, class StridesHighType, int CoordsCount>
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
+    const void* map, const void* base, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
+    StridesHighType strides_high, const int32_t (&coords)[CoordsCount], SrcPtr src,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -350,8 +339,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
         "[%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11], %12;", 13, Op)
       :
       : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "r"(strides_reg[0]),
-        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
+        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -361,8 +350,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
       :
       : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "h"(sizes_reg[3]),
         "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
-        "l"(policy.bits), PTXGEN_TEXT(Op)
+        "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy.bits),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
     auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
@@ -383,28 +372,24 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   }
 }
 
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override_L2_cache_hint(
-  ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override_L2_cache_hint(ToType to, FromType from, OpType op, MapType map,
+    BaseType base, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_override_L2_cache_hint(to, from, op, map, base,
       detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType = uint16_t[1],
-  class CoordsType = int32_t[1], class... Others, detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override_L2_cache_hint(
-  ToType to, FromType from, OpType op, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords,
-  Others... others)
+template <class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType = uint16_t[1],
+    class CoordsType = int32_t[1], class... Others, detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override_L2_cache_hint(ToType to, FromType from, OpType op, MapType map,
+    BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_override_L2_cache_hint(to, from, op, map, base,
       detail::input<1>(sizes), detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType, class StridesType,
-  class StridesHighType, class CoordsType, class... Others,
-  detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override_L2_cache_hint(
-  ToType to, FromType from, OpType op, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
-  StridesHighType strides_high, CoordsType&& coords, Others... others)
+template <class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType, class StridesType,
+    class StridesHighType, class CoordsType, class... Others,
+    detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override_L2_cache_hint(ToType to, FromType from, OpType op, MapType map,
+    BaseType base, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordsType&& coords,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_override_L2_cache_hint(to, from, op, map, base,
       detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords), others...))
 
@@ -420,9 +405,8 @@ PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override_L2_cache_hint(
 /// @param coords Where the box starts, innermost dimension first. None may be negative.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  SrcPtr src) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(space_t<To>, space_t<From>, op_t<Op>,
+    const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -458,11 +442,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(
   }
 }
 
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(
-  ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(ToType to, FromType from, OpType op, MapType map,
+    BaseType base, CoordsType&& coords, Others... others) {
   return ::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs_override(to, from, op, map, base,
       detail::input<0>(coords), others...);
 }
@@ -480,9 +463,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  SrcPtr src, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(space_t<To>, space_t<From>,
+    op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -518,11 +501,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_
   }
 }
 
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
-  ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(ToType to, FromType from,
+    OpType op, MapType map, BaseType base, CoordsType&& coords, Others... others) {
   return ::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(to, from, op, map, base,
       detail::input<0>(coords), others...);
 }
@@ -538,8 +520,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_
 /// @param coords Where the box starts, innermost dimension first. None may be negative.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(space_t<To>, space_t<From>, op_t<Op>, const void* map,
+    const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -575,11 +557,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(
   }
 }
 
-template <
-  class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(
-  ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(ToType to, FromType from, OpType op, MapType map,
+    CoordsType&& coords, Others... others) {
   return ::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs_w(to, from, op, map, detail::input<0>(coords), others...);
 }
 
@@ -595,9 +576,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
-  detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
+    const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -633,11 +613,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
   }
 }
 
-template <
-  class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
-  ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(ToType to, FromType from, OpType op,
+    MapType map, CoordsType&& coords, Others... others) {
   return ::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(to, from, op, map,
       detail::input<0>(coords), others...);
 }
@@ -654,9 +633,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
 /// @param coords Where the box starts, innermost dimension first. None may be negative.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  SrcPtr src) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(space_t<To>, space_t<From>, op_t<Op>,
+    const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -692,11 +670,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
   }
 }
 
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
-  ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(ToType to, FromType from, OpType op,
+    MapType map, BaseType base, CoordsType&& coords, Others... others) {
   return ::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(to, from, op, map, base,
       detail::input<0>(coords), others...);
 }
@@ -714,9 +691,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  SrcPtr src, detail::cache_policy_operand policy) {
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(space_t<To>, space_t<From>,
+    op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
+    detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
@@ -752,11 +729,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cach
   }
 }
 
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
-  ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords, Others... others) {
+template <class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
+    detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(ToType to, FromType from,
+    OpType op, MapType map, BaseType base, CoordsType&& coords, Others... others) {
   return ::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(to, from, op, map, base,
       detail::input<0>(coords), others...);
 }

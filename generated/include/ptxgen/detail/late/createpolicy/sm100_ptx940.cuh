@@ -16,8 +16,8 @@ namespace ptxgen {
 /// primary range also get it before the start.
 /// @return The policy.
 template <class = void>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(
-  uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(uint32_t endpoint, uint64_t offset,
+    uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST", true);
   uint64_t policy;
@@ -40,8 +40,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(
 /// primary range also get it before the start.
 /// @return The policy.
 template <class = void>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(
-  uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(uint32_t endpoint, uint64_t offset,
+    uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST_L2_EVICT_FIRST", true);
   uint64_t policy;
@@ -64,8 +64,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(
 /// primary range also get it before the start.
 /// @return The policy.
 template <class = void>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged(
-  uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged(uint32_t endpoint, uint64_t offset,
+    uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
@@ -88,8 +88,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchange
 /// primary range also get it before the start.
 /// @return The policy.
 template <class = void>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(
-  uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(uint32_t endpoint, uint64_t offset,
+    uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL", true);
   uint64_t policy;
@@ -112,8 +112,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(
 /// primary range also get it before the start.
 /// @return The policy.
 template <class = void>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(
-  uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(uint32_t endpoint, uint64_t offset,
+    uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
   uint64_t policy;
@@ -136,8 +136,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(
 /// primary range also get it before the start.
 /// @return The policy.
 template <class = void>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged(
-  uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged(uint32_t endpoint, uint64_t offset,
+    uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
@@ -160,8 +160,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchan
 /// primary range also get it before the start.
 /// @return The policy.
 template <class = void>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(
-  uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(uint32_t endpoint, uint64_t offset,
+    uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST", true);
   uint64_t policy;
@@ -184,8 +184,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(
 /// primary range also get it before the start.
 /// @return The policy.
 template <class = void>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(
-  uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(uint32_t endpoint, uint64_t offset,
+    uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
   uint64_t policy;
@@ -208,8 +208,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(
 /// primary range also get it before the start.
 /// @return The policy.
 template <class = void>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged(
-  uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged(uint32_t endpoint, uint64_t offset,
+    uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
@@ -232,8 +232,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchang
 /// primary range also get it before the start.
 /// @return The policy.
 template <class = void>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(
-  uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(uint32_t endpoint, uint64_t offset,
+    uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
@@ -256,8 +256,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(
 /// primary range also get it before the start.
 /// @return The policy.
 template <class = void>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(
-  uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(uint32_t endpoint, uint64_t offset,
+    uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
   uint64_t policy;
@@ -280,8 +280,8 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_fir
 /// primary range also get it before the start.
 /// @return The policy.
 template <class = void>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(
-  uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
+PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(uint32_t endpoint,
+    uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
   uint64_t policy;

@@ -57,8 +57,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(float hi, float lo) {
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rn.satfinite.e2m1x2.f32 d_, %1, %2;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -124,8 +123,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(float hi, float lo) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.relu.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F32",
       true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rn.satfinite.relu.e2m1x2.f32 d_, %1, %2;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -191,8 +189,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(AType a) {
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.f16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_F16X2_E2M1X2", true);
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.f16x2.e2m1x2 %0, a_;\n\t"
@@ -258,8 +255,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(AType a) {
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.relu.f16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M1X2", true);
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.relu.f16x2.e2m1x2 %0, a_;\n\t"

@@ -140,8 +140,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(AType a) {
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rn.satfinite.e2m1x2.f16x2 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -167,8 +166,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(AType a) {
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rn.satfinite.e2m1x2.bf16x2 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -321,8 +319,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(AType a) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F16X2",
       true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rn.satfinite.relu.e2m1x2.f16x2 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -349,8 +346,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(AType a) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_BF16X2",
       true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rn.satfinite.relu.e2m1x2.bf16x2 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"

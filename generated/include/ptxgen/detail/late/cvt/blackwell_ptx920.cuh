@@ -100,8 +100,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(AType a) {
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_BF16X2_E2M1X2", true);
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.bf16x2.e2m1x2 %0, a_;\n\t"
@@ -236,8 +235,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType sc
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.scaled::n2::ue8m0.bf16x2.e2m1x2",
       "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.scaled::n2::ue8m0.bf16x2.e2m1x2 %0, a_, %2;\n\t"
@@ -343,8 +341,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(AType a) {
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M1X2", true);
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.satfinite.bf16x2.e2m1x2 %0, a_;\n\t"
@@ -479,8 +476,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, Sca
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2 %0, a_, %2;\n\t"
@@ -586,8 +582,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(AType a) {
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M1X2", true);
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.relu.bf16x2.e2m1x2 %0, a_;\n\t"
@@ -722,8 +717,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesTy
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m1x2",
       "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m1x2 %0, a_, %2;\n\t"
@@ -834,8 +828,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(AType a) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M1X2",
       true);
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.relu.satfinite.bf16x2.e2m1x2 %0, a_;\n\t"
@@ -970,8 +963,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2",
       "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
   uint32_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 a_;\n\t"
     "cvt.u8.u16 a_, %1;\n\t"
     "cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2 %0, a_, %2;\n\t"

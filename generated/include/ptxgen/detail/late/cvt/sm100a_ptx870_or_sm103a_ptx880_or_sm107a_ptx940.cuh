@@ -71,9 +71,7 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(float hi, float lo, RandomType r
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.f16x2.f32",
       "PTXGEN_HAS_CVT_RS_SATFINITE_F16X2_F32", true);
   uint32_t d;
-  asm("cvt.rs.satfinite.f16x2.f32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
+  asm("cvt.rs.satfinite.f16x2.f32 %0, %1, %2, %3;" : "=r"(d) : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
 }
 
@@ -97,9 +95,7 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(float hi, float lo, RandomType 
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.bf16x2.f32",
       "PTXGEN_HAS_CVT_RS_SATFINITE_BF16X2_F32", true);
   uint32_t d;
-  asm("cvt.rs.satfinite.bf16x2.f32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
+  asm("cvt.rs.satfinite.bf16x2.f32 %0, %1, %2, %3;" : "=r"(d) : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
 }
 
@@ -123,9 +119,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(float hi, float lo, RandomType random
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.f16x2.f32",
       "PTXGEN_HAS_CVT_RS_RELU_F16X2_F32", true);
   uint32_t d;
-  asm("cvt.rs.relu.f16x2.f32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
+  asm("cvt.rs.relu.f16x2.f32 %0, %1, %2, %3;" : "=r"(d) : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
 }
 
@@ -149,9 +143,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(float hi, float lo, RandomType rando
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.bf16x2.f32",
       "PTXGEN_HAS_CVT_RS_RELU_BF16X2_F32", true);
   uint32_t d;
-  asm("cvt.rs.relu.bf16x2.f32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
+  asm("cvt.rs.relu.bf16x2.f32 %0, %1, %2, %3;" : "=r"(d) : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
 }
 

@@ -767,8 +767,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_;\n\t"
@@ -798,8 +797,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(float hi, float
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_;\n\t"
@@ -829,8 +827,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(float hi, float
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_;\n\t"
@@ -860,8 +857,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(float hi, float
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_;\n\t"
@@ -891,8 +887,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -995,8 +990,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(float hi, float lo) {
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rn.satfinite.pzo.e2m1x2.f32 d_, %1, %2;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -1026,8 +1020,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, f
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_;\n\t"
@@ -1057,8 +1050,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, f
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_;\n\t"
@@ -1088,8 +1080,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, f
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_;\n\t"
@@ -1119,8 +1110,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, f
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_;\n\t"
@@ -1150,8 +1140,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, f
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -1183,8 +1172,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(float hi, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_;\n\t"
@@ -1214,8 +1202,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(float hi, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_;\n\t"
@@ -1245,8 +1232,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(float hi, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_;\n\t"
@@ -1276,8 +1262,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(float hi, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_;\n\t"
@@ -1307,8 +1292,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -1416,8 +1400,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(float hi, float lo) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F32",
       true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rn.satfinite.relu.pzo.e2m1x2.f32 d_, %1, %2;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -1447,8 +1430,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(float 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_;\n\t"
@@ -1478,8 +1460,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(float 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_;\n\t"
@@ -1509,8 +1490,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(float 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_;\n\t"
@@ -1540,8 +1520,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(float 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_;\n\t"
@@ -1571,8 +1550,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -1675,8 +1653,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(float hi, float lo) {
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rz.satfinite.e2m1x2.f32 d_, %1, %2;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -1706,8 +1683,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_;\n\t"
@@ -1737,8 +1713,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(float hi, float
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_;\n\t"
@@ -1768,8 +1743,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(float hi, float
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_;\n\t"
@@ -1799,8 +1773,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(float hi, float
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_;\n\t"
@@ -1830,8 +1803,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -1934,8 +1906,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(float hi, float lo) {
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rz.satfinite.pzo.e2m1x2.f32 d_, %1, %2;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -1965,8 +1936,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, f
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_;\n\t"
@@ -1996,8 +1966,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, f
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_;\n\t"
@@ -2027,8 +1996,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, f
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_;\n\t"
@@ -2058,8 +2026,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, f
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_;\n\t"
@@ -2089,8 +2056,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, f
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -2193,8 +2159,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(float hi, float lo) {
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rz.satfinite.relu.e2m1x2.f32 d_, %1, %2;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -2224,8 +2189,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(float hi, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_;\n\t"
@@ -2255,8 +2219,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(float hi, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_;\n\t"
@@ -2286,8 +2249,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(float hi, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_;\n\t"
@@ -2317,8 +2279,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(float hi, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_;\n\t"
@@ -2348,8 +2309,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -2457,8 +2417,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(float hi, float lo) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F32",
       true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rz.satfinite.relu.pzo.e2m1x2.f32 d_, %1, %2;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -2488,8 +2447,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(float 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_;\n\t"
@@ -2519,8 +2477,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(float 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_;\n\t"
@@ -2550,8 +2507,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(float 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_;\n\t"
@@ -2581,8 +2537,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(float 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_;\n\t"
@@ -2612,8 +2567,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
@@ -2646,8 +2600,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, Scal
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_;\n\t"
@@ -2678,8 +2631,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, Sca
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_;\n\t"
@@ -2710,8 +2662,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, Scal
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_;\n\t"
@@ -2742,8 +2693,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, Sca
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_;\n\t"
@@ -2774,8 +2724,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, Scal
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_;\n\t"
@@ -2806,8 +2755,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, Sca
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_;\n\t"
@@ -2838,8 +2786,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, Scal
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_;\n\t"
@@ -2870,8 +2817,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, Sca
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_;\n\t"
@@ -2902,8 +2848,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, Scal
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -2936,8 +2881,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, Sca
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -3129,8 +3073,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(AType a) {
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rn.satfinite.pzo.e2m1x2.f16x2 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -3157,8 +3100,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(AType a) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_BF16X2",
       true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rn.satfinite.pzo.e2m1x2.bf16x2 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -3189,8 +3131,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_;\n\t"
@@ -3221,8 +3162,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_;\n\t"
@@ -3253,8 +3193,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_;\n\t"
@@ -3285,8 +3224,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_;\n\t"
@@ -3317,8 +3255,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_;\n\t"
@@ -3349,8 +3286,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_;\n\t"
@@ -3381,8 +3317,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_;\n\t"
@@ -3413,8 +3348,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_;\n\t"
@@ -3445,8 +3379,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -3479,8 +3412,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -3513,8 +3445,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(AType a,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_;\n\t"
@@ -3545,8 +3476,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_;\n\t"
@@ -3577,8 +3507,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(AType a,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_;\n\t"
@@ -3609,8 +3538,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_;\n\t"
@@ -3641,8 +3569,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(AType a,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_;\n\t"
@@ -3673,8 +3600,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_;\n\t"
@@ -3705,8 +3631,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(AType a,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_;\n\t"
@@ -3737,8 +3662,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_;\n\t"
@@ -3769,8 +3693,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(AType a,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -3803,8 +3726,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -4001,8 +3923,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(AType a) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rn.satfinite.relu.pzo.e2m1x2.f16x2 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -4029,8 +3950,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(AType a) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rn.satfinite.relu.pzo.e2m1x2.bf16x2 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -4061,8 +3981,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(ATyp
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_;\n\t"
@@ -4093,8 +4012,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(ATy
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_;\n\t"
@@ -4125,8 +4043,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(ATyp
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_;\n\t"
@@ -4157,8 +4074,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(ATy
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_;\n\t"
@@ -4189,8 +4105,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(ATyp
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_;\n\t"
@@ -4221,8 +4136,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(ATy
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_;\n\t"
@@ -4253,8 +4167,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(ATyp
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_;\n\t"
@@ -4285,8 +4198,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(ATy
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_;\n\t"
@@ -4317,8 +4229,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(ATyp
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -4351,8 +4262,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(ATy
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -4540,8 +4450,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(AType a) {
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rz.satfinite.e2m1x2.f16x2 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -4567,8 +4476,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(AType a) {
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rz.satfinite.e2m1x2.bf16x2 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -4599,8 +4507,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, Scal
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_;\n\t"
@@ -4631,8 +4538,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, Sca
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_;\n\t"
@@ -4663,8 +4569,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, Scal
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_;\n\t"
@@ -4695,8 +4600,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, Sca
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_;\n\t"
@@ -4727,8 +4631,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, Scal
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_;\n\t"
@@ -4759,8 +4662,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, Sca
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_;\n\t"
@@ -4791,8 +4693,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, Scal
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_;\n\t"
@@ -4823,8 +4724,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, Sca
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_;\n\t"
@@ -4855,8 +4755,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, Scal
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -4889,8 +4788,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, Sca
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -5082,8 +4980,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(AType a) {
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rz.satfinite.pzo.e2m1x2.f16x2 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -5110,8 +5007,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(AType a) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_BF16X2",
       true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rz.satfinite.pzo.e2m1x2.bf16x2 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -5142,8 +5038,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_;\n\t"
@@ -5174,8 +5069,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_;\n\t"
@@ -5206,8 +5100,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_;\n\t"
@@ -5238,8 +5131,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_;\n\t"
@@ -5270,8 +5162,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_;\n\t"
@@ -5302,8 +5193,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_;\n\t"
@@ -5334,8 +5224,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_;\n\t"
@@ -5366,8 +5255,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_;\n\t"
@@ -5398,8 +5286,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -5432,8 +5319,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -5630,8 +5516,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(AType a) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F16X2",
       true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rz.satfinite.relu.e2m1x2.f16x2 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -5658,8 +5543,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(AType a) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_BF16X2",
       true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rz.satfinite.relu.e2m1x2.bf16x2 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -5690,8 +5574,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(AType a,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_;\n\t"
@@ -5722,8 +5605,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_;\n\t"
@@ -5754,8 +5636,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(AType a,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_;\n\t"
@@ -5786,8 +5667,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_;\n\t"
@@ -5818,8 +5698,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(AType a,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_;\n\t"
@@ -5850,8 +5729,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_;\n\t"
@@ -5882,8 +5760,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(AType a,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_;\n\t"
@@ -5914,8 +5791,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_;\n\t"
@@ -5946,8 +5822,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(AType a,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -5980,8 +5855,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -6178,8 +6052,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(AType a) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rz.satfinite.relu.pzo.e2m1x2.f16x2 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -6206,8 +6079,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(AType a) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     "cvt.rz.satfinite.relu.pzo.e2m1x2.bf16x2 d_, %1;\n\t"
     "cvt.u16.u8 %0, d_;\n\t"
@@ -6238,8 +6110,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(ATyp
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_;\n\t"
@@ -6270,8 +6141,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(ATy
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_;\n\t"
@@ -6302,8 +6172,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(ATyp
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_;\n\t"
@@ -6334,8 +6203,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(ATy
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_;\n\t"
@@ -6366,8 +6234,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(ATyp
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_;\n\t"
@@ -6398,8 +6265,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(ATy
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_;\n\t"
@@ -6430,8 +6296,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(ATyp
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_;\n\t"
@@ -6462,8 +6327,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(ATy
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_;\n\t"
@@ -6494,8 +6358,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(ATyp
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -6528,8 +6391,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(ATy
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 d_;\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
@@ -6692,8 +6554,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, Scal
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F32",
       true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rn.scaled::n1::ue8m0.ue5m3x2.f32 %0, %1, %2, scale_;\n\t"
@@ -6742,8 +6603,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, floa
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f32 %0, %1, %2, scale_;\n\t"
@@ -6792,8 +6652,7 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, Scal
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F32",
       true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rz.scaled::n1::ue8m0.ue5m3x2.f32 %0, %1, %2, scale_;\n\t"
@@ -6842,8 +6701,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, floa
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %3;\n\t"
     "cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f32 %0, %1, %2, scale_;\n\t"
@@ -6952,8 +6810,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType sca
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2 %0, %1, scale_;\n\t"
@@ -6984,8 +6841,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType sc
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2 %0, %1, scale_;\n\t"
@@ -7056,8 +6912,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, Sca
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2 %0, %1, scale_;\n\t"
@@ -7088,8 +6943,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, Sc
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2 %0, %1, scale_;\n\t"
@@ -7160,8 +7014,7 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType sca
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2 %0, %1, scale_;\n\t"
@@ -7192,8 +7045,7 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType sc
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2 %0, %1, scale_;\n\t"
@@ -7264,8 +7116,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, Sca
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2 %0, %1, scale_;\n\t"
@@ -7296,8 +7147,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, Sc
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
   uint16_t d;
-  asm(
-    "{\n\t"
+  asm("{\n\t"
     ".reg .b8 scale_;\n\t"
     "cvt.u8.u16 scale_, %2;\n\t"
     "cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2 %0, %1, scale_;\n\t"

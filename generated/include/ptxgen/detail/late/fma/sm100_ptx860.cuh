@@ -20,9 +20,7 @@ PTXGEN_DEVICE float fma_rn_f32_f16(AType a, BType b, float c) {
       "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rn.f32.f16", "PTXGEN_HAS_FMA_RN_F32_F16", true);
   float d;
-  asm("fma.rn.f32.f16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
+  asm("fma.rn.f32.f16 %0, %1, %2, %3;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return d;
 }
 
@@ -42,9 +40,7 @@ PTXGEN_DEVICE float fma_rn_f32_bf16(AType a, BType b, float c) {
       "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rn.f32.bf16", "PTXGEN_HAS_FMA_RN_F32_BF16", true);
   float d;
-  asm("fma.rn.f32.bf16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
+  asm("fma.rn.f32.bf16 %0, %1, %2, %3;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return d;
 }
 
@@ -108,9 +104,7 @@ PTXGEN_DEVICE float fma_rz_f32_f16(AType a, BType b, float c) {
       "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rz.f32.f16", "PTXGEN_HAS_FMA_RZ_F32_F16", true);
   float d;
-  asm("fma.rz.f32.f16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
+  asm("fma.rz.f32.f16 %0, %1, %2, %3;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return d;
 }
 
@@ -130,9 +124,7 @@ PTXGEN_DEVICE float fma_rz_f32_bf16(AType a, BType b, float c) {
       "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rz.f32.bf16", "PTXGEN_HAS_FMA_RZ_F32_BF16", true);
   float d;
-  asm("fma.rz.f32.bf16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
+  asm("fma.rz.f32.bf16 %0, %1, %2, %3;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return d;
 }
 
@@ -196,9 +188,7 @@ PTXGEN_DEVICE float fma_rm_f32_f16(AType a, BType b, float c) {
       "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rm.f32.f16", "PTXGEN_HAS_FMA_RM_F32_F16", true);
   float d;
-  asm("fma.rm.f32.f16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
+  asm("fma.rm.f32.f16 %0, %1, %2, %3;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return d;
 }
 
@@ -218,9 +208,7 @@ PTXGEN_DEVICE float fma_rm_f32_bf16(AType a, BType b, float c) {
       "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rm.f32.bf16", "PTXGEN_HAS_FMA_RM_F32_BF16", true);
   float d;
-  asm("fma.rm.f32.bf16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
+  asm("fma.rm.f32.bf16 %0, %1, %2, %3;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return d;
 }
 
@@ -284,9 +272,7 @@ PTXGEN_DEVICE float fma_rp_f32_f16(AType a, BType b, float c) {
       "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rp.f32.f16", "PTXGEN_HAS_FMA_RP_F32_F16", true);
   float d;
-  asm("fma.rp.f32.f16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
+  asm("fma.rp.f32.f16 %0, %1, %2, %3;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return d;
 }
 
@@ -306,9 +292,7 @@ PTXGEN_DEVICE float fma_rp_f32_bf16(AType a, BType b, float c) {
       "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rp.f32.bf16", "PTXGEN_HAS_FMA_RP_F32_BF16", true);
   float d;
-  asm("fma.rp.f32.bf16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
+  asm("fma.rp.f32.bf16 %0, %1, %2, %3;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return d;
 }
 

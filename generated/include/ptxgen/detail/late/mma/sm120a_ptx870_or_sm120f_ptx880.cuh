@@ -14,8 +14,8 @@ namespace ptxgen {
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -37,11 +37,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<2, true>(c));
 }
@@ -56,8 +54,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -79,11 +77,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<2, true>(c));
 }
@@ -98,8 +94,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -121,11 +117,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<2, true>(c));
 }
@@ -140,8 +134,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -163,11 +157,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<2, true>(c));
 }
@@ -182,8 +174,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -205,11 +197,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<2, true>(c));
 }
@@ -224,8 +214,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -247,11 +237,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<2, true>(c));
 }
@@ -266,8 +254,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -289,11 +277,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<2, true>(c));
 }
@@ -308,8 +294,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -331,11 +317,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<2, true>(c));
 }
@@ -350,8 +334,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -373,11 +357,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<2, true>(c));
 }
@@ -392,8 +374,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -415,11 +397,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<2, true>(c));
 }
@@ -434,8 +414,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -457,11 +437,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<2, true>(c));
 }
@@ -476,8 +454,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -499,11 +477,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<2, true>(c));
 }
@@ -518,8 +494,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -541,11 +517,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<2, true>(c));
 }
@@ -560,8 +534,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -583,11 +557,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<2, true>(c));
 }
@@ -602,8 +574,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -625,11 +597,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<2, true>(c));
 }
@@ -644,8 +614,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -667,11 +637,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<2, true>(c));
 }
@@ -686,8 +654,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -709,11 +677,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<2, true>(c));
 }
@@ -728,8 +694,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -751,11 +717,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<2, true>(c));
 }
@@ -770,8 +734,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -793,11 +757,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<2, true>(c));
 }
@@ -812,8 +774,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -835,11 +797,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<2, true>(c));
 }
@@ -854,8 +814,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -877,11 +837,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<2, true>(c));
 }
@@ -896,8 +854,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
@@ -909,15 +867,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
@@ -932,8 +888,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
@@ -945,15 +901,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
@@ -968,8 +922,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
@@ -981,15 +935,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
@@ -1004,8 +956,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
@@ -1017,15 +969,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
@@ -1040,8 +990,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
@@ -1053,15 +1003,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
@@ -1076,8 +1024,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
@@ -1089,15 +1037,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
@@ -1112,8 +1058,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
@@ -1125,15 +1071,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
@@ -1148,8 +1092,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
@@ -1161,15 +1105,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
@@ -1184,8 +1126,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType, BType>,
@@ -1197,15 +1139,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
@@ -1220,8 +1160,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
@@ -1233,15 +1173,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
@@ -1256,8 +1194,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
@@ -1269,15 +1207,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
@@ -1292,8 +1228,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
@@ -1305,15 +1241,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
@@ -1328,8 +1262,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
@@ -1341,15 +1275,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
@@ -1364,8 +1296,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
@@ -1377,15 +1309,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
@@ -1400,8 +1330,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType, BType>,
@@ -1413,15 +1343,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
@@ -1436,8 +1364,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
@@ -1449,15 +1377,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
@@ -1472,8 +1398,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
@@ -1485,15 +1411,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
@@ -1508,8 +1432,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
@@ -1521,15 +1445,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
@@ -1544,8 +1466,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
@@ -1557,15 +1479,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
@@ -1580,8 +1500,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
@@ -1593,15 +1513,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
@@ -1616,8 +1534,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+    const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e2m1, AType, BType>,
@@ -1629,15 +1547,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<4>(c));
 }
@@ -1658,9 +1574,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -1672,16 +1588,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -1702,9 +1617,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -1716,16 +1631,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -1746,9 +1660,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -1760,16 +1674,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -1790,9 +1703,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -1804,16 +1717,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -1834,9 +1746,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -1848,16 +1760,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -1878,9 +1789,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -1892,16 +1803,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -1922,9 +1832,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -1936,16 +1846,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -1966,9 +1875,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -1980,16 +1889,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -2010,9 +1918,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -2024,16 +1932,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -2054,9 +1961,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -2068,16 +1975,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -2098,9 +2004,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -2112,16 +2018,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -2142,9 +2047,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -2156,16 +2061,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -2186,9 +2090,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -2200,16 +2104,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -2230,9 +2133,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -2244,16 +2147,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -2274,9 +2176,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -2288,16 +2190,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -2318,9 +2219,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -2332,16 +2233,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -2362,9 +2262,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -2376,16 +2276,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -2406,9 +2305,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -2420,16 +2319,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -2450,9 +2348,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -2464,16 +2362,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -2494,9 +2391,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -2508,16 +2405,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -2538,9 +2434,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -2552,16 +2448,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -2582,9 +2477,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -2596,16 +2491,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -2626,9 +2520,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -2640,16 +2534,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -2670,9 +2563,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -2684,16 +2577,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -2714,9 +2606,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -2728,16 +2620,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -2758,9 +2649,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -2772,16 +2663,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -2802,9 +2692,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -2816,16 +2706,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -2846,9 +2735,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -2860,16 +2749,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -2890,9 +2778,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -2904,16 +2792,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -2934,9 +2821,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -2948,16 +2835,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -2978,9 +2864,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -2992,16 +2878,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -3022,9 +2907,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -3036,16 +2921,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -3066,9 +2950,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -3080,16 +2964,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -3110,9 +2993,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -3124,16 +3007,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -3154,9 +3036,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -3168,16 +3050,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -3198,9 +3079,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -3212,16 +3093,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -3242,9 +3122,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -3256,16 +3136,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -3286,9 +3165,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -3300,16 +3179,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -3330,9 +3208,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -3344,16 +3222,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -3374,9 +3251,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -3388,16 +3265,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -3418,9 +3294,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -3432,16 +3308,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -3462,9 +3337,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -3476,16 +3351,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -3506,9 +3380,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -3520,16 +3394,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -3550,9 +3423,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -3564,16 +3437,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -3594,9 +3466,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -3608,16 +3480,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -3638,9 +3509,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -3652,16 +3523,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -3682,9 +3552,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -3696,16 +3566,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -3726,9 +3595,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -3740,16 +3609,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -3770,9 +3638,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -3784,16 +3652,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -3814,9 +3681,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -3828,16 +3695,15 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -3858,9 +3724,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf4, "mma takes kind_mxf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -3872,16 +3738,15 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
   asm volatile("mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -3903,9 +3768,9 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>, "mma takes kind_mxf4 or kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -3918,23 +3783,22 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f
     asm volatile("mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {%0, "
         "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-        "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+        "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
         "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
   else
     asm volatile("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 "
         "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-        "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+        "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
         "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }
@@ -3955,9 +3819,9 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a, uint16_t byte_a,
+    uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf4nvf4, "mma takes kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
@@ -3969,16 +3833,15 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
   asm volatile("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
-      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]),
+      "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
       "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(KindType kind, DType&& d,
+    AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
 }

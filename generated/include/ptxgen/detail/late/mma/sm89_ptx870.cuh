@@ -14,8 +14,8 @@ namespace ptxgen {
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(
-  DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(DType (&d)[2], const AType (&a)[2], const BType (&b)[1],
+    const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, CType>,
@@ -34,9 +34,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(detail::output<2, true>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<2, true>(c));
@@ -52,8 +51,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(DType&& d, AType&& a, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(
-  DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(DType (&d)[2], const AType (&a)[2], const BType (&b)[1],
+    const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, CType>,
@@ -72,9 +71,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(detail::output<2, true>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<2, true>(c));
@@ -90,8 +88,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(DType&& d, AType&& a, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(
-  DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(DType (&d)[2], const AType (&a)[2], const BType (&b)[1],
+    const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, CType>,
@@ -110,9 +108,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(detail::output<2, true>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<2, true>(c));
@@ -128,8 +125,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(DType&& d, AType&& a, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(
-  DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(DType (&d)[2], const AType (&a)[2], const BType (&b)[1],
+    const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, CType>,
@@ -148,9 +145,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(detail::output<2, true>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<2, true>(c));
@@ -166,8 +162,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(DType&& d, AType&& a, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(
-  float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(float (&d)[4], const AType (&a)[2], const BType (&b)[1],
+    const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
@@ -181,9 +177,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
@@ -199,8 +194,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(DType&& d, AType&& a, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(
-  float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(float (&d)[4], const AType (&a)[2], const BType (&b)[1],
+    const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
@@ -214,9 +209,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
@@ -232,8 +226,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(DType&& d, AType&& a, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(
-  float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(float (&d)[4], const AType (&a)[2], const BType (&b)[1],
+    const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
@@ -247,9 +241,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
@@ -265,8 +258,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(DType&& d, AType&& a, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class AType, class BType>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(
-  float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(float (&d)[4], const AType (&a)[2], const BType (&b)[1],
+    const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
@@ -280,9 +273,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
   return ::ptxgen::mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(detail::output<4>(d), detail::input<2, true>(a),
       detail::input<1, true>(b), detail::input<4>(c));
@@ -298,8 +290,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(DType&& d, AType&& a, 
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
-  DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(DType (&d)[2], const AType (&a)[4], const BType (&b)[2],
+    const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, CType>,
@@ -329,8 +321,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -352,15 +344,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(DType&& d, AType&& a, BType&& b, CType&& c)
   PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(detail::output<2, true>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<2, true>(c)))
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
   PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
@@ -375,8 +365,8 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(KindType kind, DType&&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
-  DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(DType (&d)[2], const AType (&a)[4], const BType (&b)[2],
+    const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, CType>,
@@ -406,8 +396,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -429,15 +419,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(DType&& d, AType&& a, BType&& b, CType&& c)
   PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(detail::output<2, true>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<2, true>(c)))
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
   PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
@@ -452,8 +440,8 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(KindType kind, DType&&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
-  DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(DType (&d)[2], const AType (&a)[4], const BType (&b)[2],
+    const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, CType>,
@@ -483,8 +471,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -506,15 +494,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(DType&& d, AType&& a, BType&& b, CType&& c)
   PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(detail::output<2, true>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<2, true>(c)))
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
   PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
@@ -529,8 +515,8 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(KindType kind, DType&&
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
-  DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(DType (&d)[2], const AType (&a)[4], const BType (&b)[2],
+    const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, CType>,
@@ -560,8 +546,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 template <dot_kind Kind, class DType, class AType, class BType, class CType>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
@@ -583,15 +569,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(DType&& d, AType&& a, BType&& b, CType&& c)
   PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(detail::output<2, true>(d), detail::input<4, true>(a),
       detail::input<2, true>(b), detail::input<2, true>(c)))
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+template <class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+    detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
   PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(kind, detail::output<2, true>(d),
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))

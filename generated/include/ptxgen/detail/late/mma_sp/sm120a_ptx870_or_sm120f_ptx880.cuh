@@ -16,9 +16,8 @@ namespace ptxgen {
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
-  DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[4], const CType (&c)[2], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, CType>,
@@ -50,11 +49,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -76,19 +74,17 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16<Explicit...>(detail::output<2,
       true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16<Explicit...>(kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...))
@@ -105,9 +101,8 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
-  DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[4], const CType (&c)[2], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, CType>,
@@ -139,11 +134,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -165,19 +159,17 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16<Explicit...>(detail::output<2,
       true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16<Explicit...>(kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...))
@@ -194,9 +186,8 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
-  DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[4], const CType (&c)[2], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, CType>,
@@ -228,11 +219,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -254,19 +244,17 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16<Explicit...>(detail::output<2,
       true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16<Explicit...>(kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...))
@@ -283,9 +271,8 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
-  DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(DType (&d)[2], const AType (&a)[4],
+    const BType (&b)[4], const CType (&c)[2], MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, DType, CType>,
@@ -317,11 +304,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -343,19 +329,17 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
+    class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(DType&& d, AType&& a, BType&& b,
+    CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16<Explicit...>(detail::output<2,
       true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others)
   PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16<Explicit...>(kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...))
@@ -371,11 +355,10 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -397,11 +380,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16<Explicit...>(kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
@@ -418,11 +400,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -444,11 +425,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16<Explicit...>(kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
@@ -465,11 +445,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -491,11 +470,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16<Explicit...>(kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
@@ -512,11 +490,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -538,11 +515,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16<Explicit...>(kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
@@ -559,11 +535,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -585,11 +560,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16<Explicit...>(kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
@@ -606,11 +580,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -632,11 +605,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16<Explicit...>(kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
@@ -653,11 +625,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -679,11 +650,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16<Explicit...>(kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
@@ -700,11 +670,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -726,11 +695,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16<Explicit...>(kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
@@ -747,11 +715,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -773,11 +740,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16<Explicit...>(kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
@@ -794,11 +760,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -820,11 +785,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16<Explicit...>(kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
@@ -841,11 +805,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -867,11 +830,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16<Explicit...>(kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
@@ -888,11 +850,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -914,11 +875,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16<Explicit...>(kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
@@ -935,11 +895,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -961,11 +920,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16<Explicit...>(kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
@@ -982,11 +940,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -1008,11 +965,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16<Explicit...>(kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
@@ -1029,11 +985,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -1055,11 +1010,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16<Explicit...>(kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
@@ -1076,11 +1030,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -1102,11 +1055,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16<Explicit...>(kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
@@ -1123,11 +1075,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -1149,11 +1100,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16<Explicit...>(kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
@@ -1170,11 +1120,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -1196,11 +1145,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16<Explicit...>(kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
@@ -1217,11 +1165,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -1243,11 +1190,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16<Explicit...>(kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
@@ -1264,11 +1210,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -1290,11 +1235,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16<Explicit...>(kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
@@ -1311,11 +1255,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(kind_t<Kind>, DType (&d)[2],
+    const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
@@ -1337,11 +1280,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(
   detail::copy(d, d_reg);
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16<Explicit...>(kind,
       detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
       detail::plain(others)...);
@@ -1359,9 +1301,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -1375,15 +1317,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32<Explicit...>(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1400,9 +1340,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -1416,15 +1356,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32<Explicit...>(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1441,9 +1379,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -1457,15 +1395,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32<Explicit...>(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1482,9 +1418,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -1498,15 +1434,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32<Explicit...>(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1523,9 +1457,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -1539,15 +1473,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32<Explicit...>(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1564,9 +1496,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -1580,15 +1512,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32<Explicit...>(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1605,9 +1535,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -1621,15 +1551,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32<Explicit...>(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1646,9 +1574,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -1662,15 +1590,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32<Explicit...>(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1687,9 +1613,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -1703,15 +1629,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32<Explicit...>(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1728,9 +1652,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -1744,15 +1668,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32<Explicit...>(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1769,9 +1691,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -1785,15 +1707,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32<Explicit...>(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1810,9 +1730,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -1826,15 +1746,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32<Explicit...>(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1851,9 +1769,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -1867,15 +1785,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32<Explicit...>(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1892,9 +1808,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -1908,15 +1824,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32<Explicit...>(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1933,9 +1847,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -1949,15 +1863,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32<Explicit...>(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -1974,9 +1886,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -1990,15 +1902,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32<Explicit...>(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2015,9 +1925,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -2031,15 +1941,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32<Explicit...>(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2056,9 +1964,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -2072,15 +1980,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32<Explicit...>(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2097,9 +2003,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -2113,15 +2019,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32<Explicit...>(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2138,9 +2042,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -2154,15 +2058,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32<Explicit...>(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2179,9 +2081,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(kind_t<Kind>, float (&d)[4],
+    const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -2195,15 +2097,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(KindType kind, DType&& d, AType&& a,
+    BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32<Explicit...>(kind, detail::output<4>(d),
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
@@ -2225,13 +2125,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -2246,16 +2145,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -2278,13 +2176,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -2299,16 +2196,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -2331,13 +2227,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -2352,16 +2247,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -2384,13 +2278,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -2405,16 +2298,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -2437,13 +2329,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -2458,16 +2349,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -2490,13 +2380,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -2511,16 +2400,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -2543,13 +2431,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -2564,16 +2451,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -2596,13 +2482,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -2617,16 +2502,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -2649,13 +2533,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -2670,16 +2553,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -2702,13 +2584,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -2723,16 +2604,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -2755,13 +2635,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -2776,16 +2655,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -2808,13 +2686,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -2829,16 +2706,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -2861,13 +2737,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -2882,16 +2757,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -2914,13 +2788,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -2935,16 +2808,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -2967,13 +2839,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -2988,16 +2859,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -3020,13 +2890,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -3041,16 +2910,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -3073,13 +2941,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -3094,16 +2961,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -3126,13 +2992,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -3147,16 +3012,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -3179,13 +3043,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -3200,16 +3063,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -3232,13 +3094,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -3253,16 +3114,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -3285,13 +3145,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -3306,16 +3165,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -3338,13 +3196,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -3359,16 +3216,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -3391,13 +3247,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -3412,16 +3267,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -3444,13 +3298,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -3465,16 +3318,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -3497,13 +3349,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(kind_t<Kind>,
+    float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+    ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -3518,16 +3369,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(KindType kind,
+    DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(kind,
       detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
       detail::plain(others)...);
@@ -3550,13 +3400,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -3571,16 +3417,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
@@ -3601,13 +3445,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -3622,16 +3462,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
@@ -3652,13 +3490,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -3673,16 +3507,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
@@ -3703,13 +3535,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -3724,16 +3552,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
@@ -3754,13 +3580,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -3775,16 +3597,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
@@ -3805,13 +3625,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -3826,16 +3642,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
@@ -3856,13 +3670,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -3877,16 +3687,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
@@ -3907,13 +3715,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -3928,16 +3732,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
@@ -3958,13 +3760,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -3979,16 +3777,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
@@ -4009,13 +3805,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4030,16 +3822,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
@@ -4060,13 +3850,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4081,16 +3867,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
@@ -4111,13 +3895,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4132,16 +3912,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
@@ -4162,13 +3940,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4183,16 +3957,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
@@ -4213,13 +3985,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4234,16 +4002,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
@@ -4264,13 +4030,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4285,16 +4047,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
@@ -4315,13 +4075,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4336,16 +4092,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
@@ -4366,13 +4120,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4387,16 +4137,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
@@ -4417,13 +4165,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4438,16 +4182,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
@@ -4468,13 +4210,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4489,16 +4227,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
@@ -4519,13 +4255,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4540,16 +4272,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
@@ -4570,13 +4300,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4591,16 +4317,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
@@ -4621,13 +4345,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4642,16 +4362,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
@@ -4672,13 +4390,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4693,16 +4407,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
@@ -4723,13 +4435,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4744,16 +4452,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 
@@ -4774,13 +4480,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+    class ScaleBType>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
@@ -4795,16 +4497,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
-      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
-      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
+      "h"(thread_b));
 }
 
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+template <int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+    class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
   return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
 

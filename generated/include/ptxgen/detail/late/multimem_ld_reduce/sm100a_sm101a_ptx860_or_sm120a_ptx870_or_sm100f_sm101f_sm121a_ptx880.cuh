@@ -53,8 +53,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
     uint16_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.e5m2x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9,
         Sem, Scope, Op)
-      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]),
-        "=h"(d_reg[6]), "=h"(d_reg[7])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
+        "=h"(d_reg[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
@@ -136,8 +136,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
     uint16_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.e4m3x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9,
         Sem, Scope, Op)
-      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]),
-        "=h"(d_reg[6]), "=h"(d_reg[7])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
+        "=h"(d_reg[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
@@ -203,8 +203,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
     uint16_t d_reg[4];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "multimem.ld_reduce%5%6.global%7.v4.e5m2 {d_0, d_1, d_2, d_3}, [%4];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -218,8 +217,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     uint16_t d_reg[8];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<8>;\n\t"
       "multimem.ld_reduce%9%10.global%11.v8.e5m2 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -231,8 +229,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
       "cvt.u16.u8 %6, d_6;\n\t"
       "cvt.u16.u8 %7, d_7;\n\t"
       "}", 9, Sem, Scope, Op)
-      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]),
-        "=h"(d_reg[6]), "=h"(d_reg[7])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
+        "=h"(d_reg[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
@@ -298,8 +296,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
     uint16_t d_reg[4];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "multimem.ld_reduce%5%6.global%7.v4.e4m3 {d_0, d_1, d_2, d_3}, [%4];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -313,8 +310,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     uint16_t d_reg[8];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<8>;\n\t"
       "multimem.ld_reduce%9%10.global%11.v8.e4m3 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -326,8 +322,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
       "cvt.u16.u8 %6, d_6;\n\t"
       "cvt.u16.u8 %7, d_7;\n\t"
       "}", 9, Sem, Scope, Op)
-      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]),
-        "=h"(d_reg[6]), "=h"(d_reg[7])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
+        "=h"(d_reg[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::copy(d, d_reg);
@@ -372,8 +368,8 @@ PTXGEN_DEVICE auto multimem_ld_reduce_e4m3(SemType sem, ScopeType scope, OpType 
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -408,8 +404,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(
     uint16_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global.add.acc::f16.v8.e5m2x2 {%0, %1, %2, %3, %4, %5, %6, "
         "%7}, [%8];", 9, Sem, Scope)
-      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]),
-        "=h"(d_reg[6]), "=h"(d_reg[7])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
+        "=h"(d_reg[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::copy(d, d_reg);
@@ -424,8 +420,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d,
+      addr);
 }
 
 /// The same with fewer tags.
@@ -441,8 +437,8 @@ template <class SemType, class OpType, class DType, class... Others, detail::if_
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x2(SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2x2(sem, op, detail::output<0>(d), others...))
 template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x2(
-  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x2(SemType sem, ScopeType scope, OpType op, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2x2(sem, scope, op, detail::output<0>(d), others...))
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -456,8 +452,8 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x2(
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -492,8 +488,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(
     uint16_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global.add.acc::f16.v8.e4m3x2 {%0, %1, %2, %3, %4, %5, %6, "
         "%7}, [%8];", 9, Sem, Scope)
-      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]),
-        "=h"(d_reg[6]), "=h"(d_reg[7])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
+        "=h"(d_reg[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::copy(d, d_reg);
@@ -508,8 +504,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d,
+      addr);
 }
 
 /// The same with fewer tags.
@@ -525,8 +521,8 @@ template <class SemType, class OpType, class DType, class... Others, detail::if_
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x2(SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3x2(sem, op, detail::output<0>(d), others...))
 template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x2(
-  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x2(SemType sem, ScopeType scope, OpType op, DType&& d,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3x2(sem, scope, op, detail::output<0>(d), others...))
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -540,8 +536,8 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x2(
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -559,8 +555,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
     uint16_t d_reg[4];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "multimem.ld_reduce%5%6.global.add.acc::f16.v4.e5m2 {d_0, d_1, d_2, d_3}, [%4];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -574,8 +569,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     uint16_t d_reg[8];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<8>;\n\t"
       "multimem.ld_reduce%9%10.global.add.acc::f16.v8.e5m2 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -587,8 +581,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
       "cvt.u16.u8 %6, d_6;\n\t"
       "cvt.u16.u8 %7, d_7;\n\t"
       "}", 9, Sem, Scope)
-      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]),
-        "=h"(d_reg[6]), "=h"(d_reg[7])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
+        "=h"(d_reg[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::copy(d, d_reg);
@@ -603,8 +597,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d,
+      addr);
 }
 
 /// The same with fewer tags.
@@ -620,8 +614,7 @@ template <class SemType, class OpType, class DType, class... Others, detail::if_
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2(SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2(sem, op, detail::output<0>(d), others...))
 template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2(
-  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2(SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2(sem, scope, op, detail::output<0>(d), others...))
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -635,8 +628,8 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2(
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+    AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -654,8 +647,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
     uint16_t d_reg[4];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
       "multimem.ld_reduce%5%6.global.add.acc::f16.v4.e4m3 {d_0, d_1, d_2, d_3}, [%4];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -669,8 +661,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     uint16_t d_reg[8];
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<8>;\n\t"
       "multimem.ld_reduce%9%10.global.add.acc::f16.v8.e4m3 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
@@ -682,8 +673,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
       "cvt.u16.u8 %6, d_6;\n\t"
       "cvt.u16.u8 %7, d_7;\n\t"
       "}", 9, Sem, Scope)
-      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]),
-        "=h"(d_reg[6]), "=h"(d_reg[7])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]),
+        "=h"(d_reg[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::copy(d, d_reg);
@@ -698,8 +689,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+  return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d,
+      addr);
 }
 
 /// The same with fewer tags.
@@ -715,8 +706,7 @@ template <class SemType, class OpType, class DType, class... Others, detail::if_
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3(SemType sem, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3(sem, op, detail::output<0>(d), others...))
 template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3(
-  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3(SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3(sem, scope, op, detail::output<0>(d), others...))
 
 } // namespace ptxgen

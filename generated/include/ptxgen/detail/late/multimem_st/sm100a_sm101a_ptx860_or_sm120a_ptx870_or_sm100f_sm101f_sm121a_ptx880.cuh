@@ -59,8 +59,8 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, AddrPtr addr, detail::value_fo
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void multimem_st_e5m2x4(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -88,8 +88,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_e5m2x4(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
       "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
@@ -202,8 +201,8 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, AddrPtr addr, detail::value_fo
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void multimem_st_e4m3x4(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -231,8 +230,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_e4m3x4(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
       "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
@@ -301,8 +299,7 @@ PTXGEN_DEVICE auto multimem_st_e4m3x4(SemType sem, ScopeType scope, AddrType add
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_e5m2x2(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void multimem_st_e5m2x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
       "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
@@ -336,8 +333,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(
         Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
-        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
     static_assert(detail::never<Sem>,
@@ -380,8 +376,7 @@ PTXGEN_DEVICE auto multimem_st_e5m2x2(SemType sem, ScopeType scope, AddrType add
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_e4m3x2(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void multimem_st_e4m3x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
       "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
@@ -415,8 +410,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(
         Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
-        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
     static_assert(detail::never<Sem>,
@@ -476,8 +470,7 @@ PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
       "cvt.u8.u16 value_1, %2;\n\t"
@@ -491,8 +484,7 @@ PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<8>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
       "cvt.u8.u16 value_1, %2;\n\t"
@@ -507,8 +499,7 @@ PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       "}", 9, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
-        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
     static_assert(detail::never<Sem>,
@@ -568,8 +559,7 @@ PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
       "cvt.u8.u16 value_1, %2;\n\t"
@@ -583,8 +573,7 @@ PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<8>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
       "cvt.u8.u16 value_1, %2;\n\t"
@@ -599,8 +588,7 @@ PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       "}", 9, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
-        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
     static_assert(detail::never<Sem>,

@@ -48,28 +48,24 @@ PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE void red_noftz(op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::red_noftz(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::red_noftz(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{},
+      addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red_noftz(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::red_noftz(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value);
+  return ::ptxgen::red_noftz(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red_noftz(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::red_noftz(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::red_noftz(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes each element of a vector in global memory atomically.
@@ -83,8 +79,8 @@ PTXGEN_DEVICE void red_noftz(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
-PTXGEN_DEVICE void red_noftz(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -102,8 +98,8 @@ PTXGEN_DEVICE void red_noftz(
   } else if constexpr (ValueCount == 4) {
     asm volatile(PTXGEN_SPLICE("red%5%6%7.add.noftz.v4.f32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space)
       :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else {
     static_assert(detail::never<Sem>,
@@ -115,29 +111,25 @@ PTXGEN_DEVICE void red_noftz(
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, int ValueCount>
 PTXGEN_DEVICE void red_noftz(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+  return ::ptxgen::red_noftz(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{},
+      addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+template <class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
 PTXGEN_DEVICE void red_noftz(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value);
+  return ::ptxgen::red_noftz(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
+template <class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz(detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
+      detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
 template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
@@ -146,15 +138,13 @@ PTXGEN_DEVICE auto red_noftz(OpType op, AddrType addr, ValueType&& value)
 template <class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz(SpaceType space, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::red_noftz(space, op, addr, detail::input<0>(value)))
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz(ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::red_noftz(scope, space, op, addr, detail::input<0>(value)))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz(SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::red_noftz(sem, scope, space, op, addr, detail::input<0>(value)))
 
 /// Adds to a floating-point value atomically, keeping subnormals.
@@ -168,8 +158,8 @@ PTXGEN_DEVICE auto red_noftz(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    float value, uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -180,38 +170,34 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   PTXGEN_NEEDS_SPLICING("red");
   asm volatile(PTXGEN_SPLICE("red%3%4%5.add.noftz.L2::cache_hint.f32 [%0], %1, %2;", 3, Sem, Scope, Space)
     :
-    : "l"(detail::as_generic(addr)), "f"(value), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-      PTXGEN_TEXT(Space)
+    : "l"(detail::as_generic(addr)), "f"(value), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
     : "memory");
 }
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+  return ::ptxgen::red_noftz_L2_cache_hint(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, float value,
+    uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    float value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint(detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
 /// Changes each element of a vector in global memory atomically.
@@ -226,9 +212,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
-  uint64_t policy) {
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount], uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -240,8 +225,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   if constexpr (ValueCount == 2) {
     asm volatile(PTXGEN_SPLICE("red%4%5%6.add.noftz.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space)
       :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (ValueCount == 4) {
     asm volatile(PTXGEN_SPLICE("red%6%7%8.add.noftz.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope,
@@ -259,54 +244,47 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
 
 /// The same with fewer tags.
 template <class AddrPtr, dot_op Op, int ValueCount>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+      space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value, policy);
+template <class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1,
+    detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint(detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{},
+      detail::tag_of<dot_space, Tag1>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
-  uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
+template <class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+    detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint(detail::tag_of<dot_sem, Tag1, Tag2>{},
+      detail::tag_of<dot_scope, Tag1, Tag2>{}, detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value,
+      policy);
 }
 
 template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint(OpType op, AddrType addr, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint(op, addr, detail::input<0>(value), others...))
-template <
-  class SpaceType, class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint(
-  SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+template <class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint(SpaceType space, OpType op, AddrType addr, ValueType&& value,
+    Others... others)
   PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint(space, op, addr, detail::input<0>(value), others...))
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint(
-  ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+template <class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+    detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint(ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint(scope, space, op, addr, detail::input<0>(value), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+template <class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+    class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint(SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr,
+    ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint(sem, scope, space, op, addr, detail::input<0>(value), others...))
 
 } // namespace ptxgen

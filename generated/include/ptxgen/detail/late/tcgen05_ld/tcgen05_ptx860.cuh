@@ -18,10 +18,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x64b(DType (&d)[DCount], detail::tmem_address_op
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x64b.b32", "PTXGEN_HAS_TCGEN05_LD_16X64B", true);
   if constexpr (DCount == 1) {
     uint32_t d_reg[1];
-    asm volatile("tcgen05.ld.sync.aligned.16x64b.x1.b32 {%0}, [%1];"
-      : "=r"(d_reg[0])
-      : "r"(taddr.bits)
-      : "memory");
+    asm volatile("tcgen05.ld.sync.aligned.16x64b.x1.b32 {%0}, [%1];" : "=r"(d_reg[0]) : "r"(taddr.bits) : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2) {
     uint32_t d_reg[2];
@@ -40,8 +37,8 @@ PTXGEN_DEVICE void tcgen05_ld_16x64b(DType (&d)[DCount], detail::tmem_address_op
   } else if constexpr (DCount == 8) {
     uint32_t d_reg[8];
     asm volatile("tcgen05.ld.sync.aligned.16x64b.x8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "r"(taddr.bits)
       : "memory");
     detail::copy(d, d_reg);
@@ -122,8 +119,8 @@ PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(DType (&d)[DCount], detail::tmem_a
   } else if constexpr (DCount == 8) {
     uint32_t d_reg[8];
     asm volatile("tcgen05.ld.sync.aligned.16x64b.x8.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "r"(taddr.bits)
       : "memory");
     detail::copy(d, d_reg);
@@ -281,10 +278,7 @@ PTXGEN_DEVICE void tcgen05_ld_32x32b(DType (&d)[DCount], detail::tmem_address_op
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.32x32b.b32", "PTXGEN_HAS_TCGEN05_LD_32X32B", true);
   if constexpr (DCount == 1) {
     uint32_t d_reg[1];
-    asm volatile("tcgen05.ld.sync.aligned.32x32b.x1.b32 {%0}, [%1];"
-      : "=r"(d_reg[0])
-      : "r"(taddr.bits)
-      : "memory");
+    asm volatile("tcgen05.ld.sync.aligned.32x32b.x1.b32 {%0}, [%1];" : "=r"(d_reg[0]) : "r"(taddr.bits) : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2) {
     uint32_t d_reg[2];
@@ -303,8 +297,8 @@ PTXGEN_DEVICE void tcgen05_ld_32x32b(DType (&d)[DCount], detail::tmem_address_op
   } else if constexpr (DCount == 8) {
     uint32_t d_reg[8];
     asm volatile("tcgen05.ld.sync.aligned.32x32b.x8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "r"(taddr.bits)
       : "memory");
     detail::copy(d, d_reg);
@@ -385,8 +379,8 @@ PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(DType (&d)[DCount], detail::tmem_a
   } else if constexpr (DCount == 8) {
     uint32_t d_reg[8];
     asm volatile("tcgen05.ld.sync.aligned.32x32b.x8.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
-        "=r"(d_reg[6]), "=r"(d_reg[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]), "=r"(d_reg[6]),
+        "=r"(d_reg[7])
       : "r"(taddr.bits)
       : "memory");
     detail::copy(d, d_reg);
@@ -440,8 +434,8 @@ PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(DType&& d, Others... others) {
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @param split What the second access adds to `taddr`. PTX has no default; the call's is 0, as in `cuda::ptx`.
 template <int SplitImm = 0, class DType, int DCount>
-PTXGEN_DEVICE void tcgen05_ld_16x32bx2(
-  DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE void tcgen05_ld_16x32bx2(DType (&d)[DCount], detail::tmem_address_operand taddr,
+    n32_t<SplitImm> /*split*/ = {}) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x32bx2.b32", "PTXGEN_HAS_TCGEN05_LD_16X32BX2", true);
@@ -468,8 +462,8 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2(DType&& d, Others... others) {
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @param split What the second access adds to `taddr`. PTX has no default; the call's is 0, as in `cuda::ptx`.
 template <int SplitImm = 0, class DType, int DCount>
-PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(
-  DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(DType (&d)[DCount], detail::tmem_address_operand taddr,
+    n32_t<SplitImm> /*split*/ = {}) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x32bx2.pack::16b.b32",

@@ -5,27 +5,32 @@
 namespace ptxgen::detail {
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(Guard guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 M2 M3 ".u32 %0, [%1], %2; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_1("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 M2 M3 ".s32 %0, [%1], %2; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 M2 ".add.u64 %0, [%1], %2; }" : "+l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       auto d = detail::fallback<float, detail::pointee<AddrPtr>>(guard);
@@ -40,7 +45,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
       auto d = detail::fallback<double, detail::pointee<AddrPtr>>(guard);
@@ -55,7 +61,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
@@ -79,7 +86,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(
     PTXGEN_ATOM_FORMS_5("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
       auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
@@ -103,67 +111,78 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(
     PTXGEN_ATOM_FORMS_5("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared" M2 ".u32 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_6("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared" M2 ".s32 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      Op == dot_op::add) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared.add.u64 %0, [%1], %2; }" : "+l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      Op == dot_op::add) {
     auto d = detail::fallback<float, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared.add.f32 %0, [%1], %2; }" : "+f"(d) : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      Op == dot_op::add) {
     auto d = detail::fallback<double, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared.add.f64 %0, [%1], %2; }" : "+d"(d) : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared" M2 ".u64 %0, [%1], %2; }" : "+l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_8("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared" M2 ".s64 %0, [%1], %2; }" : "+l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_8("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster" M2 ".u32 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_6("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster" M2 ".s32 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      Op == dot_op::add) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster.add.u64 %0, [%1], %2; }" : "+l"(d) : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     auto d = detail::fallback<float, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.f32 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b32 seen, [%2], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b32 %0, seen;\n\t" "skip:\n\t" "}" : "+f"(d) : "f"(detail::to<float>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
@@ -177,7 +196,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
 #endif
-  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_FLOAT_ADD
     auto d = detail::fallback<double, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "add.rn.f64 next, guess, %1;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%2], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "mov.b64 %0, seen;\n\t" "skip:\n\t" "}" : "+d"(d) : "d"(detail::to<double>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
@@ -191,7 +211,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
 #endif
-  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
       auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
@@ -219,7 +240,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(
         return detail::to<detail::pointee<AddrPtr>>(d);
       }
     }
-  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
       auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
@@ -247,13 +269,17 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(
         return detail::to<detail::pointee<AddrPtr>>(d);
       }
     }
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 M2 M3 ".b32 %0, [%1], %2; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_9("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
       auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
@@ -286,39 +312,45 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(
     PTXGEN_ATOM_FORMS_9("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::exch) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::exch) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "mov.b128 value_, {%3, %4};\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ atom" M0 M1 M2 ".exch.b128 d_, [%2], value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared" M2 ".b32 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_10("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared" M2 ".b64 %0, [%1], %2; }" : "+l"(d) : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_10("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::exch) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      Op == dot_op::exch) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "mov.b128 value_, {%3, %4};\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ atom" M0 M1 ".shared.exch.b128 d_, [%2], value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_4("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster" M2 ".b32 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_10("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Op == dot_op::and_op) {
       auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
@@ -357,7 +389,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(
         }
       }
     }
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::exch) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      Op == dot_op::exch) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "mov.b128 value_, {%3, %4};\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ atom" M0 M1 ".shared::cluster.exch.b128 d_, [%2], value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
@@ -365,35 +398,40 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, "
+        "s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_16(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> expected, detail::value_for<detail::pointee<AddrPtr>> value) {
-  if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Guard>
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_16(Guard guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> expected,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
+  if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 ".cas.b16 %0, [%1], %2, %3; }" : "+h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 ".cas.b32 %0, [%1], %2, %3; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 ".cas.b64 %0, [%1], %2, %3; }" : "+l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
@@ -454,16 +492,16 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_16(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 2, 4, 8 or 16 bytes); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is any "
+        "type of 2, 4, 8 or 16 bytes); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  int DCount, int ValueCount>
-PTXGEN_DEVICE void guarded_atom_written_out_24(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
-  const float (&value)[ValueCount]) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    int DCount, int ValueCount>
+PTXGEN_DEVICE void guarded_atom_written_out_24(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom" M0 M1 M2 ".add.v2.f32 {%0, %1}, [%2], {%3, %4}; }" : "+f"(d[0]), "+f"(d[1]) : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
@@ -473,21 +511,24 @@ PTXGEN_DEVICE void guarded_atom_written_out_24(
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
+        "has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_L2_cache_hint_written_out_8(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
-  uint64_t policy) {
-  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_L2_cache_hint_written_out_8(Guard guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 M3 ".L2::cache_hint.u32 %0, [%1], %2, %3; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_1("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 M3 ".L2::cache_hint.s32 %0, [%1], %2, %3; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
@@ -523,13 +564,15 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_L2_cache_hint_written_out_8(
     PTXGEN_ATOM_FORMS_5("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 M3 ".L2::cache_hint.b32 %0, [%1], %2, %3; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_9("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 M3 ".L2::cache_hint.b64 %0, [%1], %2, %3; }" : "+l"(d) : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_9("atom")
@@ -543,14 +586,15 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_L2_cache_hint_written_out_8(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, "
+        "s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see 'ptxgen show atom'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount>
-PTXGEN_DEVICE void guarded_atom_L2_cache_hint_written_out_16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
-  const float (&value)[ValueCount], uint64_t policy) {
+PTXGEN_DEVICE void guarded_atom_L2_cache_hint_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ atom" M0 M1 M2 ".add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5; }" : "+f"(d[0]), "+f"(d[1]) : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
@@ -560,16 +604,16 @@ PTXGEN_DEVICE void guarded_atom_L2_cache_hint_written_out_16(
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
+        "has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
-PTXGEN_DEVICE Returned guarded_atom_noftz_f16_written_out_8(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned guarded_atom_noftz_f16_written_out_8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     auto d = detail::fallback<uint16_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 M2 ".add.noftz.f16 %0, [%1], %2; }" : "+h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
@@ -589,16 +633,15 @@ PTXGEN_DEVICE Returned guarded_atom_noftz_f16_written_out_8(
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void guarded_atom_noftz_f16_written_out_16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void guarded_atom_noftz_f16_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -621,16 +664,16 @@ PTXGEN_DEVICE void guarded_atom_noftz_f16_written_out_16(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; "
+        "value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
-PTXGEN_DEVICE Returned guarded_atom_noftz_f16x2_written_out_8(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned guarded_atom_noftz_f16x2_written_out_8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
@@ -667,16 +710,15 @@ PTXGEN_DEVICE Returned guarded_atom_noftz_f16x2_written_out_8(
     return detail::to<Returned>(d);
 #endif
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void guarded_atom_noftz_f16x2_written_out_16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void guarded_atom_noftz_f16x2_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -692,16 +734,16 @@ PTXGEN_DEVICE void guarded_atom_noftz_f16x2_written_out_16(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
+        "has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
-PTXGEN_DEVICE Returned guarded_atom_noftz_bf16_written_out_8(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned guarded_atom_noftz_bf16_written_out_8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     auto d = detail::fallback<uint16_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 M2 ".add.noftz.bf16 %0, [%1], %2; }" : "+h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
@@ -721,16 +763,15 @@ PTXGEN_DEVICE Returned guarded_atom_noftz_bf16_written_out_8(
 #undef PTXGEN_FORM
     return detail::to<Returned>(d);
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void guarded_atom_noftz_bf16_written_out_16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void guarded_atom_noftz_bf16_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -753,16 +794,16 @@ PTXGEN_DEVICE void guarded_atom_noftz_bf16_written_out_16(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; "
+        "value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
-PTXGEN_DEVICE Returned guarded_atom_noftz_bf16x2_written_out_8(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned guarded_atom_noftz_bf16x2_written_out_8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_WORK_AROUND_ATOM_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
@@ -799,16 +840,15 @@ PTXGEN_DEVICE Returned guarded_atom_noftz_bf16x2_written_out_8(
     return detail::to<Returned>(d);
 #endif
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void guarded_atom_noftz_bf16x2_written_out_16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void guarded_atom_noftz_bf16x2_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -824,16 +864,16 @@ PTXGEN_DEVICE void guarded_atom_noftz_bf16x2_written_out_16(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
+        "has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
-PTXGEN_DEVICE Returned guarded_atom_noftz_L2_cache_hint_f16_written_out_8(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned guarded_atom_noftz_L2_cache_hint_f16_written_out_8(Guard guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   auto d = detail::fallback<uint16_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 ".add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3; }" : "+h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
   PTXGEN_ATOM_FORMS_3("atom")
@@ -841,12 +881,10 @@ PTXGEN_DEVICE Returned guarded_atom_noftz_L2_cache_hint_f16_written_out_8(
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_f16_written_out_16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_f16_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -869,16 +907,16 @@ PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_f16_written_out_16(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; "
+        "value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
-PTXGEN_DEVICE Returned guarded_atom_noftz_L2_cache_hint_f16x2_written_out_8(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned guarded_atom_noftz_L2_cache_hint_f16x2_written_out_8(Guard guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 ".add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
   PTXGEN_ATOM_FORMS_3("atom")
@@ -886,12 +924,10 @@ PTXGEN_DEVICE Returned guarded_atom_noftz_L2_cache_hint_f16x2_written_out_8(
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_f16x2_written_out_16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_f16x2_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -907,16 +943,16 @@ PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_f16x2_written_out_16(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
+        "has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
-PTXGEN_DEVICE Returned guarded_atom_noftz_L2_cache_hint_bf16_written_out_8(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned guarded_atom_noftz_L2_cache_hint_bf16_written_out_8(Guard guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   auto d = detail::fallback<uint16_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 ".add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3; }" : "+h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
   PTXGEN_ATOM_FORMS_3("atom")
@@ -924,12 +960,10 @@ PTXGEN_DEVICE Returned guarded_atom_noftz_L2_cache_hint_bf16_written_out_8(
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_bf16_written_out_16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_bf16_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [value_reg] = detail::each_to<uint16_t>(value);
@@ -952,16 +986,16 @@ PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_bf16_written_out_16(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; "
+        "value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
-PTXGEN_DEVICE Returned guarded_atom_noftz_L2_cache_hint_bf16x2_written_out_8(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned guarded_atom_noftz_L2_cache_hint_bf16x2_written_out_8(Guard guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 ".add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
   PTXGEN_ATOM_FORMS_3("atom")
@@ -969,12 +1003,10 @@ PTXGEN_DEVICE Returned guarded_atom_noftz_L2_cache_hint_bf16x2_written_out_8(
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount>
-PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_bf16x2_written_out_16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount,
+    class ValueType, int ValueCount>
+PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_bf16x2_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -990,7 +1022,9 @@ PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_bf16x2_written_out_16(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>,
+        "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
+        "has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 

@@ -5,8 +5,8 @@
 namespace ptxgen::detail {
 
 template <int SizeImm, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_cp_async_ca_written_out_1(
-  bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {}, Hints...) {
+PTXGEN_DEVICE void guarded_cp_async_ca_written_out_1(bool guard, DstPtr dst, const void* src,
+    n32_t<SizeImm> /*size*/ = {}, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.ca.shared.global" M0 " [%0], [%1], %2; }" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)) : "memory");
   PTXGEN_CP_ASYNC_CA_FORMS_1("cp.async")
@@ -14,8 +14,8 @@ PTXGEN_DEVICE void guarded_cp_async_ca_written_out_1(
 }
 
 template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_cp_async_ca_written_out_2(
-  bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, Hints...) {
+PTXGEN_DEVICE void guarded_cp_async_ca_written_out_2(bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::copy_bytes_operand valid, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.ca.shared.global" M0 " [%0], [%1], %2, %3; }" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "r"(detail::bit(guard)) : "memory");
   PTXGEN_CP_ASYNC_CA_FORMS_1("cp.async")
@@ -23,8 +23,8 @@ PTXGEN_DEVICE void guarded_cp_async_ca_written_out_2(
 }
 
 template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_cp_async_ca_written_out_3(
-  bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, Hints...) {
+PTXGEN_DEVICE void guarded_cp_async_ca_written_out_3(bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::zero_if_operand ignore, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ cp.async.ca.shared.global" M0 " [%0], [%1], %2, ignore_;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_CP_ASYNC_CA_FORMS_1("cp.async")
@@ -32,8 +32,8 @@ PTXGEN_DEVICE void guarded_cp_async_ca_written_out_3(
 }
 
 template <int SizeImm, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_cp_async_ca_L2_cache_hint_written_out_1(
-  bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::cache_policy_operand policy, Hints...) {
+PTXGEN_DEVICE void guarded_cp_async_ca_L2_cache_hint_written_out_1(bool guard, DstPtr dst, const void* src,
+    n32_t<SizeImm> /*size*/, detail::cache_policy_operand policy, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.ca.shared.global" M0 " [%0], [%1], %2; }" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)) : "memory");
@@ -47,9 +47,8 @@ PTXGEN_DEVICE void guarded_cp_async_ca_L2_cache_hint_written_out_1(
 }
 
 template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_cp_async_ca_L2_cache_hint_written_out_2(
-  bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid,
-  detail::cache_policy_operand policy, Hints...) {
+PTXGEN_DEVICE void guarded_cp_async_ca_L2_cache_hint_written_out_2(bool guard, DstPtr dst, const void* src,
+    n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, detail::cache_policy_operand policy, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.ca.shared.global" M0 " [%0], [%1], %2, %3; }" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "r"(detail::bit(guard)) : "memory");
@@ -63,9 +62,8 @@ PTXGEN_DEVICE void guarded_cp_async_ca_L2_cache_hint_written_out_2(
 }
 
 template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_cp_async_ca_L2_cache_hint_written_out_3(
-  bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
-  detail::cache_policy_operand policy, Hints...) {
+PTXGEN_DEVICE void guarded_cp_async_ca_L2_cache_hint_written_out_3(bool guard, DstPtr dst, const void* src,
+    n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, detail::cache_policy_operand policy, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ cp.async.ca.shared.global" M0 " [%0], [%1], %2, ignore_;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "r"(detail::bit(guard)) : "memory");
@@ -79,28 +77,26 @@ PTXGEN_DEVICE void guarded_cp_async_ca_L2_cache_hint_written_out_3(
 }
 
 template <int SizeImm = 16, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_cp_async_cg_written_out_1(
-  bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {}, Hints...) {
+PTXGEN_DEVICE void guarded_cp_async_cg_written_out_1(bool guard, DstPtr dst, const void* src,
+    n32_t<SizeImm> /*size*/ = {}, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.cg.shared.global" M0 " [%0], [%1], %2; }" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)) : "memory");
   PTXGEN_CP_ASYNC_CA_FORMS_1("cp.async")
 #undef PTXGEN_FORM
 }
 
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_cp_async_cg_written_out_2(
-  bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, Hints...) {
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void guarded_cp_async_cg_written_out_2(bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::copy_bytes_operand valid, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.cg.shared.global" M0 " [%0], [%1], %2, %3; }" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "r"(detail::bit(guard)) : "memory");
   PTXGEN_CP_ASYNC_CA_FORMS_1("cp.async")
 #undef PTXGEN_FORM
 }
 
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_cp_async_cg_written_out_3(
-  bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, Hints...) {
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void guarded_cp_async_cg_written_out_3(bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+    detail::zero_if_operand ignore, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ cp.async.cg.shared.global" M0 " [%0], [%1], %2, ignore_;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_CP_ASYNC_CA_FORMS_1("cp.async")
@@ -108,8 +104,8 @@ PTXGEN_DEVICE void guarded_cp_async_cg_written_out_3(
 }
 
 template <int SizeImm = 16, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_cp_async_cg_L2_cache_hint_written_out_1(
-  bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::cache_policy_operand policy, Hints...) {
+PTXGEN_DEVICE void guarded_cp_async_cg_L2_cache_hint_written_out_1(bool guard, DstPtr dst, const void* src,
+    n32_t<SizeImm> /*size*/, detail::cache_policy_operand policy, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.cg.shared.global" M0 " [%0], [%1], %2; }" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::bit(guard)) : "memory");
@@ -122,11 +118,9 @@ PTXGEN_DEVICE void guarded_cp_async_cg_L2_cache_hint_written_out_1(
 #endif
 }
 
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_cp_async_cg_L2_cache_hint_written_out_2(
-  bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid,
-  detail::cache_policy_operand policy, Hints...) {
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void guarded_cp_async_cg_L2_cache_hint_written_out_2(bool guard, DstPtr dst, const void* src,
+    n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, detail::cache_policy_operand policy, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.cg.shared.global" M0 " [%0], [%1], %2, %3; }" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "r"(detail::bit(guard)) : "memory");
@@ -139,11 +133,9 @@ PTXGEN_DEVICE void guarded_cp_async_cg_L2_cache_hint_written_out_2(
 #endif
 }
 
-template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_cp_async_cg_L2_cache_hint_written_out_3(
-  bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
-  detail::cache_policy_operand policy, Hints...) {
+template <int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void guarded_cp_async_cg_L2_cache_hint_written_out_3(bool guard, DstPtr dst, const void* src,
+    n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, detail::cache_policy_operand policy, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
 #if PTXGEN_WORK_AROUND_CP_ASYNC_CP_ASYNC_CACHE_POLICY
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ cp.async.cg.shared.global" M0 " [%0], [%1], %2, ignore_;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "r"(detail::bit(guard)) : "memory");

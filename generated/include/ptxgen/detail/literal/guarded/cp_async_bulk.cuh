@@ -4,15 +4,16 @@
 
 namespace ptxgen::detail {
 
-template <
-  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void guarded_cp_async_bulk_L2_cache_hint_written_out_6(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>,
-  DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+    dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void guarded_cp_async_bulk_L2_cache_hint_written_out_6(bool guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
+    BarrierPtr barrier, detail::cache_policy_operand policy) {
   if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::shared) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ cp.async.bulk.relaxed%6.shared::cta.global.mbarrier::complete_tx::bytes%7.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4; }", 6, Scope, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "cp.async.bulk.relaxed%6.shared::cta.global.mbarrier::complete_tx::bytes%7.L2::cache_hint.b128 [%0], [%1], %2, "
+        "[%3], %4; }", 6, Scope, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(detail::as_shared(barrier)), "l"(policy.bits),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
@@ -20,14 +21,18 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_L2_cache_hint_written_out_6(
   } else if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes%7.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4; }", 6, Scope, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes%7.L2::cache_hint.b128 [%0], [%1], "
+        "%2, [%3], %4; }", 6, Scope, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::shared) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes%6.L2::cache_hint [%0], [%1], %2, [%3], %4; }", 6, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes%6.L2::cache_hint [%0], [%1], %2, [%3], %4; }", 6,
+        ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(detail::as_shared(barrier)), "l"(policy.bits),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
@@ -38,7 +43,9 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_L2_cache_hint_written_out_6(
     PTXGEN_CP_ASYNC_BULK_FORMS_1("cp.async.bulk")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "cp.async.bulk has no form with these modifiers and operand types (the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show cp.async.bulk'");
+    static_assert(detail::never<Sem>,
+        "cp.async.bulk has no form with these modifiers and operand types (the tags are no sem and no scope; or "
+        "sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show cp.async.bulk'");
   }
 }
 

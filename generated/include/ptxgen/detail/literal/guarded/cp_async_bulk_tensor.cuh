@@ -4,164 +4,219 @@
 
 namespace ptxgen::detail {
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_written_out_5(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier) {
-  if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_written_out_5(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier) {
+  if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%5 [%0], [%1, {%2}], [%3]; }", 5, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+        "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%5 [%0], [%1, {%2}], "
+        "[%3]; }", 5, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%5 [%0], [%1, {%2}], [%3]; }", 5, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+        "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%5 [%0], [%1, {%2}], "
+        "[%3]; }", 5, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5%6 [%0], [%1, {%2}], [%3]; }", 5, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+        "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5%6 [%0], [%1, {%2}], [%3]; "
+        "}", 5, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6 [%0], [%1, {%2, %3}], [%4]; }", 6, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6 [%0], [%1, {%2, "
+        "%3}], [%4]; }", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6 [%0], [%1, {%2, %3}], [%4]; }", 6, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6 [%0], [%1, {%2, "
+        "%3}], [%4]; }", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7 [%0], [%1, {%2, %3}], [%4]; }", 6, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7 [%0], [%1, {%2, %3}], "
+        "[%4]; }", 6, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7 [%0], [%1, {%2, %3, %4}], [%5]; }", 7, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7 [%0], [%1, {%2, "
+        "%3, %4}], [%5]; }", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7 [%0], [%1, {%2, %3, %4}], [%5]; }", 7, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7 [%0], [%1, {%2, "
+        "%3, %4}], [%5]; }", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8 [%0], [%1, {%2, %3, %4}], [%5]; }", 7, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8 [%0], [%1, {%2, %3, "
+        "%4}], [%5]; }", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8 [%0], [%1, {%2, %3, %4, %5}], [%6]; }", 8, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8 [%0], [%1, {%2, "
+        "%3, %4, %5}], [%6]; }", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8 [%0], [%1, {%2, %3, %4, %5}], [%6]; }", 8, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8 [%0], [%1, {%2, "
+        "%3, %4, %5}], [%6]; }", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, %4, %5}], [%6]; }", 8, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, %4, "
+        "%5}], [%6]; }", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9 [%0], [%1, {%2, %3, %4, %5, %6}], [%7]; }", 9, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9 [%0], [%1, {%2, "
+        "%3, %4, %5, %6}], [%7]; }", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9 [%0], [%1, {%2, %3, %4, %5, %6}], [%7]; }", 9, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9 [%0], [%1, {%2, "
+        "%3, %4, %5, %6}], [%7]; }", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7]; }", 9, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10 [%0], [%1, {%2, %3, %4, "
+        "%5, %6}], [%7]; }", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2}], [%3]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+          "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2}], "
+          "[%3]; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)),
           "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2}], [%3]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+          "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2}], [%3]; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)),
           "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2}], [%3]; }"
+  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+        "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2}], "
+        "[%3]; }"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "r"(detail::bit(guard))
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2}], [%3]; }" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
-  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3}], [%4]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+          "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, "
+          "%3}], [%4]; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier)),
           "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], [%4]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+          "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], [%4]; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier)),
           "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3}], [%4]; }"
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, "
+        "%3}], [%4]; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "r"(detail::bit(guard))
@@ -171,21 +226,29 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_written_out_5(
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2, %3}], [%4]; }" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4}], [%5]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+          "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, "
+          "%3, %4}], [%5]; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
           "r"(detail::as_shared(barrier)), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], [%5]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+          "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], "
+          "[%5]; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
           "r"(detail::as_shared(barrier)), "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4}], [%5]; }"
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, "
+        "%4}], [%5]; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard))
@@ -195,21 +258,29 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_written_out_5(
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2, %3, %4}], [%5]; }" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4, %5}], [%6]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+          "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, "
+          "%3, %4, %5}], [%6]; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(detail::as_shared(barrier)), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5}], [%6]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+          "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5}], "
+          "[%6]; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(detail::as_shared(barrier)), "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5}], [%6]; }"
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, "
+        "%4, %5}], [%6]; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard))
@@ -219,21 +290,29 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_written_out_5(
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2, %3, %4, %5}], [%6]; }" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4, %5, %6}], [%7]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+          "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, "
+          "%3, %4, %5, %6}], [%7]; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(coords[4]), "r"(detail::as_shared(barrier)), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5, %6}], [%7]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+          "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5, "
+          "%6}], [%7]; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(coords[4]), "r"(detail::as_shared(barrier)), "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5, %6}], [%7]; }"
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, "
+        "%4, %5, %6}], [%7]; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard))
@@ -244,49 +323,65 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_written_out_5(
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>,
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
+        "2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
+        "'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_written_out_6(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_written_out_6(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks) {
   if constexpr (CoordsCount == 1 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6%7 [%0], [%1, {%2}], [%3], %4; }", 6, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6%7 [%0], "
+        "[%1, {%2}], [%3], %4; }", 6, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "h"(blocks.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 2 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 2 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7%8 [%0], [%1, {%2, %3}], [%4], %5; }", 7, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7%8 [%0], "
+        "[%1, {%2, %3}], [%4], %5; }", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "h"(blocks.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8%9 [%0], [%1, {%2, %3, %4}], [%5], %6; }", 8, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8%9 [%0], "
+        "[%1, {%2, %3, %4}], [%5], %6; }", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9%10 [%0], [%1, {%2, %3, %4, %5}], [%6], %7; }", 9, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9%10 "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], %7; }", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10%11 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "r"(detail::bit(guard)),
@@ -313,146 +408,201 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_written_out_6(
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>,
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
+        "2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
+        "'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_L2_cache_hint_written_out_5(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::cache_policy_operand policy) {
-  if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_L2_cache_hint_written_out_5(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::cache_policy_operand policy) {
+  if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.L2::cache_hint [%0], [%1, {%2}], [%3], %4; }", 6, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.L2::cache_hint "
+        "[%0], [%1, {%2}], [%3], %4; }", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)), "l"(policy.bits),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.L2::cache_hint [%0], [%1, {%2}], [%3], %4; }", 6, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.L2::cache_hint "
+        "[%0], [%1, {%2}], [%3], %4; }", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.L2::cache_hint [%0], [%1, {%2}], [%3], %4; }", 6, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.L2::cache_hint [%0], "
+        "[%1, {%2}], [%3], %4; }", 6, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5; }", 7, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.L2::cache_hint "
+        "[%0], [%1, {%2, %3}], [%4], %5; }", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier)),
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5; }", 7, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.L2::cache_hint "
+        "[%0], [%1, {%2, %3}], [%4], %5; }", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5; }", 7, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint [%0], "
+        "[%1, {%2, %3}], [%4], %5; }", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6; }", 8, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], %6; }", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6; }", 8, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], %6; }", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6; }", 8, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.L2::cache_hint [%0], "
+        "[%1, {%2, %3, %4}], [%5], %6; }", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7; }", 9, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], %7; }", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7; }", 9, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], %7; }", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7; }", 9, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], "
+        "[%1, {%2, %3, %4, %5}], [%6], %7; }", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%10%11.L2::cache_hint [%0], "
+        "[%1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2}], [%3], %4; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+          "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
+          "[%0], [%1, {%2}], [%3], %4; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)), "l"(policy.bits),
           "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2}], [%3], %4; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+          "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, "
+          "{%2}], [%3], %4; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)), "l"(policy.bits),
           "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2}], [%3], %4; }"
+  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
+        "[%0], [%1, {%2}], [%3], %4; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
         "r"(detail::bit(guard))
@@ -462,21 +612,29 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_L2_cache_hint_written_out_5(
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2}], [%3], %4; }" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
-  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+          "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
+          "[%0], [%1, {%2, %3}], [%4], %5; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier)),
           "l"(policy.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+          "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, "
+          "%3}], [%4], %5; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier)),
           "l"(policy.bits), "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5; }"
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
+        "[%0], [%1, {%2, %3}], [%4], %5; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "l"(policy.bits), "r"(detail::bit(guard))
@@ -486,21 +644,29 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_L2_cache_hint_written_out_5(
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5; }" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+          "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
+          "[%0], [%1, {%2, %3, %4}], [%5], %6; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
           "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+          "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, "
+          "%3, %4}], [%5], %6; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
           "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6; }"
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], %6; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard))
@@ -510,21 +676,29 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_L2_cache_hint_written_out_5(
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6; }" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+          "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
+          "[%0], [%1, {%2, %3, %4, %5}], [%6], %7; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+          "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, "
+          "%3, %4, %5}], [%6], %7; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7; }"
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], %7; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard))
@@ -534,21 +708,29 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_L2_cache_hint_written_out_5(
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7; }" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+          "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
+          "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+          "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, "
+          "%3, %4, %5, %6}], [%7], %8; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }"
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard))
@@ -559,56 +741,70 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_L2_cache_hint_written_out_5(
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>,
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
+        "2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
+        "'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_L2_cache_hint_written_out_6(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks,
-  detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_L2_cache_hint_written_out_6(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks,
+    detail::cache_policy_operand policy) {
   if constexpr (CoordsCount == 1 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7%8.L2::cache_hint [%0], [%1, {%2}], [%3], %4, %5; }", 7, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7%8.L2::cache_hint "
+        "[%0], [%1, {%2}], [%3], %4, %5; }", 7, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 2 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 2 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8%9.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5, %6; }", 8, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8%9.L2::cache_hint "
+        "[%0], [%1, {%2, %3}], [%4], %5, %6; }", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
-        "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7; }", 9, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9%10.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], %6, %7; }", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8; }", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9; }", 11, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && ReportMechanism == dot_report_mechanism::none) {
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2}], [%3], %4, %5; }" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)) : "memory");
@@ -631,196 +827,262 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_L2_cache_hint_written_out_6(
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>,
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
+        "2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
+        "'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_written_out_5(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount]) {
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_written_out_5(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount]) {
+  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%8 [%0], [%1, {%2, %3, %4}], [%5], {%6}; }", 8, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%8 [%0], [%1, {%2, "
+        "%3, %4}], [%5], {%6}; }", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%8 [%0], [%1, {%2, %3, %4}], [%5], {%6}; }", 8, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%8 [%0], [%1, {%2, "
+        "%3, %4}], [%5], {%6}; }", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster &&
+      CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, %4}], [%5], {%6}; }", 8, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, "
+        "%4}], [%5], {%6}; }", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}; }", 10, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%10 [%0], [%1, "
+        "{%2, %3, %4, %5}], [%6], {%7, %8}; }", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}; }", 10, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%10 [%0], [%1, "
+        "{%2, %3, %4, %5}], [%6], {%7, %8}; }", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster &&
+      CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10%11 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}; }", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10%11 [%0], [%1, {%2, %3, "
+        "%4, %5}], [%6], {%7, %8}; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%12 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}; }", 12, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%12 [%0], [%1, "
+        "{%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}; }", 12, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%12 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}; }", 12, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%12 [%0], [%1, "
+        "{%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}; }", 12, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster &&
+      CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12%13 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}; }", 12, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12%13 [%0], [%1, {%2, %3, "
+        "%4, %5, %6}], [%7], {%8, %9, %10}; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
+      CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4}], [%5], {%6}; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+          "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, "
+          "%3, %4}], [%5], {%6}; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
           "r"(detail::as_shared(barrier)), "h"(offsets[0]), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], [%5], {%6}; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+          "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], "
+          "[%5], {%6}; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
           "r"(detail::as_shared(barrier)), "h"(offsets[0]), "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4}], [%5], {%6}; }"
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, "
+        "%3, %4}], [%5], {%6}; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "r"(detail::bit(guard))
       : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster &&
+      ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2, %3, %4}], [%5], {%6}; }" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
+      CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+          "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, "
+          "%3, %4, %5}], [%6], {%7, %8}; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+          "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, "
+          "%5}], [%6], {%7, %8}; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}; }"
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, "
+        "%3, %4, %5}], [%6], {%7, %8}; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster &&
+      ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}; }" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
+      CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+          "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, "
+          "%3, %4, %5, %6}], [%7], {%8, %9, %10}; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
           "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+          "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5, "
+          "%6}], [%7], {%8, %9, %10}; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
           "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}; }"
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, "
+        "%3, %4, %5, %6}], [%7], {%8, %9, %10}; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         "r"(detail::bit(guard))
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster &&
+      ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 " [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}; }" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>,
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or "
+        "cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_written_out_6(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks) {
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_written_out_6(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+    detail::multicast_mask_operand blocks) {
+  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%9%10 [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7; }", 9, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%9%10 "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7; }", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11%12 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11%12 "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%13%14 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11; }", 13, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%13%14 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11; }", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
@@ -839,207 +1101,269 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_written_out_6(
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>,
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or "
+        "cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::cache_policy_operand policy) {
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(bool guard, space_t<To>,
+    space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+    detail::cache_policy_operand policy) {
+  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7; }", 9, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7; }", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy.bits), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7; }", 9, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7; }", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy.bits), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster &&
+      CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7; }", 9, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], "
+        "[%1, {%2, %3, %4}], [%5], {%6}, %7; }", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy.bits), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster &&
+      CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11%12.L2::cache_hint [%0], "
+        "[%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%13.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11; }", 13, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%13.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11; }", 13, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%13.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11; }", 13, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%13.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11; }", 13, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster &&
+      CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%13%14.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11; }", 13, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%13%14.L2::cache_hint [%0], "
+        "[%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11; }", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
+      CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+          "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
+          "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
           "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+          "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, "
+          "{%2, %3, %4}], [%5], {%6}, %7; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
           "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy.bits), "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7; }"
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster &&
+      ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7; }" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy.bits), "r"(detail::bit(guard)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
+      CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+          "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
+          "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-          "r"(detail::bit(guard))
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+          "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, "
+          "{%2, %3, %4, %5}], [%6], {%7, %8}, %9; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-          "r"(detail::bit(guard))
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }"
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard))
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster &&
+      ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
+      CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+          "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
+          "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
           "l"(policy.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+          "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, "
+          "{%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
           "l"(policy.bits), "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11; }"
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
+      CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster &&
+      ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11; }" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "l"(policy.bits), "r"(detail::bit(guard)) : "memory");
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>,
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or "
+        "cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_6(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks,
-  detail::cache_policy_operand policy) {
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_6(bool guard, space_t<To>,
+    space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+    detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
+  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8; }", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10; }", 12, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%14%15.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12; }", 14, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%14%15.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12; }", 14, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
-        "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && ReportMechanism == dot_report_mechanism::none) {
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8; }" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)) : "memory");
@@ -1054,106 +1378,143 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_L2_cache_hint_written_out
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>,
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or "
+        "cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_written_out_5(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
-  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_written_out_5(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
+  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%9 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}; }", 9, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%9 [%0], [%1, "
+        "{%2, %3, %4}], [%5], {%6, %7}; }", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%9 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}; }", 9, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%9 [%0], [%1, "
+        "{%2, %3, %4}], [%5], {%6, %7}; }", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%9%10 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}; }", 9, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%9%10 [%0], [%1, {%2, "
+        "%3, %4}], [%5], {%6, %7}; }", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}; }", 10, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%10 [%0], [%1, "
+        "{%2, %3, %4, %5}], [%6], {%7, %8}; }", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}; }", 10, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%10 [%0], [%1, "
+        "{%2, %3, %4, %5}], [%6], {%7, %8}; }", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10%11 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}; }", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10%11 [%0], [%1, {%2, "
+        "%3, %4, %5}], [%6], {%7, %8}; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}; }", 11, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%11 [%0], [%1, "
+        "{%2, %3, %4, %5, %6}], [%7], {%8, %9}; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}; }", 11, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%11 [%0], [%1, "
+        "{%2, %3, %4, %5, %6}], [%7], {%8, %9}; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11%12 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}; }", 11, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11%12 [%0], [%1, {%2, "
+        "%3, %4, %5, %6}], [%7], {%8, %9}; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+          "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, "
+          "{%2, %3, %4}], [%5], {%6, %7}; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
           "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+          "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], "
+          "[%5], {%6, %7}; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
           "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}; }"
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, "
+        "{%2, %3, %4}], [%5], {%6, %7}; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
@@ -1161,27 +1522,37 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_written_out_5(
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%9 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}; }", 9, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%9 [%0], [%1, {%2, %3, "
+        "%4}], [%5], {%6, %7}; }", 9, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+          "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, "
+          "{%2, %3, %4, %5}], [%6], {%7, %8}; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+          "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, "
+          "%5}], [%6], {%7, %8}; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}; }"
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, "
+        "{%2, %3, %4, %5}], [%6], {%7, %8}; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
@@ -1189,209 +1560,269 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_written_out_5(
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}; }", 10, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10 [%0], [%1, {%2, %3, "
+        "%4, %5}], [%6], {%7, %8}; }", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+          "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, "
+          "{%2, %3, %4, %5, %6}], [%7], {%8, %9}; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-          "r"(detail::bit(guard))
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+          "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, "
+          "%5, %6}], [%7], {%8, %9}; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-          "r"(detail::bit(guard))
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}; }"
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, "
+        "{%2, %3, %4, %5, %6}], [%7], {%8, %9}; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(detail::bit(guard))
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}; }", 11, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11 [%0], [%1, {%2, %3, "
+        "%4, %5, %6}], [%7], {%8, %9}; }", 11, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>,
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
+        "'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_5(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::cache_policy_operand policy) {
-  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_5(bool guard, space_t<To>,
+    space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::cache_policy_operand policy) {
+  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10%11.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11%12.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%12%13.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%12%13.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+          "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
+          "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-          "r"(detail::bit(guard))
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+          "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, "
+          "{%2, %3, %4}], [%5], {%6, %7}, %8; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-          "r"(detail::bit(guard))
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }"
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard))
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10.L2::cache_hint [%0], "
+        "[%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+          "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
+          "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-          "r"(detail::bit(guard))
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+          "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, "
+          "{%2, %3, %4, %5}], [%6], {%7, %8}, %9; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-          "r"(detail::bit(guard))
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }"
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard))
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11.L2::cache_hint [%0], "
+        "[%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+          "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
+          "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
           "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+          "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, "
+          "{%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
           "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }"
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
@@ -1400,113 +1831,152 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_o
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%12.L2::cache_hint [%0], "
+        "[%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>,
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
+        "'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_128_written_out_5(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
-  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_128_written_out_5(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
+  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%9 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}; }", 9, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%9 [%0], "
+        "[%1, {%2, %3, %4}], [%5], {%6, %7}; }", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%9 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}; }", 9, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%9 [%0], "
+        "[%1, {%2, %3, %4}], [%5], {%6, %7}; }", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%9%10 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}; }", 9, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%9%10 [%0], [%1, "
+        "{%2, %3, %4}], [%5], {%6, %7}; }", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}; }", 10, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%10 [%0], "
+        "[%1, {%2, %3, %4, %5}], [%6], {%7, %8}; }", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}; }", 10, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%10 [%0], "
+        "[%1, {%2, %3, %4, %5}], [%6], {%7, %8}; }", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10%11 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}; }", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10%11 [%0], [%1, "
+        "{%2, %3, %4, %5}], [%6], {%7, %8}; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}; }", 11, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%11 [%0], "
+        "[%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}; }", 11, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%11 [%0], "
+        "[%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%11%12 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}; }", 11, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%11%12 [%0], [%1, "
+        "{%2, %3, %4, %5, %6}], [%7], {%8, %9}; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+          "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
+          "[%1, {%2, %3, %4}], [%5], {%6, %7}; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
           "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+          "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, "
+          "%4}], [%5], {%6, %7}; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
           "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}; }"
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2 [%0], "
+        "[%1, {%2, %3, %4}], [%5], {%6, %7}; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
@@ -1514,27 +1984,37 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_128_written_out_5(
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%9 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}; }", 9, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%9 [%0], [%1, {%2, "
+        "%3, %4}], [%5], {%6, %7}; }", 9, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+          "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
+          "[%1, {%2, %3, %4, %5}], [%6], {%7, %8}; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+          "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, "
+          "%4, %5}], [%6], {%7, %8}; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}; }"
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2 [%0], "
+        "[%1, {%2, %3, %4, %5}], [%6], {%7, %8}; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
@@ -1542,209 +2022,269 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_128_written_out_5(
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}; }", 10, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10 [%0], [%1, {%2, "
+        "%3, %4, %5}], [%6], {%7, %8}; }", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+          "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1 [%0], "
+          "[%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-          "r"(detail::bit(guard))
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+          "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, "
+          "%4, %5, %6}], [%7], {%8, %9}; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-          "r"(detail::bit(guard))
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}; }"
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2 [%0], "
+        "[%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(detail::bit(guard))
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}; }", 11, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%11 [%0], [%1, {%2, "
+        "%3, %4, %5, %6}], [%7], {%8, %9}; }", 11, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>,
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
+        "'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_5(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::cache_policy_operand policy) {
-  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_5(bool guard, space_t<To>,
+    space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::cache_policy_operand policy) {
+  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10%11.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%11%12.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%12%13.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%12%13.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+          "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
+          "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-          "r"(detail::bit(guard))
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+          "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint [%0], "
+          "[%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-          "r"(detail::bit(guard))
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }"
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard))
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+          "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
+          "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-          "r"(detail::bit(guard))
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+          "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint [%0], "
+          "[%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-          "r"(detail::bit(guard))
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }"
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard))
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%11.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+          "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
+          "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
           "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+          "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint [%0], "
+          "[%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
           "r"(detail::bit(guard))
         : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }"
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
+      ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
@@ -1753,27 +2293,32 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_writt
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%12.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>,
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
+        "'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_override_written_out_1(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2]) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_override_written_out_1(bool guard, space_t<To>, space_t<From>,
+    cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+    const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}; }", 10, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}; }", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
@@ -1781,7 +2326,9 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_override_written_out_1(
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}; }", 10, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}; }", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
@@ -1790,7 +2337,9 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_override_written_out_1(
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}; }", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10%11.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
@@ -1798,32 +2347,40 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_override_written_out_1(
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}; }", 11, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%11.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}; }", 11, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%11.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}; }", 11, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11%12.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}; }", 12, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%12.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}; }", 12, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -1831,7 +2388,9 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_override_written_out_1(
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}; }", 12, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%12.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}; }", 12, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -1840,52 +2399,63 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_override_written_out_1(
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%12%13.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}; }", 12, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%12%13.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>,
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_override_L2_cache_hint_written_out_1(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_override_L2_cache_hint_written_out_1(bool guard, space_t<To>,
+    space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::cache_policy_operand policy) {
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9; }", 11, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9; }", 11, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
@@ -1893,7 +2463,9 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_override_L2_cache_hint_
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
@@ -1902,7 +2474,9 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_override_L2_cache_hint_
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%12%13.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
@@ -1910,7 +2484,9 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_override_L2_cache_hint_
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11; }", 13, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%13.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11; }", 13, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -1918,7 +2494,9 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_override_L2_cache_hint_
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11; }", 13, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%13.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11; }", 13, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -1927,27 +2505,31 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_override_L2_cache_hint_
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%13%14.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11; }", 13, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%13%14.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11; }", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>,
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_128_override_written_out_1(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2]) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_128_override_written_out_1(bool guard, space_t<To>,
+    space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}; }", 10, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}; }", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
@@ -1955,7 +2537,9 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_128_override_written_ou
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}; }", 10, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}; }", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
@@ -1964,7 +2548,9 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_128_override_written_ou
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}; }", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10%11.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
@@ -1972,32 +2558,40 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_128_override_written_ou
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}; }", 11, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%11.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}; }", 11, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%11.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}; }", 11, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%11%12.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}; }", 12, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%12.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}; }", 12, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -2005,7 +2599,9 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_128_override_written_ou
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}; }", 12, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%12.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}; }", 12, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -2014,52 +2610,63 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_128_override_written_ou
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%12%13.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}; }", 12, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%12%13.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>,
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint_written_out_1(
-  bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::cache_policy_operand policy) {
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+    dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint_written_out_1(bool guard,
+    space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+    const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+    detail::cache_policy_operand policy) {
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9; }", 11, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9; }", 11, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
@@ -2067,7 +2674,9 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_128_override_L2_cache_h
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
@@ -2076,7 +2685,9 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_128_override_L2_cache_h
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%12%13.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
@@ -2084,7 +2695,9 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_128_override_L2_cache_h
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11; }", 13, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%13.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11; }", 13, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -2092,7 +2705,9 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_128_override_L2_cache_h
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11; }", 13, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%13.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11; }", 13, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -2101,14 +2716,18 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_128_override_L2_cache_h
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%13%14.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11; }", 13, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%13%14.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11; }", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>,
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 

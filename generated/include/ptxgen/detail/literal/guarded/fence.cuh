@@ -33,8 +33,8 @@ PTXGEN_DEVICE void guarded_fence_proxy_tensormap_generic_written_out_1(bool guar
 }
 
 template <int SizeImm = 128, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void guarded_fence_proxy_tensormap_generic_written_out_2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, const void* addr, n32_t<SizeImm> /*size*/ = {}) {
+PTXGEN_DEVICE void guarded_fence_proxy_tensormap_generic_written_out_2(bool guard, sem_t<Sem>, scope_t<Scope>,
+    const void* addr, n32_t<SizeImm> /*size*/ = {}) {
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ fence.proxy.tensormap::generic.acquire" M0 " [%0], %1; }" : : "l"(addr), "n"(SizeImm), "r"(detail::bit(guard)) : "memory");
   PTXGEN_FENCE_FORMS_1("fence")
 #undef PTXGEN_FORM

@@ -4,21 +4,24 @@
 
 namespace ptxgen::detail {
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
-PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
-  Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
+PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b,
+    CType c) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>,
+        "fma: a, b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3; }"
@@ -26,8 +29,10 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3; }"
@@ -35,8 +40,10 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3; }"
@@ -44,8 +51,10 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3; }"
@@ -53,34 +62,43 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, BType>,
+        "fma: a and b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3; }"
@@ -88,7 +106,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -98,7 +117,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -108,7 +128,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -118,7 +139,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -127,9 +149,11 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -137,16 +161,19 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -156,8 +183,10 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
+        "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3; }"
@@ -165,7 +194,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -175,7 +205,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -185,7 +216,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -194,9 +226,11 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -204,16 +238,19 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -223,7 +260,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -233,8 +271,10 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
+        "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3; }"
@@ -242,7 +282,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -252,7 +293,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -261,9 +303,11 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -271,16 +315,19 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -290,7 +337,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -300,7 +348,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -310,8 +359,10 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
+        "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3; }"
@@ -319,7 +370,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -328,9 +380,11 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -338,15 +392,18 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -355,7 +412,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -364,7 +422,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -373,7 +432,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -382,7 +442,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3; }"
@@ -390,8 +451,10 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -399,17 +462,22 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -418,8 +486,10 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -428,8 +498,10 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -438,8 +510,10 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -448,8 +522,10 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3; }"
@@ -457,8 +533,10 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
+        "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -467,17 +545,20 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else {
-    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>,
+        "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
+        "b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e4m3, CType>, class Guard>
-PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
-  Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e4m3, CType>, class Guard>
+PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b,
+    CType c) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, BType>,
+        "fma: a and b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3; }"
@@ -485,16 +566,19 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -504,7 +588,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -514,7 +599,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -524,7 +610,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -533,9 +620,11 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -543,8 +632,10 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3; }"
@@ -552,16 +643,20 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, BType, CType>,
+        "fma: a, b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3; }"
@@ -569,8 +664,10 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3; }"
@@ -578,8 +675,10 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3; }"
@@ -587,24 +686,30 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -614,17 +719,21 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
+        "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3; }"
@@ -632,7 +741,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -642,7 +752,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -652,7 +763,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -661,9 +773,11 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -671,7 +785,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -681,16 +796,19 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -700,8 +818,10 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
+        "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3; }"
@@ -709,7 +829,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -719,7 +840,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -728,9 +850,11 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -738,7 +862,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -748,16 +873,19 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -767,7 +895,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -777,8 +906,10 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
+        "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3; }"
@@ -786,7 +917,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -795,9 +927,11 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -805,7 +939,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -814,15 +949,18 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -831,7 +969,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -840,7 +979,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -849,7 +989,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3; }"
@@ -857,8 +998,10 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -866,8 +1009,10 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -876,17 +1021,22 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -895,8 +1045,10 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -905,8 +1057,10 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -915,8 +1069,10 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3; }"
@@ -924,8 +1080,10 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
+        "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -934,25 +1092,30 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else {
-    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>,
+        "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
+        "b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
-PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
-  Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
+PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(Guard guard, factor_t<Atype>, factor_t<Btype>,
+    AType a, BType b, CType c) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>,
+        "fma: a, b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3; }"
@@ -960,8 +1123,10 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3; }"
@@ -969,8 +1134,10 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3; }"
@@ -978,8 +1145,10 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3; }"
@@ -987,34 +1156,43 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, BType>,
+        "fma: a and b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3; }"
@@ -1022,7 +1200,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1032,7 +1211,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1042,7 +1222,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1052,7 +1233,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1061,9 +1243,11 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -1071,16 +1255,19 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1090,8 +1277,10 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
+        "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3; }"
@@ -1099,7 +1288,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1109,7 +1299,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1119,7 +1310,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1128,9 +1320,11 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -1138,16 +1332,19 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1157,7 +1354,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1167,8 +1365,10 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
+        "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3; }"
@@ -1176,7 +1376,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1186,7 +1387,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1195,9 +1397,11 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -1205,16 +1409,19 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1224,7 +1431,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1234,7 +1442,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1244,8 +1453,10 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
+        "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3; }"
@@ -1253,7 +1464,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1262,9 +1474,11 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -1272,15 +1486,18 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1289,7 +1506,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1298,7 +1516,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1307,7 +1526,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1316,34 +1536,44 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1352,8 +1582,10 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1362,8 +1594,10 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1372,8 +1606,10 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1382,17 +1618,22 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
+        "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -1401,17 +1642,20 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else {
-    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>,
+        "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
+        "b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e4m3, CType>, class Guard>
-PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
-  Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e4m3, CType>, class Guard>
+PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(Guard guard, factor_t<Atype>, factor_t<Btype>,
+    AType a, BType b, CType c) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, BType>,
+        "fma: a and b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3; }"
@@ -1419,16 +1663,19 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1438,7 +1685,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1448,7 +1696,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1458,7 +1707,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1467,9 +1717,11 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -1477,8 +1729,10 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3; }"
@@ -1486,16 +1740,20 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, BType, CType>,
+        "fma: a, b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3; }"
@@ -1503,8 +1761,10 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3; }"
@@ -1512,8 +1772,10 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3; }"
@@ -1521,24 +1783,30 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1548,17 +1816,21 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
+        "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3; }"
@@ -1566,7 +1838,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1576,7 +1849,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1586,7 +1860,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1595,9 +1870,11 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -1605,7 +1882,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1615,16 +1893,19 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1634,8 +1915,10 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
+        "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3; }"
@@ -1643,7 +1926,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1653,7 +1937,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1662,9 +1947,11 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -1672,7 +1959,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1682,16 +1970,19 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1701,7 +1992,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1711,8 +2003,10 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
+        "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3; }"
@@ -1720,7 +2014,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1729,9 +2024,11 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -1739,7 +2036,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1748,15 +2046,18 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1765,7 +2066,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1774,7 +2076,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1783,25 +2086,32 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1810,17 +2120,22 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1829,8 +2144,10 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1839,8 +2156,10 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1849,17 +2168,22 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
+        "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -1868,25 +2192,30 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else {
-    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>,
+        "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
+        "b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
-PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
-  Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
+PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a,
+    BType b, CType c) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>,
+        "fma: a, b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3; }"
@@ -1894,8 +2223,10 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3; }"
@@ -1903,8 +2234,10 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3; }"
@@ -1912,8 +2245,10 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3; }"
@@ -1921,34 +2256,43 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, BType>,
+        "fma: a and b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3; }"
@@ -1956,7 +2300,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1966,7 +2311,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1976,7 +2322,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1986,7 +2333,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1995,9 +2343,11 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -2005,16 +2355,19 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2024,8 +2377,10 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
+        "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3; }"
@@ -2033,7 +2388,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2043,7 +2399,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2053,7 +2410,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -2062,9 +2420,11 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -2072,16 +2432,19 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2091,7 +2454,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2101,8 +2465,10 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
+        "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3; }"
@@ -2110,7 +2476,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2120,7 +2487,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -2129,9 +2497,11 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -2139,16 +2509,19 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2158,7 +2531,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2168,7 +2542,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2178,8 +2553,10 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
+        "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3; }"
@@ -2187,7 +2564,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -2196,9 +2574,11 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -2206,15 +2586,18 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -2223,7 +2606,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -2232,7 +2616,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -2241,7 +2626,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -2250,7 +2636,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3; }"
@@ -2258,8 +2645,10 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -2267,17 +2656,22 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -2286,8 +2680,10 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -2296,8 +2692,10 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -2306,8 +2704,10 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -2316,8 +2716,10 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3; }"
@@ -2325,8 +2727,10 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
+        "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -2335,17 +2739,20 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else {
-    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>,
+        "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
+        "b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e4m3, CType>, class Guard>
-PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
-  Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e4m3, CType>, class Guard>
+PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a,
+    BType b, CType c) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, BType>,
+        "fma: a and b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3; }"
@@ -2353,16 +2760,19 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2372,7 +2782,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2382,7 +2793,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2392,7 +2804,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -2401,9 +2814,11 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -2411,8 +2826,10 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3; }"
@@ -2420,16 +2837,20 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, BType, CType>,
+        "fma: a, b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3; }"
@@ -2437,8 +2858,10 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3; }"
@@ -2446,8 +2869,10 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3; }"
@@ -2455,24 +2880,30 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2482,17 +2913,21 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
+        "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3; }"
@@ -2500,7 +2935,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2510,7 +2946,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2520,7 +2957,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -2529,9 +2967,11 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -2539,7 +2979,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2549,16 +2990,19 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2568,8 +3012,10 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
+        "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3; }"
@@ -2577,7 +3023,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2587,7 +3034,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -2596,9 +3044,11 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -2606,7 +3056,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2616,16 +3067,19 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2635,7 +3089,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2645,8 +3100,10 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
+        "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3; }"
@@ -2654,7 +3111,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -2663,9 +3121,11 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -2673,7 +3133,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -2682,15 +3143,18 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -2699,7 +3163,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -2708,7 +3173,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -2717,7 +3183,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3; }"
@@ -2725,8 +3192,10 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -2734,8 +3203,10 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -2744,17 +3215,22 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -2763,8 +3239,10 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -2773,8 +3251,10 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -2783,8 +3263,10 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3; }"
@@ -2792,8 +3274,10 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
+        "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3; }"
@@ -2802,941 +3286,1201 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else {
-    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>,
+        "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
+        "b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
-PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
-  Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
+PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(Guard guard, factor_t<Atype>, factor_t<Btype>,
+    AType a, BType b, CType c) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>,
+        "fma: a, b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
+        "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, BType>,
+        "fma: a and b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
+        "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
+        "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
+        "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
+        "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
+        "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else {
-    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>,
+        "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
+        "b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Returned = detail::result_like<number_format::e4m3, CType>, class Guard>
-PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
-  Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+    class Returned = detail::result_like<number_format::e4m3, CType>, class Guard>
+PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(Guard guard, factor_t<Atype>, factor_t<Btype>,
+    AType a, BType b, CType c) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e5m2, AType, BType>,
+        "fma: a and b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, BType, CType>,
+        "fma: a, b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
+        "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
+        "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e4m3x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3; }"
-      : "+r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)));
-    return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3; }"
-      : "+r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)));
-    return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3; }"
-      : "+r"(d)
-      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)));
-    return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3; }"
-      : "+r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)));
-    return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3; }"
-      : "+r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)));
-    return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3; }"
-      : "+r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)));
-    return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3; }"
-      : "+r"(d)
-      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-        "r"(detail::bit(guard)));
-    return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3; "
+        "}"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<Returned>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
+        "fma: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Returned>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3; "
+        "}"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<Returned>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Returned>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3; "
+        "}"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<Returned>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Returned>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, "
+        "%3; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<Returned>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Returned>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, "
+        "%3; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<Returned>(d);
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Returned>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Returned>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3; "
+        "}"
+      : "+r"(d)
+      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<Returned>(d);
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Returned>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3; "
+        "}"
+      : "+r"(d)
+      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<Returned>(d);
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
+        "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3; "
+        "}"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::ue8m0x4) {
     static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e5m2x4) {
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e3m2x4) {
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m3x4) {
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1x4) {
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
+        "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
+        "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
+        "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
+        "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, "
+        "%3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else {
-    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>,
+        "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
+        "b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 

@@ -4,40 +4,44 @@
 
 namespace ptxgen::detail {
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(Guard guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, AddrPtr addr, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
+      L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 M5 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".b16 %0, [%1]; }" : "+h"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".b32 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".b64 %0, [%1]; }" : "+l"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 M5 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
@@ -103,10 +107,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     PTXGEN_NEEDS_SPLICING("ld");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld%6%7%8%9%10%11%12.v4.b64 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld%6%7%8%9%10%11%12.v4.b64 "
+        "{%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
@@ -204,302 +210,351 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Sem>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
-  int DCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_ld_written_out_12(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
+    int DCount, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void guarded_ld_written_out_12(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount],
+    AddrPtr addr, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 M5 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 M5 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld" M0 M1 ".shared" M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared" M2 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared" M2 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared" M2 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ ld" M0 M1 ".shared" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 ".shared" M2 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 ".shared" M2 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::cluster) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld" M0 M1 ".shared::cluster" M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::cluster) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::cluster) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::cluster) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::cluster) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ ld" M0 M1 ".shared::cluster" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::cluster) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::cluster) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global>) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
     PTXGEN_NEEDS_SPLICING("ld");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld%6%7%8%9%10%11%12.v4.b64 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld%6%7%8%9%10%11%12.v4.b64 "
+        "{%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 && detail::in<Space, dot_space::none, dot_space::global>) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     PTXGEN_NEEDS_SPLICING("ld");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ ld%10%11%12%13%14%15%16.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ ld%10%11%12%13%14%15%16.v8.b32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::local) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld" M0 ".local" M1 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::local) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 ".local" M1 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::local) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 ".local" M1 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::local) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 ".local" M1 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::local) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ ld" M0 ".local" M1 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::local) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 ".local" M1 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::local) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 ".local" M1 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::constant) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld.const" M0 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::constant) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.const" M0 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::constant) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.const" M0 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::constant) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.const" M0 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::constant) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ ld.const" M0 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::constant) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.const" M0 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::constant) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.const" M0 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::param) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld.param" M0 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::param) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.param" M0 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::param) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.param" M0 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
+      Space == dot_space::param) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.param" M0 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::param) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ ld.param" M0 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::param) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.param" M0 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
-  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
+      Space == dot_space::param) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.param" M0 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see 'ptxgen show ld'");
+    static_assert(detail::never<Sem>,
+        "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see 'ptxgen show "
+        "ld'");
   }
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_cache_hint_written_out_7(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_cache_hint_written_out_7(Guard guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -537,7 +592,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_cache_hint_written_out_7(
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     PTXGEN_NEEDS_SPLICING("ld");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld%7%8%9%10%11%12.L2::cache_hint%13.v4.b64 {%0, %1, %2, %3}, [%4], %5; }", 7, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "ld%7%8%9%10%11%12.L2::cache_hint%13.v4.b64 {%0, %1, %2, %3}, [%4], %5; }", 7, Sem, Scope, Space, CopHint,
+        L1Hint, L2Hint, PrefetchSizeHint)
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
@@ -545,16 +602,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_cache_hint_written_out_7(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show ld'");
+    static_assert(detail::never<Sem>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and "
+        "cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, "
+        "scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show ld'");
   }
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
-  int DCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_ld_L2_cache_hint_written_out_8(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy,
-  Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
+    int DCount, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void guarded_ld_L2_cache_hint_written_out_8(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -604,7 +663,9 @@ PTXGEN_DEVICE void guarded_ld_L2_cache_hint_written_out_8(
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
     PTXGEN_NEEDS_SPLICING("ld");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld%7%8%9%10%11%12.L2::cache_hint%13.v4.b64 {%0, %1, %2, %3}, [%4], %5; }", 7, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "ld%7%8%9%10%11%12.L2::cache_hint%13.v4.b64 {%0, %1, %2, %3}, [%4], %5; }", 7, Sem, Scope, Space, CopHint,
+        L1Hint, L2Hint, PrefetchSizeHint)
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
@@ -614,16 +675,23 @@ PTXGEN_DEVICE void guarded_ld_L2_cache_hint_written_out_8(
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     PTXGEN_NEEDS_SPLICING("ld");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ ld%11%12%13%14%15%16.L2::cache_hint%17.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }", 11, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "ld%11%12%13%14%15%16.L2::cache_hint%17.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }", 11, Sem, Scope,
+        Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no sem and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show ld'");
+    static_assert(detail::never<Sem>,
+        "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no sem "
+        "and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no "
+        "L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see "
+        "'ptxgen show ld'");
   }
 }
 
@@ -631,8 +699,7 @@ template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_256B_written_out_1(Guard guard, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -667,8 +734,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_256B_written_out_1(Guard gu
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -682,23 +748,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_256B_written_out_1(Guard gu
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.L2::256B.v4.b64 {%0, %1, %2, %3}, "
+        "[%4]; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_cache_hint_L2_256B_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_cache_hint_L2_256B_written_out_1(Guard guard, space_t<Space>,
+    AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -712,29 +780,31 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_cache_hint_L2_256B_written_
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L2::cache_hint.L2::256B.b16 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L2::cache_hint.L2::256B.b16 %0, "
+        "[%1], %2; }"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L2::cache_hint.L2::256B.b32 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L2::cache_hint.L2::256B.b32 %0, "
+        "[%1], %2; }"
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L2::cache_hint.L2::256B.b64 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L2::cache_hint.L2::256B.b64 %0, "
+        "[%1], %2; }"
       : "+l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -748,23 +818,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_cache_hint_L2_256B_written_
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global.L2::cache_hint.L2::256B.v4.b64 "
+        "{%0, %1, %2, %3}, [%4], %5; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_written_out_1(Guard guard, space_t<Space>,
+    AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -799,8 +871,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_written_out_1(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -814,23 +885,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_written_out_1(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.L1::evict_first.v4.b64 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.L1::evict_first.v4.b64 {%0, %1, "
+        "%2, %3}, [%4]; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_256B_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_256B_written_out_1(Guard guard, space_t<Space>,
+    AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -844,29 +917,31 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_256B_written
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_first.L2::256B.b16 %0, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_first.L2::256B.b16 %0, "
+        "[%1]; }"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_first.L2::256B.b32 %0, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_first.L2::256B.b32 %0, "
+        "[%1]; }"
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_first.L2::256B.b64 %0, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_first.L2::256B.b64 %0, "
+        "[%1]; }"
       : "+l"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -880,23 +955,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_256B_written
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.L1::evict_first.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.L1::evict_first.L2::256B.v4.b64 "
+        "{%0, %1, %2, %3}, [%4]; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_written_out_1(Guard guard,
+    space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -910,29 +987,31 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_w
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_first.L2::cache_hint.b16 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_first.L2::cache_hint.b16 "
+        "%0, [%1], %2; }"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_first.L2::cache_hint.b32 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_first.L2::cache_hint.b32 "
+        "%0, [%1], %2; }"
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_first.L2::cache_hint.b64 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_first.L2::cache_hint.b64 "
+        "%0, [%1], %2; }"
       : "+l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -946,23 +1025,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_w
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global.L1::evict_first.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "ld.global.L1::evict_first.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_L2_256B_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_L2_256B_written_out_1(Guard guard,
+    space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -976,29 +1057,31 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_L
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_first.L2::cache_hint.L2::256B.b16 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.L1::evict_first.L2::cache_hint.L2::256B.b16 %0, [%1], %2; }"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_first.L2::cache_hint.L2::256B.b32 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.L1::evict_first.L2::cache_hint.L2::256B.b32 %0, [%1], %2; }"
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_first.L2::cache_hint.L2::256B.b64 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.L1::evict_first.L2::cache_hint.L2::256B.b64 %0, [%1], %2; }"
       : "+l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -1012,23 +1095,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_L
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global.L1::evict_first.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "ld.global.L1::evict_first.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_written_out_1(Guard guard, space_t<Space>,
+    AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -1063,8 +1148,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_written_out_1(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -1078,23 +1162,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_written_out_1(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.L1::evict_last.v4.b64 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.L1::evict_last.v4.b64 {%0, %1, %2, "
+        "%3}, [%4]; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_256B_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_256B_written_out_1(Guard guard, space_t<Space>,
+    AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -1108,29 +1194,31 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_256B_written_
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_last.L2::256B.b16 %0, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_last.L2::256B.b16 %0, "
+        "[%1]; }"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_last.L2::256B.b32 %0, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_last.L2::256B.b32 %0, "
+        "[%1]; }"
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_last.L2::256B.b64 %0, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_last.L2::256B.b64 %0, "
+        "[%1]; }"
       : "+l"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -1144,23 +1232,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_256B_written_
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.L1::evict_last.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.L1::evict_last.L2::256B.v4.b64 "
+        "{%0, %1, %2, %3}, [%4]; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_written_out_1(Guard guard, space_t<Space>,
+    AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -1174,29 +1264,31 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_wr
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_last.L2::cache_hint.b16 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_last.L2::cache_hint.b16 "
+        "%0, [%1], %2; }"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_last.L2::cache_hint.b32 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_last.L2::cache_hint.b32 "
+        "%0, [%1], %2; }"
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_last.L2::cache_hint.b64 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_last.L2::cache_hint.b64 "
+        "%0, [%1], %2; }"
       : "+l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -1210,23 +1302,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_wr
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global.L1::evict_last.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "ld.global.L1::evict_last.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_L2_256B_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_L2_256B_written_out_1(Guard guard,
+    space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -1240,29 +1334,31 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_L2
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_last.L2::cache_hint.L2::256B.b16 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.L1::evict_last.L2::cache_hint.L2::256B.b16 %0, [%1], %2; }"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_last.L2::cache_hint.L2::256B.b32 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.L1::evict_last.L2::cache_hint.L2::256B.b32 %0, [%1], %2; }"
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_last.L2::cache_hint.L2::256B.b64 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.L1::evict_last.L2::cache_hint.L2::256B.b64 %0, [%1], %2; }"
       : "+l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -1276,23 +1372,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_L2
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global.L1::evict_last.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "ld.global.L1::evict_last.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_written_out_1(Guard guard, space_t<Space>,
+    AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -1327,8 +1425,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_written_out_1(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -1342,23 +1439,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_written_out_1(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.L1::no_allocate.v4.b64 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.L1::no_allocate.v4.b64 {%0, %1, "
+        "%2, %3}, [%4]; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_256B_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_256B_written_out_1(Guard guard, space_t<Space>,
+    AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -1372,29 +1471,31 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_256B_written
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::no_allocate.L2::256B.b16 %0, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::no_allocate.L2::256B.b16 %0, "
+        "[%1]; }"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::no_allocate.L2::256B.b32 %0, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::no_allocate.L2::256B.b32 %0, "
+        "[%1]; }"
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::no_allocate.L2::256B.b64 %0, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::no_allocate.L2::256B.b64 %0, "
+        "[%1]; }"
       : "+l"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -1408,23 +1509,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_256B_written
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.L1::no_allocate.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.L1::no_allocate.L2::256B.v4.b64 "
+        "{%0, %1, %2, %3}, [%4]; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_written_out_1(Guard guard,
+    space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -1438,29 +1541,31 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_w
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::no_allocate.L2::cache_hint.b16 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::no_allocate.L2::cache_hint.b16 "
+        "%0, [%1], %2; }"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::no_allocate.L2::cache_hint.b32 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::no_allocate.L2::cache_hint.b32 "
+        "%0, [%1], %2; }"
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::no_allocate.L2::cache_hint.b64 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::no_allocate.L2::cache_hint.b64 "
+        "%0, [%1], %2; }"
       : "+l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -1474,23 +1579,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_w
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global.L1::no_allocate.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "ld.global.L1::no_allocate.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_L2_256B_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_L2_256B_written_out_1(Guard guard,
+    space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -1504,29 +1611,31 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_L
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b16 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b16 %0, [%1], %2; }"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b32 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b32 %0, [%1], %2; }"
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b64 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b64 %0, [%1], %2; }"
       : "+l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -1540,21 +1649,23 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_L
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global.L1::no_allocate.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "ld.global.L1::no_allocate.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
-PTXGEN_DEVICE int32_t guarded_ld_s8_written_out_6(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
+PTXGEN_DEVICE int32_t guarded_ld_s8_written_out_6(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+    Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -1647,11 +1758,10 @@ PTXGEN_DEVICE int32_t guarded_ld_s8_written_out_6(
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
-PTXGEN_DEVICE int32_t guarded_ld_s16_written_out_6(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
+PTXGEN_DEVICE int32_t guarded_ld_s16_written_out_6(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    AddrPtr addr, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -1744,10 +1854,8 @@ PTXGEN_DEVICE int32_t guarded_ld_s16_written_out_6(
   }
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s8_written_out_1(
-  Guard guard, AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s8_written_out_1(Guard guard, AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -1767,8 +1875,8 @@ PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s8_written_out_1(
 }
 
 template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s8_written_out_2(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
+PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s8_written_out_2(Guard guard, space_t<Space>, AddrPtr addr,
+    uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -1787,11 +1895,10 @@ PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s8_written_out_2(
 #endif
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s8_written_out_3(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s8_written_out_3(Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -1810,11 +1917,10 @@ PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s8_written_out_3(
 #endif
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
-PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s8_written_out_4(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
+PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s8_written_out_4(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -1833,10 +1939,8 @@ PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s8_written_out_4(
 #endif
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s16_written_out_1(
-  Guard guard, AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s16_written_out_1(Guard guard, AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -1856,8 +1960,8 @@ PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s16_written_out_1(
 }
 
 template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s16_written_out_2(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
+PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s16_written_out_2(Guard guard, space_t<Space>, AddrPtr addr,
+    uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -1876,11 +1980,10 @@ PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s16_written_out_2(
 #endif
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s16_written_out_3(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s16_written_out_3(Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -1899,11 +2002,10 @@ PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s16_written_out_3(
 #endif
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
-PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s16_written_out_4(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
+PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s16_written_out_4(Guard guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -1923,8 +2025,8 @@ PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s16_written_out_4(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_mmio_written_out_2(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_mmio_written_out_2(Guard guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ ld.mmio" M0 ".sys" M1 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
@@ -1956,7 +2058,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_mmio_written_out_2(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Sem>,
+        "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8 or 16 bytes); see 'ptxgen show ld'");
   }
 }
 

@@ -4,11 +4,10 @@
 
 namespace ptxgen::detail {
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_written_out_1(Guard guard, space_t<Space>, AddrPtr addr,
+    Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -46,22 +45,24 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_written_out_1(
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global%6.nc%7%8%9.v4.b64 {%0, %1, %2, %3}, [%4]; }", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global%6.nc%7%8%9.v4.b64 "
+        "{%0, %1, %2, %3}, [%4]; }", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no "
+        "L2); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_ld_nc_written_out_2(
-  bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void guarded_ld_nc_written_out_2(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -111,7 +112,8 @@ PTXGEN_DEVICE void guarded_ld_nc_written_out_2(
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global%6.nc%7%8%9.v4.b64 {%0, %1, %2, %3}, [%4]; }", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global%6.nc%7%8%9.v4.b64 "
+        "{%0, %1, %2, %3}, [%4]; }", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
@@ -120,23 +122,27 @@ PTXGEN_DEVICE void guarded_ld_nc_written_out_2(
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ ld.global%10.nc%11%12%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "ld.global%10.nc%11%12%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, CopHint, L1Hint, L2Hint,
+        PrefetchSizeHint)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, "
+        "2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags "
+        "are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_cache_hint_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_cache_hint_written_out_1(Guard guard, space_t<Space>,
+    AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -174,22 +180,26 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_cache_hint_written_out_1
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global%7.nc%8%9.L2::cache_hint%10.v4.b64 {%0, %1, %2, %3}, [%4], %5; }", 7, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "ld.global%7.nc%8%9.L2::cache_hint%10.v4.b64 {%0, %1, %2, %3}, [%4], %5; }", 7, CopHint, L1Hint, L2Hint,
+        PrefetchSizeHint)
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no "
+        "L2); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_ld_nc_L2_cache_hint_written_out_2(
-  bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
+    detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void guarded_ld_nc_L2_cache_hint_written_out_2(bool guard, space_t<Space>, DType (&d)[DCount],
+    AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -239,34 +249,39 @@ PTXGEN_DEVICE void guarded_ld_nc_L2_cache_hint_written_out_2(
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     auto [d_reg] = detail::each_to<uint64_t>(d);
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global%7.nc%8%9.L2::cache_hint%10.v4.b64 {%0, %1, %2, %3}, [%4], %5; }", 7, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "ld.global%7.nc%8%9.L2::cache_hint%10.v4.b64 {%0, %1, %2, %3}, [%4], %5; }", 7, CopHint, L1Hint, L2Hint,
+        PrefetchSizeHint)
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3])
-      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ ld.global%11.nc%12%13.L2::cache_hint%14.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }", 11, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
-      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "ld.global%11.nc%12%13.L2::cache_hint%14.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }", 11, CopHint,
+        L1Hint, L2Hint, PrefetchSizeHint)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, "
+        "2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags "
+        "are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_256B_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_256B_written_out_1(Guard guard, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -301,8 +316,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_256B_written_out_1(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -316,23 +330,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_256B_written_out_1(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.nc.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.nc.L2::256B.v4.b64 {%0, %1, %2, "
+        "%3}, [%4]; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_cache_hint_L2_256B_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_cache_hint_L2_256B_written_out_1(Guard guard, space_t<Space>,
+    AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -346,29 +362,31 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_cache_hint_L2_256B_writt
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L2::cache_hint.L2::256B.b16 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L2::cache_hint.L2::256B.b16 %0, "
+        "[%1], %2; }"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L2::cache_hint.L2::256B.b32 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L2::cache_hint.L2::256B.b32 %0, "
+        "[%1], %2; }"
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L2::cache_hint.L2::256B.b64 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L2::cache_hint.L2::256B.b64 %0, "
+        "[%1], %2; }"
       : "+l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -382,23 +400,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_cache_hint_L2_256B_writt
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global.nc.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global.nc.L2::cache_hint.L2::256B.v4.b64 "
+        "{%0, %1, %2, %3}, [%4], %5; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_written_out_1(Guard guard, space_t<Space>,
+    AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -433,8 +453,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_written_out_
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -448,23 +467,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_written_out_
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.nc.L1::evict_first.v4.b64 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.nc.L1::evict_first.v4.b64 {%0, %1, "
+        "%2, %3}, [%4]; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_256B_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_256B_written_out_1(Guard guard, space_t<Space>,
+    AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -478,29 +499,31 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_256B_writ
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_first.L2::256B.b16 %0, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_first.L2::256B.b16 "
+        "%0, [%1]; }"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_first.L2::256B.b32 %0, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_first.L2::256B.b32 "
+        "%0, [%1]; }"
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_first.L2::256B.b64 %0, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_first.L2::256B.b64 "
+        "%0, [%1]; }"
       : "+l"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -514,23 +537,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_256B_writ
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.nc.L1::evict_first.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.nc.L1::evict_first.L2::256B.v4.b64 "
+        "{%0, %1, %2, %3}, [%4]; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hint_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hint_written_out_1(Guard guard,
+    space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -544,29 +569,31 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hin
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::evict_first.L2::cache_hint.b16 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.nc.L1::evict_first.L2::cache_hint.b16 %0, [%1], %2; }"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::evict_first.L2::cache_hint.b32 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.nc.L1::evict_first.L2::cache_hint.b32 %0, [%1], %2; }"
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::evict_first.L2::cache_hint.b64 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.nc.L1::evict_first.L2::cache_hint.b64 %0, [%1], %2; }"
       : "+l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -580,23 +607,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hin
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global.nc.L1::evict_first.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "ld.global.nc.L1::evict_first.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hint_L2_256B_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hint_L2_256B_written_out_1(Guard guard,
+    space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -610,29 +639,31 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hin
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b16 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b16 %0, [%1], %2; }"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b32 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b32 %0, [%1], %2; }"
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b64 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b64 %0, [%1], %2; }"
       : "+l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -646,23 +677,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hin
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_written_out_1(Guard guard, space_t<Space>,
+    AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -697,8 +730,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_written_out_1
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -712,23 +744,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_written_out_1
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.nc.L1::evict_last.v4.b64 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.nc.L1::evict_last.v4.b64 {%0, %1, "
+        "%2, %3}, [%4]; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_256B_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_256B_written_out_1(Guard guard, space_t<Space>,
+    AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -742,29 +776,31 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_256B_writt
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_last.L2::256B.b16 %0, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_last.L2::256B.b16 %0, "
+        "[%1]; }"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_last.L2::256B.b32 %0, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_last.L2::256B.b32 %0, "
+        "[%1]; }"
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_last.L2::256B.b64 %0, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_last.L2::256B.b64 %0, "
+        "[%1]; }"
       : "+l"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -778,23 +814,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_256B_writt
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.nc.L1::evict_last.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.nc.L1::evict_last.L2::256B.v4.b64 "
+        "{%0, %1, %2, %3}, [%4]; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint_written_out_1(Guard guard,
+    space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -808,29 +846,31 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::evict_last.L2::cache_hint.b16 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.nc.L1::evict_last.L2::cache_hint.b16 %0, [%1], %2; }"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::evict_last.L2::cache_hint.b32 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.nc.L1::evict_last.L2::cache_hint.b32 %0, [%1], %2; }"
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::evict_last.L2::cache_hint.b64 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.nc.L1::evict_last.L2::cache_hint.b64 %0, [%1], %2; }"
       : "+l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -844,23 +884,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global.nc.L1::evict_last.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "ld.global.nc.L1::evict_last.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint_L2_256B_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint_L2_256B_written_out_1(Guard guard,
+    space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -874,29 +916,31 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b16 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b16 %0, [%1], %2; }"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b32 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b32 %0, [%1], %2; }"
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b64 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b64 %0, [%1], %2; }"
       : "+l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -910,23 +954,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_written_out_1(Guard guard, space_t<Space>,
+    AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -961,8 +1007,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_written_out_
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -976,23 +1021,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_written_out_
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.nc.L1::no_allocate.v4.b64 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.nc.L1::no_allocate.v4.b64 {%0, %1, "
+        "%2, %3}, [%4]; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_256B_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_256B_written_out_1(Guard guard, space_t<Space>,
+    AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -1006,29 +1053,31 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_256B_writ
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::no_allocate.L2::256B.b16 %0, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::no_allocate.L2::256B.b16 "
+        "%0, [%1]; }"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::no_allocate.L2::256B.b32 %0, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::no_allocate.L2::256B.b32 "
+        "%0, [%1]; }"
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::no_allocate.L2::256B.b64 %0, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::no_allocate.L2::256B.b64 "
+        "%0, [%1]; }"
       : "+l"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -1042,23 +1091,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_256B_writ
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.nc.L1::no_allocate.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.nc.L1::no_allocate.L2::256B.v4.b64 "
+        "{%0, %1, %2, %3}, [%4]; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hint_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hint_written_out_1(Guard guard,
+    space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -1072,29 +1123,31 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hin
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::no_allocate.L2::cache_hint.b16 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.nc.L1::no_allocate.L2::cache_hint.b16 %0, [%1], %2; }"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::no_allocate.L2::cache_hint.b32 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.nc.L1::no_allocate.L2::cache_hint.b32 %0, [%1], %2; }"
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::no_allocate.L2::cache_hint.b64 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.nc.L1::no_allocate.L2::cache_hint.b64 %0, [%1], %2; }"
       : "+l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -1108,23 +1161,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hin
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global.nc.L1::no_allocate.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "ld.global.nc.L1::no_allocate.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hint_L2_256B_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hint_L2_256B_written_out_1(Guard guard,
+    space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b8 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "cvt.u8.u16 d_, %0;\n\t"
@@ -1138,29 +1193,31 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hin
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b16 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b16 %0, [%1], %2; }"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b32 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b32 %0, [%1], %2; }"
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b64 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b64 %0, [%1], %2; }"
       : "+l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .b128 d_;\n\t"
       ".reg .pred guard_;\n\t"
       "mov.b128 d_, {%0, %1};\n\t"
@@ -1174,13 +1231,16 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hin
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 4>, detail::pointee<AddrPtr>>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5; }"
       : "+l"(d.r[0]), "+l"(d.r[1]), "+l"(d.r[2]), "+l"(d.r[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>,
+        "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -1225,8 +1285,8 @@ PTXGEN_DEVICE int32_t guarded_ld_nc_s16_written_out_1(Guard guard, space_t<Space
 }
 
 template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE int32_t guarded_ld_nc_L2_cache_hint_s8_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
+PTXGEN_DEVICE int32_t guarded_ld_nc_L2_cache_hint_s8_written_out_1(Guard guard, space_t<Space>, AddrPtr addr,
+    uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -1246,8 +1306,8 @@ PTXGEN_DEVICE int32_t guarded_ld_nc_L2_cache_hint_s8_written_out_1(
 }
 
 template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE int32_t guarded_ld_nc_L2_cache_hint_s16_written_out_1(
-  Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
+PTXGEN_DEVICE int32_t guarded_ld_nc_L2_cache_hint_s16_written_out_1(Guard guard, space_t<Space>, AddrPtr addr,
+    uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();

@@ -5,8 +5,8 @@
 namespace ptxgen::detail {
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE uint64_t guarded_mbarrier_arrive_drop_written_out_7(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
+PTXGEN_DEVICE uint64_t guarded_mbarrier_arrive_drop_written_out_7(Guard guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, AddrPtr addr) {
   if constexpr (Space == dot_space::shared) {
     auto state = detail::fallback<uint64_t, uint64_t>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.arrive_drop" M0 M1 ".shared::cta.b64 %0, [%1]; }" : "+l"(state) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
@@ -20,21 +20,23 @@ PTXGEN_DEVICE uint64_t guarded_mbarrier_arrive_drop_written_out_7(
 #undef PTXGEN_FORM
     return state;
   } else {
-    static_assert(detail::never<Sem>, "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+    static_assert(detail::never<Sem>,
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show "
+        "mbarrier.arrive_drop'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void guarded_mbarrier_arrive_drop_written_out_8(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr) {
+PTXGEN_DEVICE void guarded_mbarrier_arrive_drop_written_out_8(bool guard, sem_t<Sem>, scope_t<Scope>, space_cluster_t,
+    AddrPtr addr) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ mbarrier.arrive_drop" M0 M1 ".shared::cluster.b64 _, [%0]; }" : : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MBARRIER_ARRIVE_DROP_FORMS_1("mbarrier.arrive_drop")
 #undef PTXGEN_FORM
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE uint64_t guarded_mbarrier_arrive_drop_written_out_9(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
+PTXGEN_DEVICE uint64_t guarded_mbarrier_arrive_drop_written_out_9(Guard guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, AddrPtr addr, uint32_t count) {
   if constexpr (Space == dot_space::shared) {
     auto state = detail::fallback<uint64_t, uint64_t>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mbarrier.arrive_drop" M0 M1 ".shared::cta.b64 %0, [%1], %2; }" : "+l"(state) : "r"(detail::as_shared(addr)), "r"(count), "r"(detail::bit(guard)) : "memory");
@@ -48,21 +50,23 @@ PTXGEN_DEVICE uint64_t guarded_mbarrier_arrive_drop_written_out_9(
 #undef PTXGEN_FORM
     return state;
   } else {
-    static_assert(detail::never<Sem>, "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+    static_assert(detail::never<Sem>,
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show "
+        "mbarrier.arrive_drop'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void guarded_mbarrier_arrive_drop_written_out_10(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t count) {
+PTXGEN_DEVICE void guarded_mbarrier_arrive_drop_written_out_10(bool guard, sem_t<Sem>, scope_t<Scope>, space_cluster_t,
+    AddrPtr addr, uint32_t count) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.arrive_drop" M0 M1 ".shared::cluster.b64 _, [%0], %1; }" : : "r"(detail::as_cluster(addr)), "r"(count), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MBARRIER_ARRIVE_DROP_FORMS_1("mbarrier.arrive_drop")
 #undef PTXGEN_FORM
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE uint64_t guarded_mbarrier_arrive_drop_expect_tx_written_out_4(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
+PTXGEN_DEVICE uint64_t guarded_mbarrier_arrive_drop_expect_tx_written_out_4(Guard guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, AddrPtr addr, uint32_t bytes) {
   if constexpr (Space == dot_space::shared) {
     auto state = detail::fallback<uint64_t, uint64_t>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mbarrier.arrive_drop.expect_tx" M0 M1 ".shared::cta.b64 %0, [%1], %2; }" : "+l"(state) : "r"(detail::as_shared(addr)), "r"(bytes), "r"(detail::bit(guard)) : "memory");
@@ -76,13 +80,15 @@ PTXGEN_DEVICE uint64_t guarded_mbarrier_arrive_drop_expect_tx_written_out_4(
 #undef PTXGEN_FORM
     return state;
   } else {
-    static_assert(detail::never<Sem>, "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+    static_assert(detail::never<Sem>,
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show "
+        "mbarrier.arrive_drop'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void guarded_mbarrier_arrive_drop_expect_tx_written_out_5(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t bytes) {
+PTXGEN_DEVICE void guarded_mbarrier_arrive_drop_expect_tx_written_out_5(bool guard, sem_t<Sem>, scope_t<Scope>,
+    space_cluster_t, AddrPtr addr, uint32_t bytes) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.arrive_drop.expect_tx" M0 M1 ".shared::cluster.b64 _, [%0], %1; }" : : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MBARRIER_ARRIVE_DROP_FORMS_1("mbarrier.arrive_drop")
 #undef PTXGEN_FORM

@@ -5,8 +5,8 @@
 namespace ptxgen::detail {
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-PTXGEN_DEVICE void guarded_mbarrier_complete_tx_written_out_3(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
+PTXGEN_DEVICE void guarded_mbarrier_complete_tx_written_out_3(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    AddrPtr addr, uint32_t bytes) {
   if constexpr (Space == dot_space::shared) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.complete_tx" M0 M1 ".shared::cta.b64 [%0], %1; }" : : "r"(detail::as_shared(addr)), "r"(bytes), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MBARRIER_COMPLETE_TX_FORMS_1("mbarrier.complete_tx")
@@ -20,12 +20,16 @@ PTXGEN_DEVICE void guarded_mbarrier_complete_tx_written_out_3(
     PTXGEN_MBARRIER_COMPLETE_TX_FORMS_1("mbarrier.complete_tx")
 #undef PTXGEN_FORM
   } else if constexpr (Space == dot_space::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.complete_tx.shared::cta.b64 [%0], %1; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.complete_tx.shared::cta.b64 [%0], "
+        "%1; }"
       :
       : "r"(detail::as_shared(addr)), "r"(bytes), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Sem>, "mbarrier.complete_tx has no form with these modifiers and operand types (the tags are no sem and no scope; or sem_relaxed and scope_cta or scope_cluster and space_cluster, space_shared or space_generic); see 'ptxgen show mbarrier.complete_tx'");
+    static_assert(detail::never<Sem>,
+        "mbarrier.complete_tx has no form with these modifiers and operand types (the tags are no sem and no scope; or "
+        "sem_relaxed and scope_cta or scope_cluster and space_cluster, space_shared or space_generic); see 'ptxgen "
+        "show mbarrier.complete_tx'");
   }
 }
 

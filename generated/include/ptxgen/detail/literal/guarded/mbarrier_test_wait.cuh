@@ -5,8 +5,8 @@
 namespace ptxgen::detail {
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class Guard>
-PTXGEN_DEVICE bool guarded_mbarrier_test_wait_written_out_2(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool guarded_mbarrier_test_wait_written_out_2(Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_state_operand state) {
   auto done = detail::fallback<uint32_t, bool>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 done_, %0, 0;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ mbarrier.test_wait" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "+r"(done) : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MBARRIER_TEST_WAIT_FORMS_1("mbarrier.test_wait")
@@ -15,8 +15,8 @@ PTXGEN_DEVICE bool guarded_mbarrier_test_wait_written_out_2(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE bool guarded_mbarrier_test_wait_written_out_4(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool guarded_mbarrier_test_wait_written_out_4(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    AddrPtr addr, detail::mbarrier_state_operand state) {
   auto done = detail::fallback<uint32_t, bool>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 done_, %0, 0;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ mbarrier.test_wait" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "+r"(done) : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MBARRIER_TEST_WAIT_FORMS_1("mbarrier.test_wait")
@@ -25,14 +25,12 @@ PTXGEN_DEVICE bool guarded_mbarrier_test_wait_written_out_4(
 }
 
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE bool guarded_mbarrier_test_wait_parity_written_out_10(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-  detail::mbarrier_parity_operand phase) {
+PTXGEN_DEVICE bool guarded_mbarrier_test_wait_parity_written_out_10(Guard guard, mbarrier_phase_t<PhaseType>,
+    sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
     PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 done_, %0, 0;\n\t"
@@ -41,8 +39,7 @@ PTXGEN_DEVICE bool guarded_mbarrier_test_wait_parity_written_out_10(
       "selp.b32 %0, 1, 0, done_;\n\t"
       "}", 4, Sem, Scope)
       : "+r"(done)
-      : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic) {
@@ -54,8 +51,7 @@ PTXGEN_DEVICE bool guarded_mbarrier_test_wait_parity_written_out_10(
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
     PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 done_, %0, 0;\n\t"
@@ -64,8 +60,7 @@ PTXGEN_DEVICE bool guarded_mbarrier_test_wait_parity_written_out_10(
       "selp.b32 %0, 1, 0, done_;\n\t"
       "}", 4, Sem, Scope)
       : "+r"(done)
-      : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Scope != dot_scope::none && Space == dot_space::none) {
@@ -76,8 +71,7 @@ PTXGEN_DEVICE bool guarded_mbarrier_test_wait_parity_written_out_10(
     return detail::to<bool>(done);
   } else if constexpr (Scope == dot_scope::none && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 done_, %0, 0;\n\t"
@@ -90,7 +84,11 @@ PTXGEN_DEVICE bool guarded_mbarrier_test_wait_parity_written_out_10(
       : "memory");
     return detail::to<bool>(done);
   } else {
-    static_assert(detail::never<PhaseType>, "mbarrier.test_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show mbarrier.test_wait'");
+    static_assert(detail::never<PhaseType>,
+        "mbarrier.test_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem "
+        "and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or "
+        "mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show "
+        "mbarrier.test_wait'");
   }
 }
 

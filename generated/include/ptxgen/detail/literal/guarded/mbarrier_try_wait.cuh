@@ -5,8 +5,8 @@
 namespace ptxgen::detail {
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class Guard>
-PTXGEN_DEVICE bool guarded_mbarrier_try_wait_written_out_3(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool guarded_mbarrier_try_wait_written_out_3(Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_state_operand state) {
   auto done = detail::fallback<uint32_t, bool>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 done_, %0, 0;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ mbarrier.try_wait" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "+r"(done) : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier.try_wait")
@@ -15,8 +15,8 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_written_out_3(
 }
 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class Guard>
-PTXGEN_DEVICE bool guarded_mbarrier_try_wait_written_out_4(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
+PTXGEN_DEVICE bool guarded_mbarrier_try_wait_written_out_4(Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_state_operand state, uint32_t ns) {
   auto done = detail::fallback<uint32_t, bool>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 done_, %0, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ mbarrier.try_wait" M0 M1 ".shared::cta.b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "+r"(done) : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier.try_wait")
@@ -25,8 +25,8 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_written_out_4(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE bool guarded_mbarrier_try_wait_written_out_7(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE bool guarded_mbarrier_try_wait_written_out_7(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    AddrPtr addr, detail::mbarrier_state_operand state) {
   auto done = detail::fallback<uint32_t, bool>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 done_, %0, 0;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ mbarrier.try_wait" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "+r"(done) : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier.try_wait")
@@ -35,9 +35,8 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_written_out_7(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE bool guarded_mbarrier_try_wait_written_out_8(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state,
-  uint32_t ns) {
+PTXGEN_DEVICE bool guarded_mbarrier_try_wait_written_out_8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   auto done = detail::fallback<uint32_t, bool>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 done_, %0, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ mbarrier.try_wait" M0 M1 ".b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "+r"(done) : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(ns), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier.try_wait")
@@ -46,14 +45,12 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_written_out_8(
 }
 
 template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
-PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_19(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-  detail::mbarrier_parity_operand phase) {
+PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_19(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>,
+    scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
     PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 done_, %0, 0;\n\t"
@@ -62,8 +59,7 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_19(
       "selp.b32 %0, 1, 0, done_;\n\t"
       "}", 4, Sem, Scope)
       : "+r"(done)
-      : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic) {
@@ -75,8 +71,7 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_19(
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
     PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 done_, %0, 0;\n\t"
@@ -85,8 +80,7 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_19(
       "selp.b32 %0, 1, 0, done_;\n\t"
       "}", 4, Sem, Scope)
       : "+r"(done)
-      : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::none) {
@@ -96,21 +90,22 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_19(
 #undef PTXGEN_FORM
     return detail::to<bool>(done);
   } else {
-    static_assert(detail::never<PhaseType>, "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show mbarrier.try_wait'");
+    static_assert(detail::never<PhaseType>,
+        "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem "
+        "and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or "
+        "mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show "
+        "mbarrier.try_wait'");
   }
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, class Guard, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
-PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_20(
-  Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-  detail::mbarrier_parity_operand phase, uint32_t ns) {
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+    dot_space Space, class Guard, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
+PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_20(Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>,
+    scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
     PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 done_, %0, 0;\n\t"
@@ -132,8 +127,7 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_20(
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
     PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
+    asm volatile(PTXGEN_SPLICE("{\n\t"
       ".reg .pred done_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 done_, %0, 0;\n\t"
@@ -153,37 +147,41 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_20(
 #undef PTXGEN_FORM
     return detail::to<bool>(done);
   } else {
-    static_assert(detail::never<PhaseType>, "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show mbarrier.try_wait'");
+    static_assert(detail::never<PhaseType>,
+        "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem "
+        "and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or "
+        "mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show "
+        "mbarrier.try_wait'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void guarded_mbarrier_wait_written_out_3(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
+PTXGEN_DEVICE void guarded_mbarrier_wait_written_out_3(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_state_operand state) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "retry:\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 over, [%0], %1;\n\t" "@!over bra retry;\n\t" "skip:\n\t" "}" : : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier_wait")
 #undef PTXGEN_FORM
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void guarded_mbarrier_wait_written_out_4(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
+PTXGEN_DEVICE void guarded_mbarrier_wait_written_out_4(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_state_operand state, uint32_t ns) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "retry:\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 over, [%0], %1, %2;\n\t" "@!over bra retry;\n\t" "skip:\n\t" "}" : : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier_wait")
 #undef PTXGEN_FORM
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void guarded_mbarrier_wait_parity_written_out_3(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
+PTXGEN_DEVICE void guarded_mbarrier_wait_parity_written_out_3(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "retry:\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 over, [%0], %1;\n\t" "@!over bra retry;\n\t" "skip:\n\t" "}" : : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier_wait_parity")
 #undef PTXGEN_FORM
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void guarded_mbarrier_wait_parity_written_out_4(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
+PTXGEN_DEVICE void guarded_mbarrier_wait_parity_written_out_4(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::mbarrier_parity_operand phase, uint32_t ns) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "retry:\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 over, [%0], %1, %2;\n\t" "@!over bra retry;\n\t" "skip:\n\t" "}" : : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier_wait_parity")
 #undef PTXGEN_FORM

@@ -5,15 +5,17 @@
 namespace ptxgen::detail {
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_written_out_3(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
-  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_written_out_3(Guard guard, sem_t<Sem>, scope_t<Scope>,
+    op_t<Op>, AddrPtr addr) {
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".u32 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".s32 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
@@ -49,26 +51,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_written_out_3(
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_3("multimem.ld_reduce")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".b32 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_4("multimem.ld_reduce")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".b64 %0, [%1]; }" : "+l"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_4("multimem.ld_reduce")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>,
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, what addr "
+        "points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are sem_weak and no "
+        "scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show "
+        "multimem.ld_reduce'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount>
-PTXGEN_DEVICE void guarded_multimem_ld_reduce_written_out_6(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_multimem_ld_reduce_written_out_6(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    float (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.v2.f32 {%0, %1}, [%2]; }" : "+f"(d[0]), "+f"(d[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
@@ -78,13 +86,15 @@ PTXGEN_DEVICE void guarded_multimem_ld_reduce_written_out_6(
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>,
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
-  class Guard>
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+    class Guard>
 PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_f16x2_written_out_1(Guard guard, op_t<Op>, AddrPtr addr) {
   auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce.global" M0 ".f16x2 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
@@ -93,11 +103,9 @@ PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_f16x2_written_out_1(Guard guar
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
-PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_f16x2_written_out_3(
-  Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+template <class AddrPtr, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_f16x2_written_out_3(Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce.weak.global" M0 ".f16x2 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MULTIMEM_LD_REDUCE_FORMS_5("multimem.ld_reduce")
@@ -105,11 +113,10 @@ PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_f16x2_written_out_3(
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
-PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_f16x2_written_out_5(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_f16x2_written_out_5(Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    AddrPtr addr) {
   auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".f16x2 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MULTIMEM_LD_REDUCE_FORMS_6("multimem.ld_reduce")
@@ -118,8 +125,8 @@ PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_f16x2_written_out_5(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void guarded_multimem_ld_reduce_f16x2_written_out_6(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_multimem_ld_reduce_f16x2_written_out_6(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v2.f16x2 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
@@ -133,13 +140,15 @@ PTXGEN_DEVICE void guarded_multimem_ld_reduce_f16x2_written_out_6(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>,
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-template <
-  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
-  class Guard>
+template <class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+    class Guard>
 PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_bf16x2_written_out_1(Guard guard, op_t<Op>, AddrPtr addr) {
   auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce.global" M0 ".bf16x2 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
@@ -148,11 +157,10 @@ PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_bf16x2_written_out_1(Guard gua
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
-PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_bf16x2_written_out_3(
-  Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+template <class AddrPtr, dot_sem Sem, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_bf16x2_written_out_3(Guard guard, sem_t<Sem>, op_t<Op>,
+    AddrPtr addr) {
   auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce.weak.global" M0 ".bf16x2 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MULTIMEM_LD_REDUCE_FORMS_5("multimem.ld_reduce")
@@ -160,11 +168,10 @@ PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_bf16x2_written_out_3(
   return detail::to<Returned>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
-PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_bf16x2_written_out_5(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_bf16x2_written_out_5(Guard guard, sem_t<Sem>, scope_t<Scope>,
+    op_t<Op>, AddrPtr addr) {
   auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".bf16x2 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MULTIMEM_LD_REDUCE_FORMS_6("multimem.ld_reduce")
@@ -173,8 +180,8 @@ PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_bf16x2_written_out_5(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void guarded_multimem_ld_reduce_bf16x2_written_out_6(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_multimem_ld_reduce_bf16x2_written_out_6(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v2.bf16x2 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
@@ -188,13 +195,16 @@ PTXGEN_DEVICE void guarded_multimem_ld_reduce_bf16x2_written_out_6(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>,
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void guarded_multimem_ld_reduce_f16_written_out_3(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_multimem_ld_reduce_f16_written_out_3(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v2.f16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
@@ -214,13 +224,16 @@ PTXGEN_DEVICE void guarded_multimem_ld_reduce_f16_written_out_3(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>,
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void guarded_multimem_ld_reduce_bf16_written_out_3(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_multimem_ld_reduce_bf16_written_out_3(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v2.bf16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
@@ -240,15 +253,17 @@ PTXGEN_DEVICE void guarded_multimem_ld_reduce_bf16_written_out_3(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>,
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
-PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_acc_f32_f16x2_written_out_5(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_acc_f32_f16x2_written_out_5(Guard guard, sem_t<Sem>, scope_t<Scope>,
+    op_t<Op>, AddrPtr addr) {
   auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.f16x2 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MULTIMEM_LD_REDUCE_FORMS_7("multimem.ld_reduce")
@@ -257,8 +272,8 @@ PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_acc_f32_f16x2_written_out_5(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void guarded_multimem_ld_reduce_acc_f32_f16x2_written_out_6(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_multimem_ld_reduce_acc_f32_f16x2_written_out_6(bool guard, sem_t<Sem>, scope_t<Scope>,
+    op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.f16x2 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
@@ -272,15 +287,17 @@ PTXGEN_DEVICE void guarded_multimem_ld_reduce_acc_f32_f16x2_written_out_6(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>,
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
-  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
-PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_acc_f32_bf16x2_written_out_5(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+    class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_acc_f32_bf16x2_written_out_5(Guard guard, sem_t<Sem>, scope_t<Scope>,
+    op_t<Op>, AddrPtr addr) {
   auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.bf16x2 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MULTIMEM_LD_REDUCE_FORMS_7("multimem.ld_reduce")
@@ -289,8 +306,8 @@ PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_acc_f32_bf16x2_written_out_5(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void guarded_multimem_ld_reduce_acc_f32_bf16x2_written_out_6(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_multimem_ld_reduce_acc_f32_bf16x2_written_out_6(bool guard, sem_t<Sem>, scope_t<Scope>,
+    op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.bf16x2 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
@@ -304,13 +321,16 @@ PTXGEN_DEVICE void guarded_multimem_ld_reduce_acc_f32_bf16x2_written_out_6(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>,
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void guarded_multimem_ld_reduce_acc_f32_f16_written_out_3(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_multimem_ld_reduce_acc_f32_f16_written_out_3(bool guard, sem_t<Sem>, scope_t<Scope>,
+    op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.f16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
@@ -330,13 +350,16 @@ PTXGEN_DEVICE void guarded_multimem_ld_reduce_acc_f32_f16_written_out_3(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>,
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void guarded_multimem_ld_reduce_acc_f32_bf16_written_out_3(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_multimem_ld_reduce_acc_f32_bf16_written_out_3(bool guard, sem_t<Sem>, scope_t<Scope>,
+    op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.bf16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
@@ -356,7 +379,10 @@ PTXGEN_DEVICE void guarded_multimem_ld_reduce_acc_f32_bf16_written_out_3(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>,
+        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 

@@ -5,13 +5,15 @@
 namespace ptxgen::detail {
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_DEVICE void guarded_multimem_red_written_out_2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+PTXGEN_DEVICE void guarded_multimem_red_written_out_2(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    detail::pointee<AddrPtr> value) {
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.red" M0 M1 ".global" M2 ".u32 [%0], %1; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_1("multimem.red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.red" M0 M1 ".global" M2 ".s32 [%0], %1; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_1("multimem.red")
 #undef PTXGEN_FORM
@@ -35,22 +37,28 @@ PTXGEN_DEVICE void guarded_multimem_red_written_out_2(
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.red" M0 M1 ".global" M2 ".s64 [%0], %1; }" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_3("multimem.red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.red" M0 M1 ".global" M2 ".b32 [%0], %1; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_4("multimem.red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.red" M0 M1 ".global" M2 ".b64 [%0], %1; }" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_4("multimem.red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "multimem.red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.red'");
+    static_assert(detail::never<Sem>,
+        "multimem.red has no form with these modifiers and operand types (depending on the tags, what addr points to "
+        "is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or "
+        "sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show "
+        "multimem.red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount>
-PTXGEN_DEVICE void guarded_multimem_red_written_out_4(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+PTXGEN_DEVICE void guarded_multimem_red_written_out_4(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+    const float (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.red" M0 M1 ".global.add.v2.f32 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_5("multimem.red")
@@ -60,21 +68,23 @@ PTXGEN_DEVICE void guarded_multimem_red_written_out_4(
     PTXGEN_MULTIMEM_RED_FORMS_5("multimem.red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show multimem.red'");
+    static_assert(detail::never<Sem>,
+        "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
+        "elements); see 'ptxgen show multimem.red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_DEVICE void guarded_multimem_red_f16x2_written_out_3(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void guarded_multimem_red_f16x2_written_out_3(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.red" M0 M1 ".global.add.f16x2 [%0], %1; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MULTIMEM_RED_FORMS_5("multimem.red")
 #undef PTXGEN_FORM
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void guarded_multimem_red_f16x2_written_out_4(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void guarded_multimem_red_f16x2_written_out_4(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.red" M0 M1 ".global.add.v2.f16x2 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
@@ -86,21 +96,23 @@ PTXGEN_DEVICE void guarded_multimem_red_f16x2_written_out_4(
     PTXGEN_MULTIMEM_RED_FORMS_5("multimem.red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show multimem.red'");
+    static_assert(detail::never<Sem>,
+        "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
+        "elements); see 'ptxgen show multimem.red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_DEVICE void guarded_multimem_red_bf16x2_written_out_3(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void guarded_multimem_red_bf16x2_written_out_3(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.red" M0 M1 ".global.add.bf16x2 [%0], %1; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MULTIMEM_RED_FORMS_5("multimem.red")
 #undef PTXGEN_FORM
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void guarded_multimem_red_bf16x2_written_out_4(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void guarded_multimem_red_bf16x2_written_out_4(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.red" M0 M1 ".global.add.v2.bf16x2 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
@@ -112,13 +124,15 @@ PTXGEN_DEVICE void guarded_multimem_red_bf16x2_written_out_4(
     PTXGEN_MULTIMEM_RED_FORMS_5("multimem.red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show multimem.red'");
+    static_assert(detail::never<Sem>,
+        "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
+        "elements); see 'ptxgen show multimem.red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void guarded_multimem_red_f16_written_out_2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void guarded_multimem_red_f16_written_out_2(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.red" M0 M1 ".global.add.v2.f16 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
@@ -135,13 +149,16 @@ PTXGEN_DEVICE void guarded_multimem_red_f16_written_out_2(
     PTXGEN_MULTIMEM_RED_FORMS_2("multimem.red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.red'");
+    static_assert(detail::never<Sem>,
+        "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 "
+        "elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void guarded_multimem_red_bf16_written_out_2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void guarded_multimem_red_bf16_written_out_2(bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+    AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.red" M0 M1 ".global.add.v2.bf16 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
@@ -158,7 +175,10 @@ PTXGEN_DEVICE void guarded_multimem_red_bf16_written_out_2(
     PTXGEN_MULTIMEM_RED_FORMS_2("multimem.red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.red'");
+    static_assert(detail::never<Sem>,
+        "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 "
+        "elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.red'");
   }
 }
 

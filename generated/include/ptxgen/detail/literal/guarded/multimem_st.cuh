@@ -5,8 +5,8 @@
 namespace ptxgen::detail {
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void guarded_multimem_st_written_out_3(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void guarded_multimem_st_written_out_3(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st" M0 M1 ".global.b32 [%0], %1; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_ST_FORMS_1("multimem.st")
@@ -16,13 +16,16 @@ PTXGEN_DEVICE void guarded_multimem_st_written_out_3(
     PTXGEN_MULTIMEM_ST_FORMS_1("multimem.st")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "multimem.st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 4 or 8 bytes; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
+    static_assert(detail::never<Sem>,
+        "multimem.st has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "any type of 4 or 8 bytes; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, "
+        "scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
-PTXGEN_DEVICE void guarded_multimem_st_written_out_6(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void guarded_multimem_st_written_out_6(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.st" M0 M1 ".global.v2.f32 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
@@ -34,21 +37,24 @@ PTXGEN_DEVICE void guarded_multimem_st_written_out_6(
     PTXGEN_MULTIMEM_ST_FORMS_1("multimem.st")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
+    static_assert(detail::never<Sem>,
+        "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void guarded_multimem_st_f16x2_written_out_5(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void guarded_multimem_st_f16x2_written_out_5(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st" M0 M1 ".global.f16x2 [%0], %1; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MULTIMEM_ST_FORMS_2("multimem.st")
 #undef PTXGEN_FORM
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
-PTXGEN_DEVICE void guarded_multimem_st_f16x2_written_out_6(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void guarded_multimem_st_f16x2_written_out_6(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.st" M0 M1 ".global.v2.f16x2 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
@@ -60,21 +66,24 @@ PTXGEN_DEVICE void guarded_multimem_st_f16x2_written_out_6(
     PTXGEN_MULTIMEM_ST_FORMS_1("multimem.st")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
+    static_assert(detail::never<Sem>,
+        "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-PTXGEN_DEVICE void guarded_multimem_st_bf16x2_written_out_5(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void guarded_multimem_st_bf16x2_written_out_5(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    detail::value_for<detail::pointee<AddrPtr>> value) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.st" M0 M1 ".global.bf16x2 [%0], %1; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MULTIMEM_ST_FORMS_2("multimem.st")
 #undef PTXGEN_FORM
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
-PTXGEN_DEVICE void guarded_multimem_st_bf16x2_written_out_6(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void guarded_multimem_st_bf16x2_written_out_6(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.st" M0 M1 ".global.v2.bf16x2 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
@@ -86,13 +95,16 @@ PTXGEN_DEVICE void guarded_multimem_st_bf16x2_written_out_6(
     PTXGEN_MULTIMEM_ST_FORMS_1("multimem.st")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
+    static_assert(detail::never<Sem>,
+        "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
+        "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
-PTXGEN_DEVICE void guarded_multimem_st_f16_written_out_3(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void guarded_multimem_st_f16_written_out_3(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.st" M0 M1 ".global.v2.f16 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
@@ -109,13 +121,16 @@ PTXGEN_DEVICE void guarded_multimem_st_f16_written_out_3(
     PTXGEN_MULTIMEM_ST_FORMS_1("multimem.st")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
+    static_assert(detail::never<Sem>,
+        "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
-PTXGEN_DEVICE void guarded_multimem_st_bf16_written_out_3(
-  bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void guarded_multimem_st_bf16_written_out_3(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+    const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.st" M0 M1 ".global.v2.bf16 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
@@ -132,7 +147,10 @@ PTXGEN_DEVICE void guarded_multimem_st_bf16_written_out_3(
     PTXGEN_MULTIMEM_ST_FORMS_1("multimem.st")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
+    static_assert(detail::never<Sem>,
+        "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 "
+        "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
+        "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
 }
 

@@ -5,21 +5,26 @@
 namespace ptxgen::detail {
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void guarded_red_written_out_8(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+PTXGEN_DEVICE void guarded_red_written_out_8(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::pointee<AddrPtr> value) {
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 M2 M3 ".u32 [%0], %1; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_1("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 M2 M3 ".s32 [%0], %1; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 M2 ".add.u64 [%0], %1; }" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.f32 next, guess, %0;\n\t" "atom" M0 M1 ".cas.b32 seen, [%1], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "skip:\n\t" "}" : : "f"(detail::to<float>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
@@ -31,7 +36,8 @@ PTXGEN_DEVICE void guarded_red_written_out_8(
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 M2 ".add.f32 [%0], %1; }" : : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "add.rn.f64 next, guess, %0;\n\t" "atom" M0 M1 ".cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "skip:\n\t" "}" : : "d"(detail::to<double>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
@@ -43,7 +49,8 @@ PTXGEN_DEVICE void guarded_red_written_out_8(
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 M2 ".add.f64 [%0], %1; }" : : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "min.u64 next, guess, %0;\n\t" "atom" M0 M1 ".cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "skip:\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
@@ -63,7 +70,8 @@ PTXGEN_DEVICE void guarded_red_written_out_8(
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 M2 M3 ".u64 [%0], %1; }" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_5("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::min) if (detail::is_remote(addr)) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "min.s64 next, guess, %0;\n\t" "atom" M0 M1 ".cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "skip:\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
@@ -83,47 +91,58 @@ PTXGEN_DEVICE void guarded_red_written_out_8(
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 M2 M3 ".s64 [%0], %1; }" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_5("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared" M2 ".u32 [%0], %1; }" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_6("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared" M2 ".s32 [%0], %1; }" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_7("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      Op == dot_op::add) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared.add.u64 [%0], %1; }" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      Op == dot_op::add) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared.add.f32 [%0], %1; }" : : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      Op == dot_op::add) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared.add.f64 [%0], %1; }" : : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared" M2 ".u64 [%0], %1; }" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_8("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared" M2 ".s64 [%0], %1; }" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_8("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared::cluster" M2 ".u32 [%0], %1; }" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_6("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared::cluster" M2 ".s32 [%0], %1; }" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_7("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      Op == dot_op::add) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared::cluster.add.u64 [%0], %1; }" : : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b32 seen;\n\t" ".reg .b32 guess;\n\t" ".reg .b32 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b32 seen, 0;\n\t" "retry:\n\t" "mov.b32 guess, seen;\n\t" "add.rn.f32 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b32 seen, [%1], guess, next;\n\t" "setp.ne.b32 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "skip:\n\t" "}" : : "f"(detail::to<float>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_4("red")
@@ -133,7 +152,8 @@ PTXGEN_DEVICE void guarded_red_written_out_8(
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      Op == dot_op::add) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_FLOAT_ADD
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "add.rn.f64 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "skip:\n\t" "}" : : "d"(detail::to<double>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_4("red")
@@ -143,7 +163,8 @@ PTXGEN_DEVICE void guarded_red_written_out_8(
     PTXGEN_RED_FORMS_4("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "min.u64 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "skip:\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
@@ -165,7 +186,8 @@ PTXGEN_DEVICE void guarded_red_written_out_8(
 #undef PTXGEN_FORM
       }
     }
-  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::min) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "min.s64 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "skip:\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
@@ -187,11 +209,15 @@ PTXGEN_DEVICE void guarded_red_written_out_8(
 #undef PTXGEN_FORM
       }
     }
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 M2 M3 ".b32 [%0], %1; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_9("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Space, dot_space::none, dot_space::global> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none && Op == dot_op::and_op) if (detail::is_remote(addr)) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "and.b64 next, guess, %0;\n\t" "atom" M0 M1 ".cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "skip:\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
@@ -219,19 +245,23 @@ PTXGEN_DEVICE void guarded_red_written_out_8(
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 M2 M3 ".b64 [%0], %1; }" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_9("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared" M2 ".b32 [%0], %1; }" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_10("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared" M2 ".b64 [%0], %1; }" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_10("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 ".shared::cluster" M2 ".b32 [%0], %1; }" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_10("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Op == dot_op::and_op) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b64 seen;\n\t" ".reg .b64 guess;\n\t" ".reg .b64 next;\n\t" ".reg .pred failed;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "mov.b64 seen, 0;\n\t" "retry:\n\t" "mov.b64 guess, seen;\n\t" "and.b64 next, guess, %0;\n\t" "atom" M0 M1 ".shared::cluster.cas.b64 seen, [%1], guess, next;\n\t" "setp.ne.b64 failed, seen, guess;\n\t" "@failed bra retry;\n\t" "skip:\n\t" "}" : : "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
@@ -263,13 +293,15 @@ PTXGEN_DEVICE void guarded_red_written_out_8(
       }
     }
   } else {
-    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>,
+        "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, "
+        "s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
-PTXGEN_DEVICE void guarded_red_written_out_16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+PTXGEN_DEVICE void guarded_red_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, const float (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 ".add.v2.f32 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_3("red")
@@ -279,19 +311,22 @@ PTXGEN_DEVICE void guarded_red_written_out_16(
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>,
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void guarded_red_L2_cache_hint_written_out_8(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
-  uint64_t policy) {
-  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+PTXGEN_DEVICE void guarded_red_L2_cache_hint_written_out_8(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".L2::cache_hint.u32 [%0], %1, %2; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_1("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".L2::cache_hint.s32 [%0], %1, %2; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
@@ -315,23 +350,26 @@ PTXGEN_DEVICE void guarded_red_L2_cache_hint_written_out_8(
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".L2::cache_hint.s64 [%0], %1, %2; }" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_5("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".L2::cache_hint.b32 [%0], %1, %2; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_9("red")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".L2::cache_hint.b64 [%0], %1, %2; }" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_9("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>,
+        "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, "
+        "s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
-PTXGEN_DEVICE void guarded_red_L2_cache_hint_written_out_16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
-  uint64_t policy) {
+PTXGEN_DEVICE void guarded_red_L2_cache_hint_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ red" M0 M1 M2 ".add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3; }" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_3("red")
@@ -341,14 +379,15 @@ PTXGEN_DEVICE void guarded_red_L2_cache_hint_written_out_16(
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>,
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void guarded_red_noftz_f16_written_out_8(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void guarded_red_noftz_f16_written_out_8(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 M2 ".add.noftz.f16 [%0], %1; }" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_3("red")
@@ -367,9 +406,8 @@ PTXGEN_DEVICE void guarded_red_noftz_f16_written_out_8(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void guarded_red_noftz_f16_written_out_16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void guarded_red_noftz_f16_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v2.f16 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
@@ -386,14 +424,15 @@ PTXGEN_DEVICE void guarded_red_noftz_f16_written_out_16(
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>,
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); "
+        "see 'ptxgen show red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void guarded_red_noftz_f16x2_written_out_8(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void guarded_red_noftz_f16x2_written_out_8(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
@@ -426,9 +465,8 @@ PTXGEN_DEVICE void guarded_red_noftz_f16x2_written_out_8(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void guarded_red_noftz_f16x2_written_out_16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void guarded_red_noftz_f16x2_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v2.f16x2 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
@@ -440,14 +478,15 @@ PTXGEN_DEVICE void guarded_red_noftz_f16x2_written_out_16(
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>,
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void guarded_red_noftz_bf16_written_out_8(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void guarded_red_noftz_bf16_written_out_8(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red" M0 M1 M2 ".add.noftz.bf16 [%0], %1; }" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_3("red")
@@ -466,9 +505,8 @@ PTXGEN_DEVICE void guarded_red_noftz_bf16_written_out_8(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void guarded_red_noftz_bf16_written_out_16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void guarded_red_noftz_bf16_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v2.bf16 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
@@ -485,14 +523,15 @@ PTXGEN_DEVICE void guarded_red_noftz_bf16_written_out_16(
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>,
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); "
+        "see 'ptxgen show red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void guarded_red_noftz_bf16x2_written_out_8(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value) {
+PTXGEN_DEVICE void guarded_red_noftz_bf16x2_written_out_8(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_WORK_AROUND_RED_REMOTE_ATOMIC
     if constexpr (Space == dot_space::none) if (detail::is_remote(addr)) {
@@ -525,9 +564,8 @@ PTXGEN_DEVICE void guarded_red_noftz_bf16x2_written_out_8(
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void guarded_red_noftz_bf16x2_written_out_16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  const ValueType (&value)[ValueCount]) {
+PTXGEN_DEVICE void guarded_red_noftz_bf16x2_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+    op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v2.bf16x2 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
@@ -539,23 +577,23 @@ PTXGEN_DEVICE void guarded_red_noftz_bf16x2_written_out_16(
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>,
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_f16_written_out_8(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_f16_written_out_8(bool guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 ".add.noftz.L2::cache_hint.f16 [%0], %1, %2; }" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
   PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_f16_written_out_16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
+PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_f16_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
@@ -572,23 +610,23 @@ PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_f16_written_out_16(
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>,
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); "
+        "see 'ptxgen show red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_f16x2_written_out_8(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_f16x2_written_out_8(bool guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 ".add.noftz.L2::cache_hint.f16x2 [%0], %1, %2; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
   PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_f16x2_written_out_16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
+PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_f16x2_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
@@ -600,23 +638,23 @@ PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_f16x2_written_out_16(
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>,
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_bf16_written_out_8(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_bf16_written_out_8(bool guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 ".add.noftz.L2::cache_hint.bf16 [%0], %1, %2; }" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
   PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_bf16_written_out_16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
+PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_bf16_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
@@ -633,23 +671,23 @@ PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_bf16_written_out_16(
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>,
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); "
+        "see 'ptxgen show red'");
   }
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_bf16x2_written_out_8(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
+PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_bf16x2_written_out_8(bool guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 ".add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
   PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_bf16x2_written_out_16(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-  const ValueType (&value)[ValueCount], uint64_t policy) {
+PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_bf16x2_written_out_16(bool guard, sem_t<Sem>, scope_t<Scope>,
+    space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
 #define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
@@ -661,7 +699,9 @@ PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_bf16x2_written_out_16(
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>,
+        "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show red'");
   }
 }
 

@@ -5,83 +5,114 @@
 namespace ptxgen::detail {
 
 template <class AddrPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE void guarded_red_async_written_out_2(
-  bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
-  BarrierPtr barrier) {
-  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+PTXGEN_DEVICE void guarded_red_async_written_out_2(bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+    AddrPtr addr, detail::pointee<AddrPtr> value, BarrierPtr barrier) {
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
+      Scope == dot_scope::cluster && Space == dot_space::cluster &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes" M0 ".u32 [%0], %1, [%2]; }" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_ASYNC_FORMS_1("red.async")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
+      Scope == dot_scope::cluster && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes" M0 ".s32 [%0], %1, [%2]; }" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_ASYNC_FORMS_2("red.async")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && Op == dot_op::add) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2]; }"
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
+      Scope == dot_scope::cluster && Space == dot_space::cluster && Op == dot_op::add) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2]; }"
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier)),
         "r"(detail::bit(guard))
       : "memory");
-  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
+      Scope == dot_scope::cluster && Space == dot_space::generic &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red.async.relaxed.cluster.mbarrier::complete_tx::bytes" M0 ".u32 [%0], %1, [%2]; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_ASYNC_FORMS_1("red.async")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
+      Scope == dot_scope::cluster && Space == dot_space::generic &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red.async.relaxed.cluster.mbarrier::complete_tx::bytes" M0 ".s32 [%0], %1, [%2]; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_ASYNC_FORMS_2("red.async")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && Op == dot_op::add) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2]; }"
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
+      Scope == dot_scope::cluster && Space == dot_space::generic && Op == dot_op::add) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2]; }"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(barrier)),
         "r"(detail::bit(guard))
       : "memory");
-  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && Op == dot_op::add) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2]; }"
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
+      Scope == dot_scope::cluster && Space == dot_space::cluster && Op == dot_op::add) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2]; }"
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier)),
         "r"(detail::bit(guard))
       : "memory");
-  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && Op == dot_op::add) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2]; }"
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
+      Scope == dot_scope::cluster && Space == dot_space::generic && Op == dot_op::add) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2]; }"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(barrier)),
         "r"(detail::bit(guard))
       : "memory");
-  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
+      Scope == dot_scope::none && Space == dot_space::none &&
+      !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes" M0 ".u32 [%0], %1, [%2]; }" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_ASYNC_FORMS_1("red.async")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
+      Scope == dot_scope::none && Space == dot_space::none && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes" M0 ".s32 [%0], %1, [%2]; }" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_ASYNC_FORMS_2("red.async")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && Op == dot_op::add) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2]; }"
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
+      Scope == dot_scope::none && Space == dot_space::none && Op == dot_op::add) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2]; }"
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier)),
         "r"(detail::bit(guard))
       : "memory");
-  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && Op == dot_op::add) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2]; }"
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
+      Scope == dot_scope::none && Space == dot_space::none && Op == dot_op::add) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2]; }"
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier)),
         "r"(detail::bit(guard))
       : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
+      Scope == dot_scope::cluster && Space == dot_space::cluster &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes" M0 ".b32 [%0], %1, [%2]; }" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_ASYNC_FORMS_3("red.async")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed &&
+      Scope == dot_scope::cluster && Space == dot_space::generic &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red.async.relaxed.cluster.mbarrier::complete_tx::bytes" M0 ".b32 [%0], %1, [%2]; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_ASYNC_FORMS_3("red.async")
 #undef PTXGEN_FORM
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none &&
+      Scope == dot_scope::none && Space == dot_space::none &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes" M0 ".b32 [%0], %1, [%2]; }" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_ASYNC_FORMS_3("red.async")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Sem>, "red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, u64, s64 or any type of 4 bytes; the tags are no sem and no scope and no space; or sem_relaxed and scope_cluster and space_cluster or space_generic); see 'ptxgen show red.async'");
+    static_assert(detail::never<Sem>,
+        "red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "u32, s32, u64, s64 or any type of 4 bytes; the tags are no sem and no scope and no space; or sem_relaxed and "
+        "scope_cluster and space_cluster or space_generic); see 'ptxgen show red.async'");
   }
 }
 

@@ -5,8 +5,8 @@
 namespace ptxgen::detail {
 
 template <dot_op Op, class ValueType, class Guard>
-PTXGEN_DEVICE ValueType guarded_redux_sync_written_out_1(
-  Guard guard, op_t<Op>, ValueType value, detail::member_mask_operand members) {
+PTXGEN_DEVICE ValueType guarded_redux_sync_written_out_1(Guard guard, op_t<Op>, ValueType value,
+    detail::member_mask_operand members) {
   if constexpr (detail::is<'u', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint32_t, ValueType>(guard);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ redux.sync" M0 ".u32 %0, %1, %2; }" : "+r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members.bits), "r"(detail::bit(guard)));
@@ -37,7 +37,9 @@ PTXGEN_DEVICE ValueType guarded_redux_sync_written_out_1(
 #undef PTXGEN_FORM
     return detail::to<ValueType>(d);
   } else {
-    static_assert(detail::never<Op>, "redux.sync has no form with these modifiers and operand types (depending on the tags, value is u32, s32, f32 or any type of 4 bytes); see 'ptxgen show redux.sync'");
+    static_assert(detail::never<Op>,
+        "redux.sync has no form with these modifiers and operand types (depending on the tags, value is u32, s32, f32 "
+        "or any type of 4 bytes); see 'ptxgen show redux.sync'");
   }
 }
 

@@ -4,62 +4,76 @@
 
 namespace ptxgen::detail {
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE uint32_t guarded_set_u32_written_out_1(Guard guard, AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  if constexpr (detail::is<'u', 16, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  if constexpr (detail::is<'u', 16, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".u32.u16 %0, %1, %2; }" : "+r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_1("set")
 #undef PTXGEN_FORM
     return d;
-  } else if constexpr (detail::is<'u', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".u32.u32 %0, %1, %2; }" : "+r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_1("set")
 #undef PTXGEN_FORM
     return d;
-  } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".u32.u64 %0, %1, %2; }" : "+r"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_1("set")
 #undef PTXGEN_FORM
     return d;
-  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".u32.s16 %0, %1, %2; }" : "+r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return d;
-  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".u32.s32 %0, %1, %2; }" : "+r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return d;
-  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".u32.s64 %0, %1, %2; }" : "+r"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return d;
-  } else if constexpr (detail::is<'f', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".u32.f32 %0, %1, %2; }" : "+r"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_3("set")
 #undef PTXGEN_FORM
     return d;
-  } else if constexpr (detail::is<'f', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".u32.f64 %0, %1, %2; }" : "+r"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_3("set")
 #undef PTXGEN_FORM
     return d;
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.eq.u32.b16 %0, %1, %2; }"
@@ -70,7 +84,8 @@ PTXGEN_DEVICE uint32_t guarded_set_u32_written_out_1(Guard guard, AGiven a, BGiv
         : "+r"(d)
         : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     return d;
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.eq.u32.b32 %0, %1, %2; }"
@@ -81,7 +96,8 @@ PTXGEN_DEVICE uint32_t guarded_set_u32_written_out_1(Guard guard, AGiven a, BGiv
         : "+r"(d)
         : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return d;
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.eq.u32.b64 %0, %1, %2; }"
@@ -95,66 +111,83 @@ PTXGEN_DEVICE uint32_t guarded_set_u32_written_out_1(Guard guard, AGiven a, BGiv
           "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return d;
   } else {
-    static_assert(detail::never<sizeof(AType)>, "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
+    static_assert(detail::never<sizeof(AType)>,
+        "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
+        "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
+        "or 8 bytes); see 'ptxgen show set'");
   }
 }
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t guarded_set_s32_written_out_1(Guard guard, AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  if constexpr (detail::is<'u', 16, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  if constexpr (detail::is<'u', 16, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".s32.u16 %0, %1, %2; }" : "+r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_1("set")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'u', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".s32.u32 %0, %1, %2; }" : "+r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_1("set")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".s32.u64 %0, %1, %2; }" : "+r"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_1("set")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".s32.s16 %0, %1, %2; }" : "+r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".s32.s32 %0, %1, %2; }" : "+r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".s32.s64 %0, %1, %2; }" : "+r"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'f', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".s32.f32 %0, %1, %2; }" : "+r"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_3("set")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'f', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".s32.f64 %0, %1, %2; }" : "+r"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_3("set")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.eq.s32.b16 %0, %1, %2; }"
@@ -165,7 +198,8 @@ PTXGEN_DEVICE int32_t guarded_set_s32_written_out_1(Guard guard, AGiven a, BGive
         : "+r"(d)
         : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     return detail::to<int32_t>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.eq.s32.b32 %0, %1, %2; }"
@@ -176,7 +210,8 @@ PTXGEN_DEVICE int32_t guarded_set_s32_written_out_1(Guard guard, AGiven a, BGive
         : "+r"(d)
         : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<int32_t>(d);
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.eq.s32.b64 %0, %1, %2; }"
@@ -190,66 +225,83 @@ PTXGEN_DEVICE int32_t guarded_set_s32_written_out_1(Guard guard, AGiven a, BGive
           "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<int32_t>(d);
   } else {
-    static_assert(detail::never<sizeof(AType)>, "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
+    static_assert(detail::never<sizeof(AType)>,
+        "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
+        "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
+        "or 8 bytes); see 'ptxgen show set'");
   }
 }
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE float guarded_set_f32_written_out_1(Guard guard, AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  if constexpr (detail::is<'u', 16, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  if constexpr (detail::is<'u', 16, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<float, float>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".f32.u16 %0, %1, %2; }" : "+f"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_1("set")
 #undef PTXGEN_FORM
     return d;
-  } else if constexpr (detail::is<'u', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<float, float>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".f32.u32 %0, %1, %2; }" : "+f"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_1("set")
 #undef PTXGEN_FORM
     return d;
-  } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<float, float>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".f32.u64 %0, %1, %2; }" : "+f"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_1("set")
 #undef PTXGEN_FORM
     return d;
-  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<float, float>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".f32.s16 %0, %1, %2; }" : "+f"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return d;
-  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<float, float>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".f32.s32 %0, %1, %2; }" : "+f"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return d;
-  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<float, float>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".f32.s64 %0, %1, %2; }" : "+f"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return d;
-  } else if constexpr (detail::is<'f', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<float, float>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".f32.f32 %0, %1, %2; }" : "+f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_3("set")
 #undef PTXGEN_FORM
     return d;
-  } else if constexpr (detail::is<'f', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<float, float>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".f32.f64 %0, %1, %2; }" : "+f"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_3("set")
 #undef PTXGEN_FORM
     return d;
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<float, float>(guard);
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.eq.f32.b16 %0, %1, %2; }"
@@ -260,7 +312,8 @@ PTXGEN_DEVICE float guarded_set_f32_written_out_1(Guard guard, AGiven a, BGiven 
         : "+f"(d)
         : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     return d;
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<float, float>(guard);
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.eq.f32.b32 %0, %1, %2; }"
@@ -271,7 +324,8 @@ PTXGEN_DEVICE float guarded_set_f32_written_out_1(Guard guard, AGiven a, BGiven 
         : "+f"(d)
         : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return d;
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<float, float>(guard);
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.eq.f32.b64 %0, %1, %2; }"
@@ -285,48 +339,62 @@ PTXGEN_DEVICE float guarded_set_f32_written_out_1(Guard guard, AGiven a, BGiven 
           "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return d;
   } else {
-    static_assert(detail::never<sizeof(AType)>, "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
+    static_assert(detail::never<sizeof(AType)>,
+        "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
+        "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
+        "or 8 bytes); see 'ptxgen show set'");
   }
 }
 
-template <
-  class Result = detail::f16_result, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+template <class Result = detail::f16_result, class AGiven, class BGiven,
+    class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>,
+    detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result guarded_set_f16_written_out_1(Guard guard, AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  if constexpr (detail::is<'u', 16, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".f16.u16 %0, %1, %2; }" : "+h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".f16.u32 %0, %1, %2; }" : "+h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".f16.u64 %0, %1, %2; }" : "+h"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".f16.s16 %0, %1, %2; }" : "+h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".f16.s32 %0, %1, %2; }" : "+h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".f16.s64 %0, %1, %2; }" : "+h"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
@@ -344,7 +412,8 @@ PTXGEN_DEVICE Result guarded_set_f16_written_out_1(Guard guard, AGiven a, BGiven
     PTXGEN_SET_U32_FORMS_3("set")
 #undef PTXGEN_FORM
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.eq.f16.b16 %0, %1, %2; }"
@@ -355,7 +424,8 @@ PTXGEN_DEVICE Result guarded_set_f16_written_out_1(Guard guard, AGiven a, BGiven
         : "+h"(d)
         : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.eq.f16.b32 %0, %1, %2; }"
@@ -366,7 +436,8 @@ PTXGEN_DEVICE Result guarded_set_f16_written_out_1(Guard guard, AGiven a, BGiven
         : "+h"(d)
         : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.eq.f16.b64 %0, %1, %2; }"
@@ -380,48 +451,62 @@ PTXGEN_DEVICE Result guarded_set_f16_written_out_1(Guard guard, AGiven a, BGiven
           "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<sizeof(AType)>, "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
+    static_assert(detail::never<sizeof(AType)>,
+        "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
+        "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
+        "or 8 bytes); see 'ptxgen show set'");
   }
 }
 
-template <
-  class Result = detail::bf16_result, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+template <class Result = detail::bf16_result, class AGiven, class BGiven,
+    class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>,
+    detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result guarded_set_bf16_written_out_1(Guard guard, AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  if constexpr (detail::is<'u', 16, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".bf16.u16 %0, %1, %2; }" : "+h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".bf16.u32 %0, %1, %2; }" : "+h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".bf16.u64 %0, %1, %2; }" : "+h"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".bf16.s16 %0, %1, %2; }" : "+h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".bf16.s32 %0, %1, %2; }" : "+h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return detail::to<Result>(d);
-  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".bf16.s64 %0, %1, %2; }" : "+h"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
@@ -439,7 +524,8 @@ PTXGEN_DEVICE Result guarded_set_bf16_written_out_1(Guard guard, AGiven a, BGive
     PTXGEN_SET_U32_FORMS_3("set")
 #undef PTXGEN_FORM
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.eq.bf16.b16 %0, %1, %2; }"
@@ -450,7 +536,8 @@ PTXGEN_DEVICE Result guarded_set_bf16_written_out_1(Guard guard, AGiven a, BGive
         : "+h"(d)
         : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.eq.bf16.b32 %0, %1, %2; }"
@@ -461,7 +548,8 @@ PTXGEN_DEVICE Result guarded_set_bf16_written_out_1(Guard guard, AGiven a, BGive
         : "+h"(d)
         : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<Result>(d);
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.eq.bf16.b64 %0, %1, %2; }"
@@ -475,7 +563,10 @@ PTXGEN_DEVICE Result guarded_set_bf16_written_out_1(Guard guard, AGiven a, BGive
           "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<sizeof(AType)>, "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
+    static_assert(detail::never<sizeof(AType)>,
+        "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
+        "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
+        "or 8 bytes); see 'ptxgen show set'");
   }
 }
 
@@ -523,9 +614,8 @@ PTXGEN_DEVICE Result guarded_set_ftz_f16_written_out_1(Guard guard, float a, flo
   return detail::to<Result>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE uint16_t guarded_set_u16_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -536,9 +626,8 @@ PTXGEN_DEVICE uint16_t guarded_set_u16_f16_written_out_1(Guard guard, AType a, B
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE uint16_t guarded_set_u16_bf16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -549,9 +638,8 @@ PTXGEN_DEVICE uint16_t guarded_set_u16_bf16_written_out_1(Guard guard, AType a, 
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE int16_t guarded_set_s16_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -562,9 +650,8 @@ PTXGEN_DEVICE int16_t guarded_set_s16_f16_written_out_1(Guard guard, AType a, BT
   return detail::to<int16_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE int16_t guarded_set_s16_bf16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -575,9 +662,8 @@ PTXGEN_DEVICE int16_t guarded_set_s16_bf16_written_out_1(Guard guard, AType a, B
   return detail::to<int16_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE uint32_t guarded_set_u32_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -588,9 +674,8 @@ PTXGEN_DEVICE uint32_t guarded_set_u32_f16_written_out_1(Guard guard, AType a, B
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE uint32_t guarded_set_u32_bf16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -601,9 +686,8 @@ PTXGEN_DEVICE uint32_t guarded_set_u32_bf16_written_out_1(Guard guard, AType a, 
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE int32_t guarded_set_s32_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -614,9 +698,8 @@ PTXGEN_DEVICE int32_t guarded_set_s32_f16_written_out_1(Guard guard, AType a, BT
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE int32_t guarded_set_s32_bf16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -627,9 +710,8 @@ PTXGEN_DEVICE int32_t guarded_set_s32_bf16_written_out_1(Guard guard, AType a, B
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::f16, AType>, class Guard>
 PTXGEN_DEVICE Returned guarded_set_f16_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -640,9 +722,8 @@ PTXGEN_DEVICE Returned guarded_set_f16_f16_written_out_1(Guard guard, AType a, B
   return detail::to<Returned>(d);
 }
 
-template <
-  class Result = detail::bf16_result, class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+template <class Result = detail::bf16_result, class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result guarded_set_bf16_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -653,9 +734,8 @@ PTXGEN_DEVICE Result guarded_set_bf16_f16_written_out_1(Guard guard, AType a, BT
   return detail::to<Result>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
 PTXGEN_DEVICE Returned guarded_set_bf16_bf16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -666,9 +746,8 @@ PTXGEN_DEVICE Returned guarded_set_bf16_bf16_written_out_1(Guard guard, AType a,
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE uint16_t guarded_set_ftz_u16_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -679,9 +758,8 @@ PTXGEN_DEVICE uint16_t guarded_set_ftz_u16_f16_written_out_1(Guard guard, AType 
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE int16_t guarded_set_ftz_s16_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -692,9 +770,8 @@ PTXGEN_DEVICE int16_t guarded_set_ftz_s16_f16_written_out_1(Guard guard, AType a
   return detail::to<int16_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE uint32_t guarded_set_ftz_u32_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -705,9 +782,8 @@ PTXGEN_DEVICE uint32_t guarded_set_ftz_u32_f16_written_out_1(Guard guard, AType 
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE int32_t guarded_set_ftz_s32_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -718,9 +794,8 @@ PTXGEN_DEVICE int32_t guarded_set_ftz_s32_f16_written_out_1(Guard guard, AType a
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::f16, AType>, class Guard>
 PTXGEN_DEVICE Returned guarded_set_ftz_f16_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -731,9 +806,8 @@ PTXGEN_DEVICE Returned guarded_set_ftz_f16_f16_written_out_1(Guard guard, AType 
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE uint32_t guarded_set_u32_f16x2_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -744,9 +818,8 @@ PTXGEN_DEVICE uint32_t guarded_set_u32_f16x2_written_out_1(Guard guard, AType a,
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE uint32_t guarded_set_u32_bf16x2_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -757,9 +830,8 @@ PTXGEN_DEVICE uint32_t guarded_set_u32_bf16x2_written_out_1(Guard guard, AType a
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE int32_t guarded_set_s32_f16x2_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -770,9 +842,8 @@ PTXGEN_DEVICE int32_t guarded_set_s32_f16x2_written_out_1(Guard guard, AType a, 
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE int32_t guarded_set_s32_bf16x2_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -783,9 +854,8 @@ PTXGEN_DEVICE int32_t guarded_set_s32_bf16x2_written_out_1(Guard guard, AType a,
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::f16, AType>, class Guard>
 PTXGEN_DEVICE Returned guarded_set_f16x2_f16x2_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -796,9 +866,8 @@ PTXGEN_DEVICE Returned guarded_set_f16x2_f16x2_written_out_1(Guard guard, AType 
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
 PTXGEN_DEVICE Returned guarded_set_bf16x2_bf16x2_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -809,9 +878,8 @@ PTXGEN_DEVICE Returned guarded_set_bf16x2_bf16x2_written_out_1(Guard guard, ATyp
   return detail::to<Returned>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE uint32_t guarded_set_ftz_u32_f16x2_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -822,9 +890,8 @@ PTXGEN_DEVICE uint32_t guarded_set_ftz_u32_f16x2_written_out_1(Guard guard, ATyp
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE int32_t guarded_set_ftz_s32_f16x2_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -835,9 +902,8 @@ PTXGEN_DEVICE int32_t guarded_set_ftz_s32_f16x2_written_out_1(Guard guard, AType
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Returned = detail::result_like<number_format::f16, AType>, class Guard>
 PTXGEN_DEVICE Returned guarded_set_ftz_f16x2_f16x2_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();

@@ -4,14 +4,12 @@
 
 namespace ptxgen::detail {
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool guarded_setp_lt_written_out_1(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -24,8 +22,7 @@ PTXGEN_DEVICE bool guarded_setp_lt_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -38,8 +35,7 @@ PTXGEN_DEVICE bool guarded_setp_lt_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -53,8 +49,7 @@ PTXGEN_DEVICE bool guarded_setp_lt_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -67,8 +62,7 @@ PTXGEN_DEVICE bool guarded_setp_lt_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -81,8 +75,7 @@ PTXGEN_DEVICE bool guarded_setp_lt_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -96,8 +89,7 @@ PTXGEN_DEVICE bool guarded_setp_lt_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -110,8 +102,7 @@ PTXGEN_DEVICE bool guarded_setp_lt_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -123,18 +114,18 @@ PTXGEN_DEVICE bool guarded_setp_lt_written_out_1(Guard guard, AGiven a, BGiven b
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<sizeof(AType)>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>,
+        "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, "
+        "s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
   }
 }
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool guarded_setp_le_written_out_1(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -147,8 +138,7 @@ PTXGEN_DEVICE bool guarded_setp_le_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -161,8 +151,7 @@ PTXGEN_DEVICE bool guarded_setp_le_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -176,8 +165,7 @@ PTXGEN_DEVICE bool guarded_setp_le_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -190,8 +178,7 @@ PTXGEN_DEVICE bool guarded_setp_le_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -204,8 +191,7 @@ PTXGEN_DEVICE bool guarded_setp_le_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -219,8 +205,7 @@ PTXGEN_DEVICE bool guarded_setp_le_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -233,8 +218,7 @@ PTXGEN_DEVICE bool guarded_setp_le_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -246,18 +230,18 @@ PTXGEN_DEVICE bool guarded_setp_le_written_out_1(Guard guard, AGiven a, BGiven b
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<sizeof(AType)>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>,
+        "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, "
+        "s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
   }
 }
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool guarded_setp_gt_written_out_1(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -270,8 +254,7 @@ PTXGEN_DEVICE bool guarded_setp_gt_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -284,8 +267,7 @@ PTXGEN_DEVICE bool guarded_setp_gt_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -299,8 +281,7 @@ PTXGEN_DEVICE bool guarded_setp_gt_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -313,8 +294,7 @@ PTXGEN_DEVICE bool guarded_setp_gt_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -327,8 +307,7 @@ PTXGEN_DEVICE bool guarded_setp_gt_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -342,8 +321,7 @@ PTXGEN_DEVICE bool guarded_setp_gt_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -356,8 +334,7 @@ PTXGEN_DEVICE bool guarded_setp_gt_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -369,18 +346,18 @@ PTXGEN_DEVICE bool guarded_setp_gt_written_out_1(Guard guard, AGiven a, BGiven b
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<sizeof(AType)>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>,
+        "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, "
+        "s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
   }
 }
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+    class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool guarded_setp_ge_written_out_1(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -393,8 +370,7 @@ PTXGEN_DEVICE bool guarded_setp_ge_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -407,8 +383,7 @@ PTXGEN_DEVICE bool guarded_setp_ge_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -422,8 +397,7 @@ PTXGEN_DEVICE bool guarded_setp_ge_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -436,8 +410,7 @@ PTXGEN_DEVICE bool guarded_setp_ge_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -450,8 +423,7 @@ PTXGEN_DEVICE bool guarded_setp_ge_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -465,8 +437,7 @@ PTXGEN_DEVICE bool guarded_setp_ge_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -479,8 +450,7 @@ PTXGEN_DEVICE bool guarded_setp_ge_written_out_1(Guard guard, AGiven a, BGiven b
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{\n\t"
+    asm("{\n\t"
       ".reg .pred p_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 p_, %0, 0;\n\t"
@@ -492,18 +462,21 @@ PTXGEN_DEVICE bool guarded_setp_ge_written_out_1(Guard guard, AGiven a, BGiven b
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<sizeof(AType)>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>,
+        "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, "
+        "s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
   }
 }
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+template <class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+    class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  if constexpr (detail::is<'u', 16, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  if constexpr (detail::is<'u', 16, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
 #define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 p_, %0, 0;\n\t" "setp.ne.b32 q_, %1, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ setp" M0 ".u16 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "+r"(p), "+r"(q_reg) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
@@ -511,7 +484,9 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
 #define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 p_, %0, 0;\n\t" "setp.ne.b32 q_, %1, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ setp" M0 ".u32 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "+r"(p), "+r"(q_reg) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
@@ -519,7 +494,9 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
+      dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
 #define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 p_, %0, 0;\n\t" "setp.ne.b32 q_, %1, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ setp" M0 ".u64 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "+r"(p), "+r"(q_reg) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
@@ -527,7 +504,9 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
 #define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 p_, %0, 0;\n\t" "setp.ne.b32 q_, %1, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ setp" M0 ".s16 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "+r"(p), "+r"(q_reg) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
@@ -535,7 +514,9 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
 #define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 p_, %0, 0;\n\t" "setp.ne.b32 q_, %1, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ setp" M0 ".s32 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "+r"(p), "+r"(q_reg) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
@@ -543,7 +524,9 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
+      dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
 #define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 p_, %0, 0;\n\t" "setp.ne.b32 q_, %1, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ setp" M0 ".s64 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "+r"(p), "+r"(q_reg) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
@@ -551,7 +534,8 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
 #define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 p_, %0, 0;\n\t" "setp.ne.b32 q_, %1, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ setp" M0 ".f32 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "+r"(p), "+r"(q_reg) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)));
@@ -559,7 +543,8 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> &&
+      !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
 #define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 p_, %0, 0;\n\t" "setp.ne.b32 q_, %1, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ setp" M0 ".f64 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "+r"(p), "+r"(q_reg) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
@@ -567,12 +552,12 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
     if constexpr (ComparisonHint == dot_comparison::eq)
-      asm(
-        "{\n\t"
+      asm("{\n\t"
         ".reg .pred p_;\n\t"
         ".reg .pred q_;\n\t"
         ".reg .pred guard_;\n\t"
@@ -586,8 +571,7 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
         : "+r"(p), "+r"(q_reg)
         : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     else
-      asm(
-        "{\n\t"
+      asm("{\n\t"
         ".reg .pred p_;\n\t"
         ".reg .pred q_;\n\t"
         ".reg .pred guard_;\n\t"
@@ -602,12 +586,12 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
         : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
     if constexpr (ComparisonHint == dot_comparison::eq)
-      asm(
-        "{\n\t"
+      asm("{\n\t"
         ".reg .pred p_;\n\t"
         ".reg .pred q_;\n\t"
         ".reg .pred guard_;\n\t"
@@ -621,8 +605,7 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
         : "+r"(p), "+r"(q_reg)
         : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     else
-      asm(
-        "{\n\t"
+      asm("{\n\t"
         ".reg .pred p_;\n\t"
         ".reg .pred q_;\n\t"
         ".reg .pred guard_;\n\t"
@@ -637,12 +620,12 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
         : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
+      detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
     if constexpr (ComparisonHint == dot_comparison::eq)
-      asm(
-        "{\n\t"
+      asm("{\n\t"
         ".reg .pred p_;\n\t"
         ".reg .pred q_;\n\t"
         ".reg .pred guard_;\n\t"
@@ -657,8 +640,7 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
         : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
           "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     else
-      asm(
-        "{\n\t"
+      asm("{\n\t"
         ".reg .pred p_;\n\t"
         ".reg .pred q_;\n\t"
         ".reg .pred guard_;\n\t"
@@ -675,7 +657,10 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<sizeof(AType)>, "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>,
+        "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
+        "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
+        "or 8 bytes); see 'ptxgen show setp'");
   }
 }
 
@@ -692,9 +677,8 @@ PTXGEN_DEVICE bool guarded_setp_ftz_written_out_1(Guard guard, bool& q, float a,
   return detail::to<bool>(p);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE bool guarded_setp_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -705,9 +689,8 @@ PTXGEN_DEVICE bool guarded_setp_f16_written_out_1(Guard guard, AType a, BType b,
   return detail::to<bool>(p);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE bool guarded_setp_bf16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -718,9 +701,8 @@ PTXGEN_DEVICE bool guarded_setp_bf16_written_out_1(Guard guard, AType a, BType b
   return detail::to<bool>(p);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE bool guarded_setp_ftz_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -731,9 +713,8 @@ PTXGEN_DEVICE bool guarded_setp_ftz_f16_written_out_1(Guard guard, AType a, BTyp
   return detail::to<bool>(p);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE bool guarded_setp_f16x2_written_out_1(Guard guard, bool& q, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -746,9 +727,8 @@ PTXGEN_DEVICE bool guarded_setp_f16x2_written_out_1(Guard guard, bool& q, AType 
   return detail::to<bool>(p);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE bool guarded_setp_bf16x2_written_out_1(Guard guard, bool& q, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -761,9 +741,8 @@ PTXGEN_DEVICE bool guarded_setp_bf16x2_written_out_1(Guard guard, bool& q, AType
   return detail::to<bool>(p);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+    class Guard>
 PTXGEN_DEVICE bool guarded_setp_ftz_f16x2_written_out_1(Guard guard, bool& q, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();

@@ -5,20 +5,21 @@
 namespace ptxgen::detail {
 
 template <int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount>
-PTXGEN_DEVICE void guarded_spcompress_b8_b2_sp_2_4_written_out_1(
-  bool guard, uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
-  uint32_t descriptor) {
+PTXGEN_DEVICE void guarded_spcompress_b8_b2_sp_2_4_written_out_1(bool guard, uint32_t (&indices)[IndicesCount],
+    KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount], uint32_t descriptor) {
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ spcompress.b8.b2.sp::2:4.x1 {%0}, {%1}, {%2, %3}, %4; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ spcompress.b8.b2.sp::2:4.x1 {%0}, {%1}, {%2, %3}, "
+        "%4; }"
       : "+r"(indices[0]), "+r"(kept_reg[0])
       : "r"(dense_reg[0]), "r"(dense_reg[1]), "r"(descriptor), "r"(detail::bit(guard)));
     detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 1 && KeptCount == 2 && DenseCount == 4) {
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ spcompress.b8.b2.sp::2:4.x2 {%0}, {%1, %2}, {%3, %4, %5, %6}, %7; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ spcompress.b8.b2.sp::2:4.x2 {%0}, {%1, %2}, "
+        "{%3, %4, %5, %6}, %7; }"
       : "+r"(indices[0]), "+r"(kept_reg[0]), "+r"(kept_reg[1])
       : "r"(dense_reg[0]), "r"(dense_reg[1]), "r"(dense_reg[2]), "r"(dense_reg[3]), "r"(descriptor),
         "r"(detail::bit(guard)));
@@ -26,7 +27,8 @@ PTXGEN_DEVICE void guarded_spcompress_b8_b2_sp_2_4_written_out_1(
   } else if constexpr (IndicesCount == 1 && KeptCount == 4 && DenseCount == 8) {
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ spcompress.b8.b2.sp::2:4.x4 {%0}, {%1, %2, %3, %4}, {%5, %6, %7, %8, %9, %10, %11, %12}, %13; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ spcompress.b8.b2.sp::2:4.x4 {%0}, {%1, %2, %3, %4}, "
+        "{%5, %6, %7, %8, %9, %10, %11, %12}, %13; }"
       : "+r"(indices[0]), "+r"(kept_reg[0]), "+r"(kept_reg[1]), "+r"(kept_reg[2]), "+r"(kept_reg[3])
       : "r"(dense_reg[0]), "r"(dense_reg[1]), "r"(dense_reg[2]), "r"(dense_reg[3]), "r"(dense_reg[4]),
         "r"(dense_reg[5]), "r"(dense_reg[6]), "r"(dense_reg[7]), "r"(descriptor), "r"(detail::bit(guard)));
@@ -34,53 +36,77 @@ PTXGEN_DEVICE void guarded_spcompress_b8_b2_sp_2_4_written_out_1(
   } else if constexpr (IndicesCount == 2 && KeptCount == 8 && DenseCount == 16) {
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %27, 0; @guard_ spcompress.b8.b2.sp::2:4.x8 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9}, {%10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25}, %26; }"
-      : "+r"(indices[0]), "+r"(indices[1]), "+r"(kept_reg[0]), "+r"(kept_reg[1]), "+r"(kept_reg[2]),
-        "+r"(kept_reg[3]), "+r"(kept_reg[4]), "+r"(kept_reg[5]), "+r"(kept_reg[6]), "+r"(kept_reg[7])
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %27, 0; @guard_ spcompress.b8.b2.sp::2:4.x8 {%0, %1}, "
+        "{%2, %3, %4, %5, %6, %7, %8, %9}, {%10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+        "%25}, %26; }"
+      : "+r"(indices[0]), "+r"(indices[1]), "+r"(kept_reg[0]), "+r"(kept_reg[1]), "+r"(kept_reg[2]), "+r"(kept_reg[3]),
+        "+r"(kept_reg[4]), "+r"(kept_reg[5]), "+r"(kept_reg[6]), "+r"(kept_reg[7])
       : PTXGEN_EACH_16("r", dense_reg), "r"(descriptor), "r"(detail::bit(guard)));
     detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 4 && KeptCount == 16 && DenseCount == 32) {
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %53, 0; @guard_ spcompress.b8.b2.sp::2:4.x16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51}, %52; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %53, 0; @guard_ spcompress.b8.b2.sp::2:4.x16 {%0, %1, %2, %3}, "
+        "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19}, "
+        "{%20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, "
+        "%41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51}, %52; }"
       : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), PTXGEN_EACH_16("+r", kept_reg)
       : PTXGEN_EACH_32("r", dense_reg), "r"(descriptor), "r"(detail::bit(guard)));
     detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 8 && KeptCount == 32 && DenseCount == 64) {
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %105, 0; @guard_ spcompress.b8.b2.sp::2:4.x32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39}, {%40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103}, %104; }"
-      : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), "+r"(indices[4]),
-        "+r"(indices[5]), "+r"(indices[6]), "+r"(indices[7]), PTXGEN_EACH_32("+r", kept_reg)
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %105, 0; @guard_ spcompress.b8.b2.sp::2:4.x32 {%0, %1, %2, %3, %4, "
+        "%5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, "
+        "%27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39}, "
+        "{%40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, "
+        "%61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, "
+        "%83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103}, "
+        "%104; }"
+      : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), "+r"(indices[4]), "+r"(indices[5]),
+        "+r"(indices[6]), "+r"(indices[7]), PTXGEN_EACH_32("+r", kept_reg)
       : PTXGEN_EACH_64("r", dense_reg), "r"(descriptor), "r"(detail::bit(guard)));
     detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 16 && KeptCount == 64 && DenseCount == 128) {
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %209, 0; @guard_ spcompress.b8.b2.sp::2:4.x64 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79}, {%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128, %129, %130, %131, %132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, %156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, %173, %174, %175, %176, %177, %178, %179, %180, %181, %182, %183, %184, %185, %186, %187, %188, %189, %190, %191, %192, %193, %194, %195, %196, %197, %198, %199, %200, %201, %202, %203, %204, %205, %206, %207}, %208; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %209, 0; @guard_ spcompress.b8.b2.sp::2:4.x64 {" PTXGEN_FIRST_16 "}, "
+        "{%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, "
+        "%37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, "
+        "%59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79}, "
+        "{%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, "
+        "%101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, %118, "
+        "%119, %120, %121, %122, %123, %124, %125, %126, %127, %128, %129, %130, %131, %132, %133, %134, %135, %136, "
+        "%137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, "
+        "%155, %156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, "
+        "%173, %174, %175, %176, %177, %178, %179, %180, %181, %182, %183, %184, %185, %186, %187, %188, %189, %190, "
+        "%191, %192, %193, %194, %195, %196, %197, %198, %199, %200, %201, %202, %203, %204, %205, %206, %207}, %208; }"
       : PTXGEN_EACH_16("+r", indices), PTXGEN_EACH_64("+r", kept_reg)
       : PTXGEN_EACH_128("r", dense_reg), "r"(descriptor), "r"(detail::bit(guard)));
     detail::copy(kept, kept_reg);
   } else {
-    static_assert(detail::never<IndicesCount>, "spcompress has no form with these operand types (indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show spcompress'");
+    static_assert(detail::never<IndicesCount>,
+        "spcompress has no form with these operand types (indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, "
+        "16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show spcompress'");
   }
 }
 
 template <int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount>
-PTXGEN_DEVICE void guarded_spcompress_b16_b4_sp_2_4_written_out_1(
-  bool guard, uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
-  uint32_t descriptor) {
+PTXGEN_DEVICE void guarded_spcompress_b16_b4_sp_2_4_written_out_1(bool guard, uint32_t (&indices)[IndicesCount],
+    KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount], uint32_t descriptor) {
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ spcompress.b16.b4.sp::2:4.x1 {%0}, {%1}, {%2, %3}, %4; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ spcompress.b16.b4.sp::2:4.x1 {%0}, {%1}, {%2, %3}, "
+        "%4; }"
       : "+r"(indices[0]), "+r"(kept_reg[0])
       : "r"(dense_reg[0]), "r"(dense_reg[1]), "r"(descriptor), "r"(detail::bit(guard)));
     detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 1 && KeptCount == 2 && DenseCount == 4) {
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ spcompress.b16.b4.sp::2:4.x2 {%0}, {%1, %2}, {%3, %4, %5, %6}, %7; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ spcompress.b16.b4.sp::2:4.x2 {%0}, {%1, %2}, "
+        "{%3, %4, %5, %6}, %7; }"
       : "+r"(indices[0]), "+r"(kept_reg[0]), "+r"(kept_reg[1])
       : "r"(dense_reg[0]), "r"(dense_reg[1]), "r"(dense_reg[2]), "r"(dense_reg[3]), "r"(descriptor),
         "r"(detail::bit(guard)));
@@ -88,7 +114,8 @@ PTXGEN_DEVICE void guarded_spcompress_b16_b4_sp_2_4_written_out_1(
   } else if constexpr (IndicesCount == 1 && KeptCount == 4 && DenseCount == 8) {
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ spcompress.b16.b4.sp::2:4.x4 {%0}, {%1, %2, %3, %4}, {%5, %6, %7, %8, %9, %10, %11, %12}, %13; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ spcompress.b16.b4.sp::2:4.x4 {%0}, {%1, %2, %3, %4}, "
+        "{%5, %6, %7, %8, %9, %10, %11, %12}, %13; }"
       : "+r"(indices[0]), "+r"(kept_reg[0]), "+r"(kept_reg[1]), "+r"(kept_reg[2]), "+r"(kept_reg[3])
       : "r"(dense_reg[0]), "r"(dense_reg[1]), "r"(dense_reg[2]), "r"(dense_reg[3]), "r"(dense_reg[4]),
         "r"(dense_reg[5]), "r"(dense_reg[6]), "r"(dense_reg[7]), "r"(descriptor), "r"(detail::bit(guard)));
@@ -96,35 +123,58 @@ PTXGEN_DEVICE void guarded_spcompress_b16_b4_sp_2_4_written_out_1(
   } else if constexpr (IndicesCount == 2 && KeptCount == 8 && DenseCount == 16) {
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %27, 0; @guard_ spcompress.b16.b4.sp::2:4.x8 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9}, {%10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25}, %26; }"
-      : "+r"(indices[0]), "+r"(indices[1]), "+r"(kept_reg[0]), "+r"(kept_reg[1]), "+r"(kept_reg[2]),
-        "+r"(kept_reg[3]), "+r"(kept_reg[4]), "+r"(kept_reg[5]), "+r"(kept_reg[6]), "+r"(kept_reg[7])
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %27, 0; @guard_ spcompress.b16.b4.sp::2:4.x8 {%0, %1}, "
+        "{%2, %3, %4, %5, %6, %7, %8, %9}, {%10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+        "%25}, %26; }"
+      : "+r"(indices[0]), "+r"(indices[1]), "+r"(kept_reg[0]), "+r"(kept_reg[1]), "+r"(kept_reg[2]), "+r"(kept_reg[3]),
+        "+r"(kept_reg[4]), "+r"(kept_reg[5]), "+r"(kept_reg[6]), "+r"(kept_reg[7])
       : PTXGEN_EACH_16("r", dense_reg), "r"(descriptor), "r"(detail::bit(guard)));
     detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 4 && KeptCount == 16 && DenseCount == 32) {
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %53, 0; @guard_ spcompress.b16.b4.sp::2:4.x16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51}, %52; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %53, 0; @guard_ spcompress.b16.b4.sp::2:4.x16 {%0, %1, %2, %3}, "
+        "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19}, "
+        "{%20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, "
+        "%41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51}, %52; }"
       : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), PTXGEN_EACH_16("+r", kept_reg)
       : PTXGEN_EACH_32("r", dense_reg), "r"(descriptor), "r"(detail::bit(guard)));
     detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 8 && KeptCount == 32 && DenseCount == 64) {
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %105, 0; @guard_ spcompress.b16.b4.sp::2:4.x32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39}, {%40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103}, %104; }"
-      : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), "+r"(indices[4]),
-        "+r"(indices[5]), "+r"(indices[6]), "+r"(indices[7]), PTXGEN_EACH_32("+r", kept_reg)
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %105, 0; @guard_ spcompress.b16.b4.sp::2:4.x32 {%0, %1, %2, %3, %4, "
+        "%5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, "
+        "%27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39}, "
+        "{%40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, "
+        "%61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, "
+        "%83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103}, "
+        "%104; }"
+      : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), "+r"(indices[4]), "+r"(indices[5]),
+        "+r"(indices[6]), "+r"(indices[7]), PTXGEN_EACH_32("+r", kept_reg)
       : PTXGEN_EACH_64("r", dense_reg), "r"(descriptor), "r"(detail::bit(guard)));
     detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 16 && KeptCount == 64 && DenseCount == 128) {
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %209, 0; @guard_ spcompress.b16.b4.sp::2:4.x64 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79}, {%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128, %129, %130, %131, %132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, %156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, %173, %174, %175, %176, %177, %178, %179, %180, %181, %182, %183, %184, %185, %186, %187, %188, %189, %190, %191, %192, %193, %194, %195, %196, %197, %198, %199, %200, %201, %202, %203, %204, %205, %206, %207}, %208; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %209, 0; @guard_ spcompress.b16.b4.sp::2:4.x64 {" PTXGEN_FIRST_16 "}, "
+        "{%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, "
+        "%37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, "
+        "%59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79}, "
+        "{%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, "
+        "%101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, %118, "
+        "%119, %120, %121, %122, %123, %124, %125, %126, %127, %128, %129, %130, %131, %132, %133, %134, %135, %136, "
+        "%137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, "
+        "%155, %156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, "
+        "%173, %174, %175, %176, %177, %178, %179, %180, %181, %182, %183, %184, %185, %186, %187, %188, %189, %190, "
+        "%191, %192, %193, %194, %195, %196, %197, %198, %199, %200, %201, %202, %203, %204, %205, %206, %207}, %208; }"
       : PTXGEN_EACH_16("+r", indices), PTXGEN_EACH_64("+r", kept_reg)
       : PTXGEN_EACH_128("r", dense_reg), "r"(descriptor), "r"(detail::bit(guard)));
     detail::copy(kept, kept_reg);
   } else {
-    static_assert(detail::never<IndicesCount>, "spcompress has no form with these operand types (indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show spcompress'");
+    static_assert(detail::never<IndicesCount>,
+        "spcompress has no form with these operand types (indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, "
+        "16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show spcompress'");
   }
 }
 

@@ -5,9 +5,8 @@
 namespace ptxgen::detail {
 
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void guarded_spdecompress_b8_b2_sp_2_4_written_out_1(
-  bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
-  const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void guarded_spdecompress_b8_b2_sp_2_4_written_out_1(bool guard, DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
@@ -25,14 +24,16 @@ PTXGEN_DEVICE void guarded_spdecompress_b8_b2_sp_2_4_written_out_1(
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ spdecompress.b8.b2.sp::2:4.x4 {%0, %1, %2, %3}, {%4}, {%5, %6}; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ spdecompress.b8.b2.sp::2:4.x4 {%0, %1, %2, %3}, {%4}, "
+        "{%5, %6}; }"
       : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3])
       : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(detail::bit(guard)));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 4) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ spdecompress.b8.b2.sp::2:4.x8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ spdecompress.b8.b2.sp::2:4.x8 {%0, %1, %2, %3, %4, "
+        "%5, %6, %7}, {%8}, {%9, %10, %11, %12}; }"
       : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3]), "+r"(dense_reg[4]),
         "+r"(dense_reg[5]), "+r"(dense_reg[6]), "+r"(dense_reg[7])
       : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
@@ -41,7 +42,8 @@ PTXGEN_DEVICE void guarded_spdecompress_b8_b2_sp_2_4_written_out_1(
   } else if constexpr (DenseCount == 16 && IndicesCount == 2 && KeptCount == 8) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @guard_ spdecompress.b8.b2.sp::2:4.x16 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @guard_ spdecompress.b8.b2.sp::2:4.x16 {" PTXGEN_FIRST_16 "}, "
+        "{%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
       : PTXGEN_EACH_16("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
         "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]), "r"(detail::bit(guard)));
@@ -49,7 +51,8 @@ PTXGEN_DEVICE void guarded_spdecompress_b8_b2_sp_2_4_written_out_1(
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 16) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %52, 0; @guard_ spdecompress.b8.b2.sp::2:4.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51}; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %52, 0; @guard_ spdecompress.b8.b2.sp::2:4.x32 {" PTXGEN_FIRST_32 "}, "
+        "{%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51}; }"
       : PTXGEN_EACH_32("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg),
         "r"(detail::bit(guard)));
@@ -57,20 +60,23 @@ PTXGEN_DEVICE void guarded_spdecompress_b8_b2_sp_2_4_written_out_1(
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 32) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %104, 0; @guard_ spdecompress.b8.b2.sp::2:4.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103}; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %104, 0; @guard_ spdecompress.b8.b2.sp::2:4.x64 {" PTXGEN_FIRST_64 "}, "
+        "{%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, "
+        "%85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103}; }"
       : PTXGEN_EACH_64("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg), "r"(detail::bit(guard)));
     detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<DenseCount>, "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
+    static_assert(detail::never<DenseCount>,
+        "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has "
+        "1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
 }
 
 template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
-PTXGEN_DEVICE void guarded_spdecompress_b16_b4_sp_1_2_written_out_1(
-  bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
-  const KeptType (&kept)[KeptCount]) {
+PTXGEN_DEVICE void guarded_spdecompress_b16_b4_sp_1_2_written_out_1(bool guard, DenseType (&dense)[DenseCount],
+    const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
@@ -88,14 +94,16 @@ PTXGEN_DEVICE void guarded_spdecompress_b16_b4_sp_1_2_written_out_1(
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ spdecompress.b16.b4.sp::1:2.x4 {%0, %1, %2, %3}, {%4}, {%5, %6}; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ spdecompress.b16.b4.sp::1:2.x4 {%0, %1, %2, %3}, "
+        "{%4}, {%5, %6}; }"
       : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3])
       : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(detail::bit(guard)));
     detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 4) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ spdecompress.b16.b4.sp::1:2.x8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ spdecompress.b16.b4.sp::1:2.x8 {%0, %1, %2, %3, %4, "
+        "%5, %6, %7}, {%8}, {%9, %10, %11, %12}; }"
       : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3]), "+r"(dense_reg[4]),
         "+r"(dense_reg[5]), "+r"(dense_reg[6]), "+r"(dense_reg[7])
       : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
@@ -104,7 +112,8 @@ PTXGEN_DEVICE void guarded_spdecompress_b16_b4_sp_1_2_written_out_1(
   } else if constexpr (DenseCount == 16 && IndicesCount == 2 && KeptCount == 8) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @guard_ spdecompress.b16.b4.sp::1:2.x16 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @guard_ spdecompress.b16.b4.sp::1:2.x16 {" PTXGEN_FIRST_16 "}, "
+        "{%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
       : PTXGEN_EACH_16("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
         "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]), "r"(detail::bit(guard)));
@@ -112,7 +121,8 @@ PTXGEN_DEVICE void guarded_spdecompress_b16_b4_sp_1_2_written_out_1(
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 16) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %52, 0; @guard_ spdecompress.b16.b4.sp::1:2.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51}; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %52, 0; @guard_ spdecompress.b16.b4.sp::1:2.x32 {" PTXGEN_FIRST_32 "}, "
+        "{%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51}; }"
       : PTXGEN_EACH_32("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg),
         "r"(detail::bit(guard)));
@@ -120,13 +130,17 @@ PTXGEN_DEVICE void guarded_spdecompress_b16_b4_sp_1_2_written_out_1(
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 32) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %104, 0; @guard_ spdecompress.b16.b4.sp::1:2.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103}; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %104, 0; @guard_ spdecompress.b16.b4.sp::1:2.x64 {" PTXGEN_FIRST_64 "}, "
+        "{%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, "
+        "%85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103}; }"
       : PTXGEN_EACH_64("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg), "r"(detail::bit(guard)));
     detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<DenseCount>, "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
+    static_assert(detail::never<DenseCount>,
+        "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has "
+        "1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
 }
 

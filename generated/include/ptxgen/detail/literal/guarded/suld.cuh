@@ -5,8 +5,8 @@
 namespace ptxgen::detail {
 
 template <class DType, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_suld_b_1d_written_out_1(
-  bool guard, DType& d, uint64_t surface, const int32_t (&coords)[1], Hints...) {
+PTXGEN_DEVICE void guarded_suld_b_1d_written_out_1(bool guard, DType& d, uint64_t surface, const int32_t (&coords)[1],
+    Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1) {
@@ -34,13 +34,15 @@ PTXGEN_DEVICE void guarded_suld_b_1d_written_out_1(
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<sizeof(DType)>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
+    static_assert(detail::never<sizeof(DType)>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes); see 'ptxgen show suld'");
   }
 }
 
 template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_suld_b_1d_written_out_2(
-  bool guard, DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[1], Hints...) {
+PTXGEN_DEVICE void guarded_suld_b_1d_written_out_2(bool guard, DType (&d)[DCount], uint64_t surface,
+    const int32_t (&coords)[1], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
@@ -130,13 +132,15 @@ PTXGEN_DEVICE void guarded_suld_b_1d_written_out_2(
       detail::copy(d, d_reg);
     }
   } else {
-    static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+    static_assert(detail::never<DCount>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 
 template <class DType, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_suld_b_2d_written_out_1(
-  bool guard, DType& d, uint64_t surface, const int32_t (&coords)[2], Hints...) {
+PTXGEN_DEVICE void guarded_suld_b_2d_written_out_1(bool guard, DType& d, uint64_t surface, const int32_t (&coords)[2],
+    Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1) {
@@ -164,13 +168,15 @@ PTXGEN_DEVICE void guarded_suld_b_2d_written_out_1(
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<sizeof(DType)>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
+    static_assert(detail::never<sizeof(DType)>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes); see 'ptxgen show suld'");
   }
 }
 
 template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_suld_b_2d_written_out_2(
-  bool guard, DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2], Hints...) {
+PTXGEN_DEVICE void guarded_suld_b_2d_written_out_2(bool guard, DType (&d)[DCount], uint64_t surface,
+    const int32_t (&coords)[2], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
@@ -260,13 +266,15 @@ PTXGEN_DEVICE void guarded_suld_b_2d_written_out_2(
       detail::copy(d, d_reg);
     }
   } else {
-    static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+    static_assert(detail::never<DCount>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 
 template <class DType, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_suld_b_3d_written_out_1(
-  bool guard, DType& d, uint64_t surface, const int32_t (&coords)[4], Hints...) {
+PTXGEN_DEVICE void guarded_suld_b_3d_written_out_1(bool guard, DType& d, uint64_t surface, const int32_t (&coords)[4],
+    Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1) {
@@ -294,13 +302,15 @@ PTXGEN_DEVICE void guarded_suld_b_3d_written_out_1(
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<sizeof(DType)>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
+    static_assert(detail::never<sizeof(DType)>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes); see 'ptxgen show suld'");
   }
 }
 
 template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_suld_b_3d_written_out_2(
-  bool guard, DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...) {
+PTXGEN_DEVICE void guarded_suld_b_3d_written_out_2(bool guard, DType (&d)[DCount], uint64_t surface,
+    const int32_t (&coords)[4], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
@@ -390,13 +400,15 @@ PTXGEN_DEVICE void guarded_suld_b_3d_written_out_2(
       detail::copy(d, d_reg);
     }
   } else {
-    static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+    static_assert(detail::never<DCount>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 
 template <class DType, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_suld_b_a1d_written_out_1(
-  bool guard, DType& d, uint64_t surface, const int32_t (&coords)[2], Hints...) {
+PTXGEN_DEVICE void guarded_suld_b_a1d_written_out_1(bool guard, DType& d, uint64_t surface, const int32_t (&coords)[2],
+    Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1) {
@@ -424,13 +436,15 @@ PTXGEN_DEVICE void guarded_suld_b_a1d_written_out_1(
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<sizeof(DType)>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
+    static_assert(detail::never<sizeof(DType)>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes); see 'ptxgen show suld'");
   }
 }
 
 template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_suld_b_a1d_written_out_2(
-  bool guard, DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2], Hints...) {
+PTXGEN_DEVICE void guarded_suld_b_a1d_written_out_2(bool guard, DType (&d)[DCount], uint64_t surface,
+    const int32_t (&coords)[2], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
@@ -520,13 +534,15 @@ PTXGEN_DEVICE void guarded_suld_b_a1d_written_out_2(
       detail::copy(d, d_reg);
     }
   } else {
-    static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+    static_assert(detail::never<DCount>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 
 template <class DType, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_suld_b_a2d_written_out_1(
-  bool guard, DType& d, uint64_t surface, const int32_t (&coords)[4], Hints...) {
+PTXGEN_DEVICE void guarded_suld_b_a2d_written_out_1(bool guard, DType& d, uint64_t surface, const int32_t (&coords)[4],
+    Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1) {
@@ -554,13 +570,15 @@ PTXGEN_DEVICE void guarded_suld_b_a2d_written_out_1(
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<sizeof(DType)>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
+    static_assert(detail::never<sizeof(DType)>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes); see 'ptxgen show suld'");
   }
 }
 
 template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_suld_b_a2d_written_out_2(
-  bool guard, DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...) {
+PTXGEN_DEVICE void guarded_suld_b_a2d_written_out_2(bool guard, DType (&d)[DCount], uint64_t surface,
+    const int32_t (&coords)[4], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
@@ -650,7 +668,9 @@ PTXGEN_DEVICE void guarded_suld_b_a2d_written_out_2(
       detail::copy(d, d_reg);
     }
   } else {
-    static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+    static_assert(detail::never<DCount>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 

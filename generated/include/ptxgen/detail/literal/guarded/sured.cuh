@@ -4,10 +4,9 @@
 
 namespace ptxgen::detail {
 
-template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_sured_b_1d_written_out_1(
-  bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
+template <dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void guarded_sured_b_1d_written_out_1(bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[1],
+    ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sured.b" M0 ".1d.u32" M1 " [%0, {%1}], %2; }" : : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
@@ -30,14 +29,15 @@ PTXGEN_DEVICE void guarded_sured_b_1d_written_out_1(
     PTXGEN_SURED_B_1D_FORMS_3("sured")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Op>, "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 or any type of 4 bytes); see 'ptxgen show sured'");
+    static_assert(detail::never<Op>,
+        "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 "
+        "or any type of 4 bytes); see 'ptxgen show sured'");
   }
 }
 
-template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_sured_b_2d_written_out_1(
-  bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
+template <dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void guarded_sured_b_2d_written_out_1(bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[2],
+    ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sured.b" M0 ".2d.u32" M1 " [%0, {%1, %2}], %3; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
@@ -60,14 +60,15 @@ PTXGEN_DEVICE void guarded_sured_b_2d_written_out_1(
     PTXGEN_SURED_B_1D_FORMS_3("sured")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Op>, "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 or any type of 4 bytes); see 'ptxgen show sured'");
+    static_assert(detail::never<Op>,
+        "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 "
+        "or any type of 4 bytes); see 'ptxgen show sured'");
   }
 }
 
-template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_sured_b_3d_written_out_1(
-  bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
+template <dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void guarded_sured_b_3d_written_out_1(bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[4],
+    ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sured.b" M0 ".3d.u32" M1 " [%0, {%1, %2, %3, %4}], %5; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
@@ -90,14 +91,15 @@ PTXGEN_DEVICE void guarded_sured_b_3d_written_out_1(
     PTXGEN_SURED_B_1D_FORMS_3("sured")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Op>, "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 or any type of 4 bytes); see 'ptxgen show sured'");
+    static_assert(detail::never<Op>,
+        "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 "
+        "or any type of 4 bytes); see 'ptxgen show sured'");
   }
 }
 
-template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_sured_p_1d_written_out_1(
-  bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
+template <dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void guarded_sured_p_1d_written_out_1(bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[1],
+    ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 4) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sured.p" M0 ".1d.b32" M1 " [%0, {%1}], %2; }" : : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
@@ -108,14 +110,15 @@ PTXGEN_DEVICE void guarded_sured_p_1d_written_out_1(
     PTXGEN_SURED_B_1D_FORMS_2("sured")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Op>, "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 bytes); see 'ptxgen show sured'");
+    static_assert(detail::never<Op>,
+        "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 "
+        "bytes); see 'ptxgen show sured'");
   }
 }
 
-template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_sured_p_2d_written_out_1(
-  bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
+template <dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void guarded_sured_p_2d_written_out_1(bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[2],
+    ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 4) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sured.p" M0 ".2d.b32" M1 " [%0, {%1, %2}], %3; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
@@ -126,14 +129,15 @@ PTXGEN_DEVICE void guarded_sured_p_2d_written_out_1(
     PTXGEN_SURED_B_1D_FORMS_2("sured")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Op>, "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 bytes); see 'ptxgen show sured'");
+    static_assert(detail::never<Op>,
+        "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 "
+        "bytes); see 'ptxgen show sured'");
   }
 }
 
-template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_sured_p_3d_written_out_1(
-  bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
+template <dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void guarded_sured_p_3d_written_out_1(bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[4],
+    ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 4) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sured.p" M0 ".3d.b32" M1 " [%0, {%1, %2, %3, %4}], %5; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
@@ -144,7 +148,9 @@ PTXGEN_DEVICE void guarded_sured_p_3d_written_out_1(
     PTXGEN_SURED_B_1D_FORMS_2("sured")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Op>, "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 bytes); see 'ptxgen show sured'");
+    static_assert(detail::never<Op>,
+        "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 "
+        "bytes); see 'ptxgen show sured'");
   }
 }
 

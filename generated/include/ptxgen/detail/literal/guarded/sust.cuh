@@ -5,8 +5,8 @@
 namespace ptxgen::detail {
 
 template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_sust_b_1d_written_out_1(
-  bool guard, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
+PTXGEN_DEVICE void guarded_sust_b_1d_written_out_1(bool guard, uint64_t surface, const int32_t (&coords)[1],
+    ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1) {
@@ -26,13 +26,15 @@ PTXGEN_DEVICE void guarded_sust_b_1d_written_out_1(
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<sizeof(ValueType)>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
+    static_assert(detail::never<sizeof(ValueType)>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes); see 'ptxgen show sust'");
   }
 }
 
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_sust_b_1d_written_out_2(
-  bool guard, uint64_t surface, const int32_t (&coords)[1], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void guarded_sust_b_1d_written_out_2(bool guard, uint64_t surface, const int32_t (&coords)[1],
+    const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
@@ -71,13 +73,15 @@ PTXGEN_DEVICE void guarded_sust_b_1d_written_out_2(
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
 template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_sust_b_2d_written_out_1(
-  bool guard, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
+PTXGEN_DEVICE void guarded_sust_b_2d_written_out_1(bool guard, uint64_t surface, const int32_t (&coords)[2],
+    ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1) {
@@ -97,13 +101,15 @@ PTXGEN_DEVICE void guarded_sust_b_2d_written_out_1(
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<sizeof(ValueType)>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
+    static_assert(detail::never<sizeof(ValueType)>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes); see 'ptxgen show sust'");
   }
 }
 
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_sust_b_2d_written_out_2(
-  bool guard, uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void guarded_sust_b_2d_written_out_2(bool guard, uint64_t surface, const int32_t (&coords)[2],
+    const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
@@ -142,13 +148,15 @@ PTXGEN_DEVICE void guarded_sust_b_2d_written_out_2(
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
 template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_sust_b_3d_written_out_1(
-  bool guard, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
+PTXGEN_DEVICE void guarded_sust_b_3d_written_out_1(bool guard, uint64_t surface, const int32_t (&coords)[4],
+    ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1) {
@@ -168,13 +176,15 @@ PTXGEN_DEVICE void guarded_sust_b_3d_written_out_1(
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<sizeof(ValueType)>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
+    static_assert(detail::never<sizeof(ValueType)>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes); see 'ptxgen show sust'");
   }
 }
 
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_sust_b_3d_written_out_2(
-  bool guard, uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void guarded_sust_b_3d_written_out_2(bool guard, uint64_t surface, const int32_t (&coords)[4],
+    const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
@@ -213,13 +223,15 @@ PTXGEN_DEVICE void guarded_sust_b_3d_written_out_2(
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
 template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_sust_b_a1d_written_out_1(
-  bool guard, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
+PTXGEN_DEVICE void guarded_sust_b_a1d_written_out_1(bool guard, uint64_t surface, const int32_t (&coords)[2],
+    ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1) {
@@ -239,13 +251,15 @@ PTXGEN_DEVICE void guarded_sust_b_a1d_written_out_1(
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<sizeof(ValueType)>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
+    static_assert(detail::never<sizeof(ValueType)>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes); see 'ptxgen show sust'");
   }
 }
 
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_sust_b_a1d_written_out_2(
-  bool guard, uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void guarded_sust_b_a1d_written_out_2(bool guard, uint64_t surface, const int32_t (&coords)[2],
+    const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
@@ -284,13 +298,15 @@ PTXGEN_DEVICE void guarded_sust_b_a1d_written_out_2(
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
 template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_sust_b_a2d_written_out_1(
-  bool guard, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
+PTXGEN_DEVICE void guarded_sust_b_a2d_written_out_1(bool guard, uint64_t surface, const int32_t (&coords)[4],
+    ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1) {
@@ -310,13 +326,15 @@ PTXGEN_DEVICE void guarded_sust_b_a2d_written_out_1(
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<sizeof(ValueType)>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
+    static_assert(detail::never<sizeof(ValueType)>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes); see 'ptxgen show sust'");
   }
 }
 
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_sust_b_a2d_written_out_2(
-  bool guard, uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void guarded_sust_b_a2d_written_out_2(bool guard, uint64_t surface, const int32_t (&coords)[4],
+    const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
@@ -355,13 +373,15 @@ PTXGEN_DEVICE void guarded_sust_b_a2d_written_out_2(
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
 template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_sust_p_1d_written_out_1(
-  bool guard, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
+PTXGEN_DEVICE void guarded_sust_p_1d_written_out_1(bool guard, uint64_t surface, const int32_t (&coords)[1],
+    ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sust.p.1d.b32" M0 " [%0, {%1}], %2; }" : : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_SUST_B_1D_FORMS_2("sust")
@@ -369,8 +389,8 @@ PTXGEN_DEVICE void guarded_sust_p_1d_written_out_1(
 }
 
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_sust_p_1d_written_out_2(
-  bool guard, uint64_t surface, const int32_t (&coords)[1], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void guarded_sust_p_1d_written_out_2(bool guard, uint64_t surface, const int32_t (&coords)[1],
+    const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -383,13 +403,15 @@ PTXGEN_DEVICE void guarded_sust_p_1d_written_out_2(
     PTXGEN_SUST_B_1D_FORMS_2("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show sust'");
   }
 }
 
 template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_sust_p_2d_written_out_1(
-  bool guard, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
+PTXGEN_DEVICE void guarded_sust_p_2d_written_out_1(bool guard, uint64_t surface, const int32_t (&coords)[2],
+    ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.p.2d.b32" M0 " [%0, {%1, %2}], %3; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_SUST_B_1D_FORMS_2("sust")
@@ -397,8 +419,8 @@ PTXGEN_DEVICE void guarded_sust_p_2d_written_out_1(
 }
 
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_sust_p_2d_written_out_2(
-  bool guard, uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void guarded_sust_p_2d_written_out_2(bool guard, uint64_t surface, const int32_t (&coords)[2],
+    const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -411,13 +433,15 @@ PTXGEN_DEVICE void guarded_sust_p_2d_written_out_2(
     PTXGEN_SUST_B_1D_FORMS_2("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show sust'");
   }
 }
 
 template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_sust_p_3d_written_out_1(
-  bool guard, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
+PTXGEN_DEVICE void guarded_sust_p_3d_written_out_1(bool guard, uint64_t surface, const int32_t (&coords)[4],
+    ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.p.3d.b32" M0 " [%0, {%1, %2, %3, %4}], %5; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_SUST_B_1D_FORMS_2("sust")
@@ -425,8 +449,8 @@ PTXGEN_DEVICE void guarded_sust_p_3d_written_out_1(
 }
 
 template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE void guarded_sust_p_3d_written_out_2(
-  bool guard, uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
+PTXGEN_DEVICE void guarded_sust_p_3d_written_out_2(bool guard, uint64_t surface, const int32_t (&coords)[4],
+    const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint32_t>(value);
@@ -439,7 +463,9 @@ PTXGEN_DEVICE void guarded_sust_p_3d_written_out_2(
     PTXGEN_SUST_B_1D_FORMS_2("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
+        "see 'ptxgen show sust'");
   }
 }
 

@@ -5,365 +5,421 @@
 namespace ptxgen::detail {
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void guarded_tcgen05_ld_16x128b_written_out_1(
-  bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE void guarded_tcgen05_ld_16x128b_written_out_1(bool guard, DType (&d)[DCount],
+    detail::tmem_address_operand taddr) {
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ tcgen05.ld.sync.aligned.16x128b.x1.b32 {%0, %1}, [%2]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ tcgen05.ld.sync.aligned.16x128b.x1.b32 {%0, "
+        "%1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.ld.sync.aligned.16x128b.x2.b32 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.ld.sync.aligned.16x128b.x2.b32 {%0, "
+        "%1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tcgen05.ld.sync.aligned.16x128b.x4.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tcgen05.ld.sync.aligned.16x128b.x4.b32 {%0, "
+        "%1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tcgen05.ld.sync.aligned.16x128b.x8.b32 {" PTXGEN_FIRST_16 "}, [%16]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tcgen05.ld.sync.aligned.16x128b.x8.b32 {" PTXGEN_FIRST_16 "}, "
+        "[%16]; }"
       : PTXGEN_EACH_16("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ tcgen05.ld.sync.aligned.16x128b.x16.b32 {" PTXGEN_FIRST_32 "}, [%32]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ tcgen05.ld.sync.aligned.16x128b.x16.b32 {" PTXGEN_FIRST_32 "}, "
+        "[%32]; }"
       : PTXGEN_EACH_32("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ tcgen05.ld.sync.aligned.16x128b.x32.b32 {" PTXGEN_FIRST_64 "}, [%64]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ tcgen05.ld.sync.aligned.16x128b.x32.b32 {" PTXGEN_FIRST_64 "}, "
+        "[%64]; }"
       : PTXGEN_EACH_64("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 128) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ tcgen05.ld.sync.aligned.16x128b.x64.b32 {" PTXGEN_FIRST_128 "}, [%128]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ tcgen05.ld.sync.aligned.16x128b.x64.b32 {" PTXGEN_FIRST_128 "}, "
+        "[%128]; }"
       : PTXGEN_EACH_128("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<DCount>, "tcgen05.ld has no form with these operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<DCount>,
+        "tcgen05.ld has no form with these operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show "
+        "tcgen05.ld'");
   }
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void guarded_tcgen05_ld_16x128b_pack_16b_written_out_1(
-  bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE void guarded_tcgen05_ld_16x128b_pack_16b_written_out_1(bool guard, DType (&d)[DCount],
+    detail::tmem_address_operand taddr) {
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ tcgen05.ld.sync.aligned.16x128b.x1.pack::16b.b32 {%0, %1}, [%2]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "tcgen05.ld.sync.aligned.16x128b.x1.pack::16b.b32 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.ld.sync.aligned.16x128b.x2.pack::16b.b32 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "tcgen05.ld.sync.aligned.16x128b.x2.pack::16b.b32 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tcgen05.ld.sync.aligned.16x128b.x4.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "tcgen05.ld.sync.aligned.16x128b.x4.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tcgen05.ld.sync.aligned.16x128b.x8.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
+        "tcgen05.ld.sync.aligned.16x128b.x8.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16]; }"
       : PTXGEN_EACH_16("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ tcgen05.ld.sync.aligned.16x128b.x16.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ "
+        "tcgen05.ld.sync.aligned.16x128b.x16.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32]; }"
       : PTXGEN_EACH_32("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ tcgen05.ld.sync.aligned.16x128b.x32.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ "
+        "tcgen05.ld.sync.aligned.16x128b.x32.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64]; }"
       : PTXGEN_EACH_64("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 128) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ tcgen05.ld.sync.aligned.16x128b.x64.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ "
+        "tcgen05.ld.sync.aligned.16x128b.x64.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128]; }"
       : PTXGEN_EACH_128("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<DCount>, "tcgen05.ld has no form with these operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<DCount>,
+        "tcgen05.ld has no form with these operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show "
+        "tcgen05.ld'");
   }
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void guarded_tcgen05_ld_16x256b_written_out_1(
-  bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE void guarded_tcgen05_ld_16x256b_written_out_1(bool guard, DType (&d)[DCount],
+    detail::tmem_address_operand taddr) {
   if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.ld.sync.aligned.16x256b.x1.b32 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.ld.sync.aligned.16x256b.x1.b32 {%0, "
+        "%1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tcgen05.ld.sync.aligned.16x256b.x2.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tcgen05.ld.sync.aligned.16x256b.x2.b32 {%0, "
+        "%1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tcgen05.ld.sync.aligned.16x256b.x4.b32 {" PTXGEN_FIRST_16 "}, [%16]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tcgen05.ld.sync.aligned.16x256b.x4.b32 {" PTXGEN_FIRST_16 "}, "
+        "[%16]; }"
       : PTXGEN_EACH_16("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ tcgen05.ld.sync.aligned.16x256b.x8.b32 {" PTXGEN_FIRST_32 "}, [%32]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ tcgen05.ld.sync.aligned.16x256b.x8.b32 {" PTXGEN_FIRST_32 "}, "
+        "[%32]; }"
       : PTXGEN_EACH_32("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ tcgen05.ld.sync.aligned.16x256b.x16.b32 {" PTXGEN_FIRST_64 "}, [%64]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ tcgen05.ld.sync.aligned.16x256b.x16.b32 {" PTXGEN_FIRST_64 "}, "
+        "[%64]; }"
       : PTXGEN_EACH_64("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 128) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ tcgen05.ld.sync.aligned.16x256b.x32.b32 {" PTXGEN_FIRST_128 "}, [%128]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ tcgen05.ld.sync.aligned.16x256b.x32.b32 {" PTXGEN_FIRST_128 "}, "
+        "[%128]; }"
       : PTXGEN_EACH_128("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<DCount>, "tcgen05.ld has no form with these operand types (d has 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<DCount>,
+        "tcgen05.ld has no form with these operand types (d has 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show "
+        "tcgen05.ld'");
   }
 }
 
 template <class DType, int DCount>
-PTXGEN_DEVICE void guarded_tcgen05_ld_16x256b_pack_16b_written_out_1(
-  bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE void guarded_tcgen05_ld_16x256b_pack_16b_written_out_1(bool guard, DType (&d)[DCount],
+    detail::tmem_address_operand taddr) {
   if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.ld.sync.aligned.16x256b.x1.pack::16b.b32 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "tcgen05.ld.sync.aligned.16x256b.x1.pack::16b.b32 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tcgen05.ld.sync.aligned.16x256b.x2.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "tcgen05.ld.sync.aligned.16x256b.x2.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tcgen05.ld.sync.aligned.16x256b.x4.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
+        "tcgen05.ld.sync.aligned.16x256b.x4.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16]; }"
       : PTXGEN_EACH_16("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ tcgen05.ld.sync.aligned.16x256b.x8.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ "
+        "tcgen05.ld.sync.aligned.16x256b.x8.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32]; }"
       : PTXGEN_EACH_32("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ tcgen05.ld.sync.aligned.16x256b.x16.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ "
+        "tcgen05.ld.sync.aligned.16x256b.x16.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64]; }"
       : PTXGEN_EACH_64("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 128) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ tcgen05.ld.sync.aligned.16x256b.x32.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ "
+        "tcgen05.ld.sync.aligned.16x256b.x32.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128]; }"
       : PTXGEN_EACH_128("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<DCount>, "tcgen05.ld has no form with these operand types (d has 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<DCount>,
+        "tcgen05.ld has no form with these operand types (d has 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show "
+        "tcgen05.ld'");
   }
 }
 
 template <int SplitImm = 0, class DType, int DCount>
-PTXGEN_DEVICE void guarded_tcgen05_ld_16x32bx2_written_out_1(
-  bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE void guarded_tcgen05_ld_16x32bx2_written_out_1(bool guard, DType (&d)[DCount],
+    detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   if constexpr (DCount == 1) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ tcgen05.ld.sync.aligned.16x32bx2.x1.b32 {%0}, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ tcgen05.ld.sync.aligned.16x32bx2.x1.b32 "
+        "{%0}, [%1], %2; }"
       : "+r"(d_reg[0])
       : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ tcgen05.ld.sync.aligned.16x32bx2.x2.b32 {%0, %1}, [%2], %3; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ tcgen05.ld.sync.aligned.16x32bx2.x2.b32 {%0, "
+        "%1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.ld.sync.aligned.16x32bx2.x4.b32 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.ld.sync.aligned.16x32bx2.x4.b32 {%0, "
+        "%1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tcgen05.ld.sync.aligned.16x32bx2.x8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tcgen05.ld.sync.aligned.16x32bx2.x8.b32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ tcgen05.ld.sync.aligned.16x32bx2.x16.b32 {" PTXGEN_FIRST_16 "}, [%16], %17; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ tcgen05.ld.sync.aligned.16x32bx2.x16.b32 {" PTXGEN_FIRST_16 "}, "
+        "[%16], %17; }"
       : PTXGEN_EACH_16("+r", d_reg)
       : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ tcgen05.ld.sync.aligned.16x32bx2.x32.b32 {" PTXGEN_FIRST_32 "}, [%32], %33; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ tcgen05.ld.sync.aligned.16x32bx2.x32.b32 {" PTXGEN_FIRST_32 "}, "
+        "[%32], %33; }"
       : PTXGEN_EACH_32("+r", d_reg)
       : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ tcgen05.ld.sync.aligned.16x32bx2.x64.b32 {" PTXGEN_FIRST_64 "}, [%64], %65; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ tcgen05.ld.sync.aligned.16x32bx2.x64.b32 {" PTXGEN_FIRST_64 "}, "
+        "[%64], %65; }"
       : PTXGEN_EACH_64("+r", d_reg)
       : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 128) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ tcgen05.ld.sync.aligned.16x32bx2.x128.b32 {" PTXGEN_FIRST_128 "}, [%128], %129; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ tcgen05.ld.sync.aligned.16x32bx2.x128.b32 {" PTXGEN_FIRST_128 "}, "
+        "[%128], %129; }"
       : PTXGEN_EACH_128("+r", d_reg)
       : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<DCount>, "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<DCount>,
+        "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen "
+        "show tcgen05.ld'");
   }
 }
 
 template <int SplitImm = 0, class DType, int DCount>
-PTXGEN_DEVICE void guarded_tcgen05_ld_16x32bx2_pack_16b_written_out_1(
-  bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE void guarded_tcgen05_ld_16x32bx2_pack_16b_written_out_1(bool guard, DType (&d)[DCount],
+    detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   if constexpr (DCount == 1) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ tcgen05.ld.sync.aligned.16x32bx2.x1.pack::16b.b32 {%0}, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "tcgen05.ld.sync.aligned.16x32bx2.x1.pack::16b.b32 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
       : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ tcgen05.ld.sync.aligned.16x32bx2.x2.pack::16b.b32 {%0, %1}, [%2], %3; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+        "tcgen05.ld.sync.aligned.16x32bx2.x2.pack::16b.b32 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.ld.sync.aligned.16x32bx2.x4.pack::16b.b32 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "tcgen05.ld.sync.aligned.16x32bx2.x4.pack::16b.b32 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tcgen05.ld.sync.aligned.16x32bx2.x8.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "tcgen05.ld.sync.aligned.16x32bx2.x8.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ tcgen05.ld.sync.aligned.16x32bx2.x16.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16], %17; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
+        "tcgen05.ld.sync.aligned.16x32bx2.x16.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16], %17; }"
       : PTXGEN_EACH_16("+r", d_reg)
       : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ tcgen05.ld.sync.aligned.16x32bx2.x32.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32], %33; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ "
+        "tcgen05.ld.sync.aligned.16x32bx2.x32.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32], %33; }"
       : PTXGEN_EACH_32("+r", d_reg)
       : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ tcgen05.ld.sync.aligned.16x32bx2.x64.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64], %65; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ "
+        "tcgen05.ld.sync.aligned.16x32bx2.x64.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64], %65; }"
       : PTXGEN_EACH_64("+r", d_reg)
       : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 128) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ tcgen05.ld.sync.aligned.16x32bx2.x128.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128], %129; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ "
+        "tcgen05.ld.sync.aligned.16x32bx2.x128.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128], %129; }"
       : PTXGEN_EACH_128("+r", d_reg)
       : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<DCount>, "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<DCount>,
+        "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen "
+        "show tcgen05.ld'");
   }
 }
 
 template <dot_op Op, int DCount, class Guard>
-PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_NaN_written_out_1(
-  Guard guard, op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_NaN_written_out_1(Guard guard, op_t<Op>, float (&d)[DCount],
+    detail::tmem_address_operand taddr) {
   if constexpr (DCount == 2) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x2.min.NaN.f32 {%0, %1}, %2, [%3]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x2.min.NaN.f32 {%0, %1}, %2, [%3]; }"
         : "+f"(d[0]), "+f"(d[1]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x2.max.NaN.f32 {%0, %1}, %2, [%3]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x2.max.NaN.f32 {%0, %1}, %2, [%3]; }"
         : "+f"(d[0]), "+f"(d[1]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -371,12 +427,14 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_NaN_written_out_1(
   } else if constexpr (DCount == 4) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x4.min.NaN.f32 {%0, %1, %2, %3}, %4, [%5]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x4.min.NaN.f32 {%0, %1, %2, %3}, %4, [%5]; }"
         : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x4.max.NaN.f32 {%0, %1, %2, %3}, %4, [%5]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x4.max.NaN.f32 {%0, %1, %2, %3}, %4, [%5]; }"
         : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -384,27 +442,29 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_NaN_written_out_1(
   } else if constexpr (DCount == 8) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x8.min.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9]; }"
-        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]),
-          "+f"(reduced)
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x8.min.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9]; }"
+        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x8.max.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9]; }"
-        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]),
-          "+f"(reduced)
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x8.max.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9]; }"
+        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     return reduced;
   } else if constexpr (DCount == 16) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x16.min.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x16.min.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17]; }"
         : PTXGEN_EACH_16("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x16.max.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x16.max.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17]; }"
         : PTXGEN_EACH_16("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -412,12 +472,14 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_NaN_written_out_1(
   } else if constexpr (DCount == 32) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x32.min.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x32.min.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33]; }"
         : PTXGEN_EACH_32("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x32.max.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x32.max.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33]; }"
         : PTXGEN_EACH_32("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -425,12 +487,14 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_NaN_written_out_1(
   } else if constexpr (DCount == 64) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x64.min.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x64.min.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65]; }"
         : PTXGEN_EACH_64("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x64.max.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x64.max.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65]; }"
         : PTXGEN_EACH_64("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -438,33 +502,39 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_NaN_written_out_1(
   } else if constexpr (DCount == 128) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x128.min.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x128.min.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129]; }"
         : PTXGEN_EACH_128("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x128.max.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x128.max.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129]; }"
         : PTXGEN_EACH_128("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>,
+        "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, "
+        "64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
 template <dot_op Op, int DCount, class Guard>
-PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_abs_written_out_1(
-  Guard guard, op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_abs_written_out_1(Guard guard, op_t<Op>, float (&d)[DCount],
+    detail::tmem_address_operand taddr) {
   if constexpr (DCount == 2) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x2.min.abs.f32 {%0, %1}, %2, [%3]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x2.min.abs.f32 {%0, %1}, %2, [%3]; }"
         : "+f"(d[0]), "+f"(d[1]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x2.max.abs.f32 {%0, %1}, %2, [%3]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x2.max.abs.f32 {%0, %1}, %2, [%3]; }"
         : "+f"(d[0]), "+f"(d[1]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -472,12 +542,14 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_abs_written_out_1(
   } else if constexpr (DCount == 4) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x4.min.abs.f32 {%0, %1, %2, %3}, %4, [%5]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x4.min.abs.f32 {%0, %1, %2, %3}, %4, [%5]; }"
         : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x4.max.abs.f32 {%0, %1, %2, %3}, %4, [%5]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x4.max.abs.f32 {%0, %1, %2, %3}, %4, [%5]; }"
         : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -485,27 +557,29 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_abs_written_out_1(
   } else if constexpr (DCount == 8) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x8.min.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9]; }"
-        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]),
-          "+f"(reduced)
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x8.min.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9]; }"
+        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x8.max.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9]; }"
-        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]),
-          "+f"(reduced)
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x8.max.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9]; }"
+        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     return reduced;
   } else if constexpr (DCount == 16) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x16.min.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x16.min.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17]; }"
         : PTXGEN_EACH_16("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x16.max.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x16.max.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17]; }"
         : PTXGEN_EACH_16("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -513,12 +587,14 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_abs_written_out_1(
   } else if constexpr (DCount == 32) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x32.min.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x32.min.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33]; }"
         : PTXGEN_EACH_32("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x32.max.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x32.max.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33]; }"
         : PTXGEN_EACH_32("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -526,12 +602,14 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_abs_written_out_1(
   } else if constexpr (DCount == 64) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x64.min.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x64.min.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65]; }"
         : PTXGEN_EACH_64("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x64.max.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x64.max.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65]; }"
         : PTXGEN_EACH_64("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -539,33 +617,39 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_abs_written_out_1(
   } else if constexpr (DCount == 128) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x128.min.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x128.min.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129]; }"
         : PTXGEN_EACH_128("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x128.max.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x128.max.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129]; }"
         : PTXGEN_EACH_128("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>,
+        "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, "
+        "64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
 template <dot_op Op, int DCount, class Guard>
-PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_abs_NaN_written_out_1(
-  Guard guard, op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_abs_NaN_written_out_1(Guard guard, op_t<Op>, float (&d)[DCount],
+    detail::tmem_address_operand taddr) {
   if constexpr (DCount == 2) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x2.min.abs.NaN.f32 {%0, %1}, %2, [%3]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x2.min.abs.NaN.f32 {%0, %1}, %2, [%3]; }"
         : "+f"(d[0]), "+f"(d[1]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x2.max.abs.NaN.f32 {%0, %1}, %2, [%3]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x2.max.abs.NaN.f32 {%0, %1}, %2, [%3]; }"
         : "+f"(d[0]), "+f"(d[1]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -573,12 +657,14 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_abs_NaN_written_out_1(
   } else if constexpr (DCount == 4) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x4.min.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x4.min.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5]; }"
         : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x4.max.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x4.max.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5]; }"
         : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -586,27 +672,29 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_abs_NaN_written_out_1(
   } else if constexpr (DCount == 8) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x8.min.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9]; }"
-        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]),
-          "+f"(reduced)
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x8.min.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9]; }"
+        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x8.max.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9]; }"
-        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]),
-          "+f"(reduced)
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x8.max.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9]; }"
+        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     return reduced;
   } else if constexpr (DCount == 16) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x16.min.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x16.min.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17]; }"
         : PTXGEN_EACH_16("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x16.max.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x16.max.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17]; }"
         : PTXGEN_EACH_16("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -614,12 +702,14 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_abs_NaN_written_out_1(
   } else if constexpr (DCount == 32) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x32.min.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x32.min.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33]; }"
         : PTXGEN_EACH_32("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x32.max.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x32.max.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33]; }"
         : PTXGEN_EACH_32("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -627,12 +717,14 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_abs_NaN_written_out_1(
   } else if constexpr (DCount == 64) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x64.min.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x64.min.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65]; }"
         : PTXGEN_EACH_64("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x64.max.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x64.max.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65]; }"
         : PTXGEN_EACH_64("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -640,33 +732,39 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_abs_NaN_written_out_1(
   } else if constexpr (DCount == 128) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x128.min.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x128.min.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129]; }"
         : PTXGEN_EACH_128("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ tcgen05.ld.red.sync.aligned.32x32b.x128.max.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.32x32b.x128.max.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129]; }"
         : PTXGEN_EACH_128("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>,
+        "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, "
+        "64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
 template <int SplitImm = 0, dot_op Op, int DCount, class Guard>
-PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_NaN_written_out_1(
-  Guard guard, op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_NaN_written_out_1(Guard guard, op_t<Op>, float (&d)[DCount],
+    detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   if constexpr (DCount == 2) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.NaN.f32 {%0, %1}, %2, [%3], %4; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.NaN.f32 {%0, %1}, %2, [%3], %4; }"
         : "+f"(d[0]), "+f"(d[1]), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.NaN.f32 {%0, %1}, %2, [%3], %4; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.NaN.f32 {%0, %1}, %2, [%3], %4; }"
         : "+f"(d[0]), "+f"(d[1]), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
@@ -674,12 +772,14 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_NaN_written_out_1(
   } else if constexpr (DCount == 4) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.NaN.f32 {%0, %1, %2, %3}, %4, [%5], %6; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.NaN.f32 {%0, %1, %2, %3}, %4, [%5], %6; }"
         : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.NaN.f32 {%0, %1, %2, %3}, %4, [%5], %6; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.NaN.f32 {%0, %1, %2, %3}, %4, [%5], %6; }"
         : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
@@ -687,27 +787,29 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_NaN_written_out_1(
   } else if constexpr (DCount == 8) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10; }"
-        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]),
-          "+f"(reduced)
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10; }"
+        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10; }"
-        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]),
-          "+f"(reduced)
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10; }"
+        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     return reduced;
   } else if constexpr (DCount == 16) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18; }"
         : PTXGEN_EACH_16("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18; }"
         : PTXGEN_EACH_16("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
@@ -715,12 +817,14 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_NaN_written_out_1(
   } else if constexpr (DCount == 32) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34; }"
         : PTXGEN_EACH_32("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34; }"
         : PTXGEN_EACH_32("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
@@ -728,12 +832,14 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_NaN_written_out_1(
   } else if constexpr (DCount == 64) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %67, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %67, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66; }"
         : PTXGEN_EACH_64("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %67, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %67, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66; }"
         : PTXGEN_EACH_64("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
@@ -741,33 +847,39 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_NaN_written_out_1(
   } else if constexpr (DCount == 128) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %131, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %131, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130; }"
         : PTXGEN_EACH_128("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %131, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %131, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130; }"
         : PTXGEN_EACH_128("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>,
+        "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, "
+        "64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
 template <int SplitImm = 0, dot_op Op, int DCount, class Guard>
-PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_abs_written_out_1(
-  Guard guard, op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_abs_written_out_1(Guard guard, op_t<Op>, float (&d)[DCount],
+    detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   if constexpr (DCount == 2) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.abs.f32 {%0, %1}, %2, [%3], %4; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.abs.f32 {%0, %1}, %2, [%3], %4; }"
         : "+f"(d[0]), "+f"(d[1]), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.abs.f32 {%0, %1}, %2, [%3], %4; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.abs.f32 {%0, %1}, %2, [%3], %4; }"
         : "+f"(d[0]), "+f"(d[1]), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
@@ -775,12 +887,14 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_abs_written_out_1(
   } else if constexpr (DCount == 4) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.abs.f32 {%0, %1, %2, %3}, %4, [%5], %6; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.abs.f32 {%0, %1, %2, %3}, %4, [%5], %6; }"
         : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.abs.f32 {%0, %1, %2, %3}, %4, [%5], %6; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.abs.f32 {%0, %1, %2, %3}, %4, [%5], %6; }"
         : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
@@ -788,27 +902,29 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_abs_written_out_1(
   } else if constexpr (DCount == 8) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10; }"
-        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]),
-          "+f"(reduced)
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10; }"
+        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10; }"
-        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]),
-          "+f"(reduced)
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10; }"
+        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     return reduced;
   } else if constexpr (DCount == 16) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18; }"
         : PTXGEN_EACH_16("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18; }"
         : PTXGEN_EACH_16("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
@@ -816,12 +932,14 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_abs_written_out_1(
   } else if constexpr (DCount == 32) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34; }"
         : PTXGEN_EACH_32("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34; }"
         : PTXGEN_EACH_32("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
@@ -829,12 +947,14 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_abs_written_out_1(
   } else if constexpr (DCount == 64) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %67, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %67, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66; }"
         : PTXGEN_EACH_64("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %67, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %67, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66; }"
         : PTXGEN_EACH_64("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
@@ -842,33 +962,39 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_abs_written_out_1(
   } else if constexpr (DCount == 128) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %131, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %131, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130; }"
         : PTXGEN_EACH_128("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %131, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %131, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130; }"
         : PTXGEN_EACH_128("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>,
+        "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, "
+        "64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
 template <int SplitImm = 0, dot_op Op, int DCount, class Guard>
-PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_abs_NaN_written_out_1(
-  Guard guard, op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_abs_NaN_written_out_1(Guard guard, op_t<Op>, float (&d)[DCount],
+    detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   if constexpr (DCount == 2) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.abs.NaN.f32 {%0, %1}, %2, [%3], %4; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.abs.NaN.f32 {%0, %1}, %2, [%3], %4; }"
         : "+f"(d[0]), "+f"(d[1]), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.abs.NaN.f32 {%0, %1}, %2, [%3], %4; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.abs.NaN.f32 {%0, %1}, %2, [%3], %4; }"
         : "+f"(d[0]), "+f"(d[1]), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
@@ -876,12 +1002,14 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_abs_NaN_written_out_1(
   } else if constexpr (DCount == 4) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5], %6; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5], %6; }"
         : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5], %6; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5], %6; }"
         : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
@@ -889,27 +1017,29 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_abs_NaN_written_out_1(
   } else if constexpr (DCount == 8) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10; }"
-        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]),
-          "+f"(reduced)
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10; }"
+        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10; }"
-        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]),
-          "+f"(reduced)
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10; }"
+        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7]), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     return reduced;
   } else if constexpr (DCount == 16) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18; }"
         : PTXGEN_EACH_16("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18; }"
         : PTXGEN_EACH_16("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
@@ -917,12 +1047,14 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_abs_NaN_written_out_1(
   } else if constexpr (DCount == 32) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34; }"
         : PTXGEN_EACH_32("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34; }"
         : PTXGEN_EACH_32("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
@@ -930,12 +1062,14 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_abs_NaN_written_out_1(
   } else if constexpr (DCount == 64) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %67, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %67, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66; }"
         : PTXGEN_EACH_64("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %67, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %67, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66; }"
         : PTXGEN_EACH_64("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
@@ -943,188 +1077,251 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_abs_NaN_written_out_1(
   } else if constexpr (DCount == 128) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %131, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %131, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130; }"
         : PTXGEN_EACH_128("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %131, 0; @guard_ tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %131, 0; @guard_ "
+          "tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130; }"
         : PTXGEN_EACH_128("+f", d), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>,
+        "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, "
+        "64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
 template <dot_op Op, int IndicesCount, int KeptCount>
-PTXGEN_DEVICE void guarded_tcgen05_ld_spcompress_32x32b_written_out_1(
-  bool guard, op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
-  detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE void guarded_tcgen05_ld_spcompress_32x32b_written_out_1(bool guard, op_t<Op>,
+    uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ tcgen05.ld.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.f32.b2 {%0}, {%1, %2}, [%3]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+          "tcgen05.ld.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.f32.b2 {%0}, {%1, %2}, [%3]; }"
         : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1])
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ tcgen05.ld.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.f32.b2 {%0}, {%1, %2}, [%3]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+          "tcgen05.ld.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.f32.b2 {%0}, {%1, %2}, [%3]; }"
         : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1])
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.ld.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, [%5]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+          "tcgen05.ld.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, [%5]; }"
         : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3])
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.ld.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, [%5]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+          "tcgen05.ld.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, [%5]; }"
         : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3])
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tcgen05.ld.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, [%9]; }"
-        : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]),
-          "+f"(kept[5]), "+f"(kept[6]), "+f"(kept[7])
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+          "tcgen05.ld.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, "
+          "[%9]; }"
+        : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]), "+f"(kept[5]),
+          "+f"(kept[6]), "+f"(kept[7])
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tcgen05.ld.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, [%9]; }"
-        : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]),
-          "+f"(kept[5]), "+f"(kept[6]), "+f"(kept[7])
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+          "tcgen05.ld.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, "
+          "[%9]; }"
+        : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]), "+f"(kept[5]),
+          "+f"(kept[6]), "+f"(kept[7])
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ tcgen05.ld.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
+          "tcgen05.ld.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17]; }"
         : "+r"(indices[0]), PTXGEN_EACH_16("+f", kept)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ tcgen05.ld.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
+          "tcgen05.ld.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17]; }"
         : "+r"(indices[0]), PTXGEN_EACH_16("+f", kept)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ tcgen05.ld.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}, [%34]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ "
+          "tcgen05.ld.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.f32.b2 {%0, %1}, "
+          "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+          "%25, %26, %27, %28, %29, %30, %31, %32, %33}, [%34]; }"
         : "+r"(indices[0]), "+r"(indices[1]), PTXGEN_EACH_32("+f", kept)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ tcgen05.ld.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}, [%34]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ "
+          "tcgen05.ld.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.f32.b2 {%0, %1}, "
+          "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+          "%25, %26, %27, %28, %29, %30, %31, %32, %33}, [%34]; }"
         : "+r"(indices[0]), "+r"(indices[1]), PTXGEN_EACH_32("+f", kept)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %69, 0; @guard_ tcgen05.ld.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, [%68]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %69, 0; @guard_ "
+          "tcgen05.ld.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.f32.b2 {%0, %1, %2, %3}, "
+          "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
+          "%26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, "
+          "%47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, "
+          "[%68]; }"
         : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), PTXGEN_EACH_64("+f", kept)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %69, 0; @guard_ tcgen05.ld.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, [%68]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %69, 0; @guard_ "
+          "tcgen05.ld.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.f32.b2 {%0, %1, %2, %3}, "
+          "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
+          "%26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, "
+          "%47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, "
+          "[%68]; }"
         : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), PTXGEN_EACH_64("+f", kept)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
   } else {
-    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>,
+        "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 "
+        "elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
 template <dot_op Op, int IndicesCount, int KeptCount>
-PTXGEN_DEVICE void guarded_tcgen05_ld_spcompress_32x32b_abs_written_out_1(
-  bool guard, op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
-  detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE void guarded_tcgen05_ld_spcompress_32x32b_abs_written_out_1(bool guard, op_t<Op>,
+    uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ tcgen05.ld.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2}, [%3]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+          "tcgen05.ld.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2}, [%3]; }"
         : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1])
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ tcgen05.ld.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2}, [%3]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+          "tcgen05.ld.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2}, [%3]; }"
         : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1])
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.ld.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, [%5]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+          "tcgen05.ld.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, [%5]; }"
         : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3])
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.ld.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, [%5]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+          "tcgen05.ld.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, [%5]; }"
         : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3])
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tcgen05.ld.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, [%9]; }"
-        : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]),
-          "+f"(kept[5]), "+f"(kept[6]), "+f"(kept[7])
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+          "tcgen05.ld.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.abs.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8}, [%9]; }"
+        : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]), "+f"(kept[5]),
+          "+f"(kept[6]), "+f"(kept[7])
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tcgen05.ld.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, [%9]; }"
-        : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]),
-          "+f"(kept[5]), "+f"(kept[6]), "+f"(kept[7])
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+          "tcgen05.ld.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8}, [%9]; }"
+        : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]), "+f"(kept[5]),
+          "+f"(kept[6]), "+f"(kept[7])
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ tcgen05.ld.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
+          "tcgen05.ld.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.abs.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17]; }"
         : "+r"(indices[0]), PTXGEN_EACH_16("+f", kept)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ tcgen05.ld.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
+          "tcgen05.ld.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17]; }"
         : "+r"(indices[0]), PTXGEN_EACH_16("+f", kept)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ tcgen05.ld.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.abs.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}, [%34]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ "
+          "tcgen05.ld.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.abs.f32.b2 {%0, %1}, "
+          "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+          "%25, %26, %27, %28, %29, %30, %31, %32, %33}, [%34]; }"
         : "+r"(indices[0]), "+r"(indices[1]), PTXGEN_EACH_32("+f", kept)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ tcgen05.ld.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.abs.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}, [%34]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ "
+          "tcgen05.ld.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.abs.f32.b2 {%0, %1}, "
+          "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+          "%25, %26, %27, %28, %29, %30, %31, %32, %33}, [%34]; }"
         : "+r"(indices[0]), "+r"(indices[1]), PTXGEN_EACH_32("+f", kept)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
   } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %69, 0; @guard_ tcgen05.ld.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.abs.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, [%68]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %69, 0; @guard_ "
+          "tcgen05.ld.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.abs.f32.b2 {%0, %1, %2, %3}, "
+          "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
+          "%26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, "
+          "%47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, "
+          "[%68]; }"
         : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), PTXGEN_EACH_64("+f", kept)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %69, 0; @guard_ tcgen05.ld.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.abs.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, [%68]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %69, 0; @guard_ "
+          "tcgen05.ld.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.abs.f32.b2 {%0, %1, %2, %3}, "
+          "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
+          "%26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, "
+          "%47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, "
+          "[%68]; }"
         : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), PTXGEN_EACH_64("+f", kept)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
   } else {
-    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>,
+        "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 "
+        "elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
 template <dot_op Op, int IndicesCount, int KeptCount, class Guard>
-PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_written_out_1(
-  Guard guard, op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
-  detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_written_out_1(Guard guard, op_t<Op>,
+    uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.f32.b2 {%0}, {%1, %2}, %3, [%4]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.f32.b2 {%0}, {%1, %2}, %3, [%4]; }"
         : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.f32.b2 {%0}, {%1, %2}, %3, [%4]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.f32.b2 {%0}, {%1, %2}, %3, [%4]; }"
         : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -1132,12 +1329,14 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_written_out_1(
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6]; }"
         : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6]; }"
         : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -1145,27 +1344,35 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_written_out_1(
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10]; }"
-        : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]),
-          "+f"(kept[5]), "+f"(kept[6]), "+f"(kept[7]), "+f"(reduced)
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10]; }"
+        : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]), "+f"(kept[5]),
+          "+f"(kept[6]), "+f"(kept[7]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10]; }"
-        : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]),
-          "+f"(kept[5]), "+f"(kept[6]), "+f"(kept[7]), "+f"(reduced)
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10]; }"
+        : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]), "+f"(kept[5]),
+          "+f"(kept[6]), "+f"(kept[7]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18]; }"
         : "+r"(indices[0]), PTXGEN_EACH_16("+f", kept), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18]; }"
         : "+r"(indices[0]), PTXGEN_EACH_16("+f", kept), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -1173,12 +1380,18 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_written_out_1(
   } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %36, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %36, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.f32.b2 {%0, %1}, "
+          "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+          "%25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35]; }"
         : "+r"(indices[0]), "+r"(indices[1]), PTXGEN_EACH_32("+f", kept), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %36, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %36, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.f32.b2 {%0, %1}, "
+          "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+          "%25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35]; }"
         : "+r"(indices[0]), "+r"(indices[1]), PTXGEN_EACH_32("+f", kept), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -1186,36 +1399,49 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_written_out_1(
   } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %70, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %70, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.f32.b2 {%0, %1, %2, %3}, "
+          "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
+          "%26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, "
+          "%47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, "
+          "%68, [%69]; }"
         : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), PTXGEN_EACH_64("+f", kept),
           "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %70, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %70, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.f32.b2 {%0, %1, %2, %3}, "
+          "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
+          "%26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, "
+          "%47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, "
+          "%68, [%69]; }"
         : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), PTXGEN_EACH_64("+f", kept),
           "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>,
+        "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 "
+        "elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
 template <dot_op Op, int IndicesCount, int KeptCount, class Guard>
-PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_NaN_written_out_1(
-  Guard guard, op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
-  detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_NaN_written_out_1(Guard guard, op_t<Op>,
+    uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.NaN.f32.b2 {%0}, {%1, %2}, %3, [%4]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.NaN.f32.b2 {%0}, {%1, %2}, %3, [%4]; }"
         : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.NaN.f32.b2 {%0}, {%1, %2}, %3, [%4]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.NaN.f32.b2 {%0}, {%1, %2}, %3, [%4]; }"
         : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -1223,12 +1449,14 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_NaN_written_out_1(
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6]; }"
         : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6]; }"
         : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -1236,27 +1464,35 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_NaN_written_out_1(
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10]; }"
-        : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]),
-          "+f"(kept[5]), "+f"(kept[6]), "+f"(kept[7]), "+f"(reduced)
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.NaN.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10]; }"
+        : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]), "+f"(kept[5]),
+          "+f"(kept[6]), "+f"(kept[7]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10]; }"
-        : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]),
-          "+f"(kept[5]), "+f"(kept[6]), "+f"(kept[7]), "+f"(reduced)
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.NaN.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10]; }"
+        : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]), "+f"(kept[5]),
+          "+f"(kept[6]), "+f"(kept[7]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.NaN.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18]; }"
         : "+r"(indices[0]), PTXGEN_EACH_16("+f", kept), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.NaN.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18]; }"
         : "+r"(indices[0]), PTXGEN_EACH_16("+f", kept), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -1264,12 +1500,18 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_NaN_written_out_1(
   } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %36, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.NaN.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %36, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.NaN.f32.b2 {%0, %1}, "
+          "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+          "%25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35]; }"
         : "+r"(indices[0]), "+r"(indices[1]), PTXGEN_EACH_32("+f", kept), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %36, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.NaN.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %36, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.NaN.f32.b2 {%0, %1}, "
+          "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+          "%25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35]; }"
         : "+r"(indices[0]), "+r"(indices[1]), PTXGEN_EACH_32("+f", kept), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -1277,36 +1519,49 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_NaN_written_out_1(
   } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %70, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.NaN.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %70, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.NaN.f32.b2 {%0, %1, %2, %3}, "
+          "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
+          "%26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, "
+          "%47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, "
+          "%68, [%69]; }"
         : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), PTXGEN_EACH_64("+f", kept),
           "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %70, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.NaN.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %70, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.NaN.f32.b2 {%0, %1, %2, %3}, "
+          "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
+          "%26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, "
+          "%47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, "
+          "%68, [%69]; }"
         : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), PTXGEN_EACH_64("+f", kept),
           "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>,
+        "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 "
+        "elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
 template <dot_op Op, int IndicesCount, int KeptCount, class Guard>
-PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_abs_written_out_1(
-  Guard guard, op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
-  detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_abs_written_out_1(Guard guard, op_t<Op>,
+    uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2}, %3, [%4]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2}, %3, [%4]; }"
         : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2}, %3, [%4]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2}, %3, [%4]; }"
         : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -1314,12 +1569,14 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_abs_written_out_1(
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6]; }"
         : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6]; }"
         : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -1327,27 +1584,35 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_abs_written_out_1(
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10]; }"
-        : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]),
-          "+f"(kept[5]), "+f"(kept[6]), "+f"(kept[7]), "+f"(reduced)
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.abs.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10]; }"
+        : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]), "+f"(kept[5]),
+          "+f"(kept[6]), "+f"(kept[7]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10]; }"
-        : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]),
-          "+f"(kept[5]), "+f"(kept[6]), "+f"(kept[7]), "+f"(reduced)
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10]; }"
+        : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]), "+f"(kept[5]),
+          "+f"(kept[6]), "+f"(kept[7]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.abs.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18]; }"
         : "+r"(indices[0]), PTXGEN_EACH_16("+f", kept), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18]; }"
         : "+r"(indices[0]), PTXGEN_EACH_16("+f", kept), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -1355,12 +1620,18 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_abs_written_out_1(
   } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %36, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.abs.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %36, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.abs.f32.b2 {%0, %1}, "
+          "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+          "%25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35]; }"
         : "+r"(indices[0]), "+r"(indices[1]), PTXGEN_EACH_32("+f", kept), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %36, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.abs.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %36, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.abs.f32.b2 {%0, %1}, "
+          "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+          "%25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35]; }"
         : "+r"(indices[0]), "+r"(indices[1]), PTXGEN_EACH_32("+f", kept), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -1368,36 +1639,49 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_abs_written_out_1(
   } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %70, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.abs.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %70, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.abs.f32.b2 {%0, %1, %2, %3}, "
+          "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
+          "%26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, "
+          "%47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, "
+          "%68, [%69]; }"
         : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), PTXGEN_EACH_64("+f", kept),
           "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %70, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.abs.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %70, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.abs.f32.b2 {%0, %1, %2, %3}, "
+          "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
+          "%26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, "
+          "%47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, "
+          "%68, [%69]; }"
         : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), PTXGEN_EACH_64("+f", kept),
           "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>,
+        "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 "
+        "elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
 template <dot_op Op, int IndicesCount, int KeptCount, class Guard>
-PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_abs_NaN_written_out_1(
-  Guard guard, op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
-  detail::tmem_address_operand taddr) {
+PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_abs_NaN_written_out_1(Guard guard, op_t<Op>,
+    uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2}, %3, [%4]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2}, %3, [%4]; }"
         : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2}, %3, [%4]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2}, %3, [%4]; }"
         : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -1405,12 +1689,16 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_abs_NaN_written_out
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, "
+          "%5, [%6]; }"
         : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, "
+          "%5, [%6]; }"
         : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -1418,27 +1706,35 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_abs_NaN_written_out
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10]; }"
-        : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]),
-          "+f"(kept[5]), "+f"(kept[6]), "+f"(kept[7]), "+f"(reduced)
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.abs.NaN.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10]; }"
+        : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]), "+f"(kept[5]),
+          "+f"(kept[6]), "+f"(kept[7]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10]; }"
-        : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]),
-          "+f"(kept[5]), "+f"(kept[6]), "+f"(kept[7]), "+f"(reduced)
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.NaN.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10]; }"
+        : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]), "+f"(kept[5]),
+          "+f"(kept[6]), "+f"(kept[7]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.abs.NaN.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18]; }"
         : "+r"(indices[0]), PTXGEN_EACH_16("+f", kept), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.NaN.f32.b2 {%0}, "
+          "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18]; }"
         : "+r"(indices[0]), PTXGEN_EACH_16("+f", kept), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -1446,12 +1742,18 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_abs_NaN_written_out
   } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %36, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.abs.NaN.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %36, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.min.sp::2:4.abs.NaN.f32.b2 {%0, %1}, "
+          "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+          "%25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35]; }"
         : "+r"(indices[0]), "+r"(indices[1]), PTXGEN_EACH_32("+f", kept), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %36, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.abs.NaN.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %36, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64.max.sp::2:4.abs.NaN.f32.b2 {%0, %1}, "
+          "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+          "%25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35]; }"
         : "+r"(indices[0]), "+r"(indices[1]), PTXGEN_EACH_32("+f", kept), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
@@ -1459,20 +1761,32 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_abs_NaN_written_out
   } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
     auto reduced = detail::fallback<float, float>(guard);
     if constexpr (Op == dot_op::min)
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %70, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.abs.NaN.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %70, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.min.sp::2:4.abs.NaN.f32.b2 {%0, %1, %2, %3}, "
+          "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
+          "%26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, "
+          "%47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, "
+          "%68, [%69]; }"
         : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), PTXGEN_EACH_64("+f", kept),
           "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %70, 0; @guard_ tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.abs.NaN.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69]; }"
+      asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %70, 0; @guard_ "
+          "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128.max.sp::2:4.abs.NaN.f32.b2 {%0, %1, %2, %3}, "
+          "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
+          "%26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, "
+          "%47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, "
+          "%68, [%69]; }"
         : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), PTXGEN_EACH_64("+f", kept),
           "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>,
+        "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 "
+        "elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 

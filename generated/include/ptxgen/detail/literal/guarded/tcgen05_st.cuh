@@ -5,318 +5,429 @@
 namespace ptxgen::detail {
 
 template <class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void guarded_tcgen05_st_16x128b_written_out_1(
-  bool guard, detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void guarded_tcgen05_st_16x128b_written_out_1(bool guard, detail::tmem_address_operand taddr,
+    const ValuesType (&values)[ValuesCount]) {
   if constexpr (ValuesCount == 2) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ tcgen05.st.sync.aligned.16x128b.x1.b32 [%0], {%1, %2}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ tcgen05.st.sync.aligned.16x128b.x1.b32 [%0], "
+        "{%1, %2}; }"
       :
       : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 4) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.st.sync.aligned.16x128b.x2.b32 [%0], {%1, %2, %3, %4}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.st.sync.aligned.16x128b.x2.b32 [%0], "
+        "{%1, %2, %3, %4}; }"
       :
       : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tcgen05.st.sync.aligned.16x128b.x4.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tcgen05.st.sync.aligned.16x128b.x4.b32 [%0], "
+        "{%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
       : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tcgen05.st.sync.aligned.16x128b.x8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tcgen05.st.sync.aligned.16x128b.x8.b32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}; }"
       :
       : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ tcgen05.st.sync.aligned.16x128b.x16.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ tcgen05.st.sync.aligned.16x128b.x16.b32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, "
+        "%23, %24, %25, %26, %27, %28, %29, %30, %31, %32}; }"
       :
       : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 64) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ tcgen05.st.sync.aligned.16x128b.x32.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ tcgen05.st.sync.aligned.16x128b.x32.b32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, "
+        "%23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, "
+        "%45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64}; }"
       :
       : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 128) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ tcgen05.st.sync.aligned.16x128b.x64.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ tcgen05.st.sync.aligned.16x128b.x64.b32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, "
+        "%23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, "
+        "%45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, "
+        "%67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, "
+        "%89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, "
+        "%109, %110, %111, %112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, "
+        "%127, %128}; }"
       :
       : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<ValuesCount>, "tcgen05.st has no form with these operand types (values has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.st'");
+    static_assert(detail::never<ValuesCount>,
+        "tcgen05.st has no form with these operand types (values has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen "
+        "show tcgen05.st'");
   }
 }
 
 template <class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void guarded_tcgen05_st_16x128b_unpack_16b_written_out_1(
-  bool guard, detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void guarded_tcgen05_st_16x128b_unpack_16b_written_out_1(bool guard, detail::tmem_address_operand taddr,
+    const ValuesType (&values)[ValuesCount]) {
   if constexpr (ValuesCount == 2) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ tcgen05.st.sync.aligned.16x128b.x1.unpack::16b.b32 [%0], {%1, %2}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "tcgen05.st.sync.aligned.16x128b.x1.unpack::16b.b32 [%0], {%1, %2}; }"
       :
       : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 4) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.st.sync.aligned.16x128b.x2.unpack::16b.b32 [%0], {%1, %2, %3, %4}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "tcgen05.st.sync.aligned.16x128b.x2.unpack::16b.b32 [%0], {%1, %2, %3, %4}; }"
       :
       : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tcgen05.st.sync.aligned.16x128b.x4.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "tcgen05.st.sync.aligned.16x128b.x4.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
       : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tcgen05.st.sync.aligned.16x128b.x8.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
+        "tcgen05.st.sync.aligned.16x128b.x8.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, "
+        "%13, %14, %15, %16}; }"
       :
       : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ tcgen05.st.sync.aligned.16x128b.x16.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ "
+        "tcgen05.st.sync.aligned.16x128b.x16.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, "
+        "%13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32}; }"
       :
       : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 64) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ tcgen05.st.sync.aligned.16x128b.x32.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ "
+        "tcgen05.st.sync.aligned.16x128b.x32.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, "
+        "%13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, "
+        "%35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
+        "%57, %58, %59, %60, %61, %62, %63, %64}; }"
       :
       : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 128) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ tcgen05.st.sync.aligned.16x128b.x64.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ "
+        "tcgen05.st.sync.aligned.16x128b.x64.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, "
+        "%13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, "
+        "%35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
+        "%57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, "
+        "%79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, "
+        "%100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, "
+        "%118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128}; }"
       :
       : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<ValuesCount>, "tcgen05.st has no form with these operand types (values has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.st'");
+    static_assert(detail::never<ValuesCount>,
+        "tcgen05.st has no form with these operand types (values has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen "
+        "show tcgen05.st'");
   }
 }
 
 template <class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void guarded_tcgen05_st_16x256b_written_out_1(
-  bool guard, detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void guarded_tcgen05_st_16x256b_written_out_1(bool guard, detail::tmem_address_operand taddr,
+    const ValuesType (&values)[ValuesCount]) {
   if constexpr (ValuesCount == 4) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.st.sync.aligned.16x256b.x1.b32 [%0], {%1, %2, %3, %4}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.st.sync.aligned.16x256b.x1.b32 [%0], "
+        "{%1, %2, %3, %4}; }"
       :
       : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tcgen05.st.sync.aligned.16x256b.x2.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tcgen05.st.sync.aligned.16x256b.x2.b32 [%0], "
+        "{%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
       : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tcgen05.st.sync.aligned.16x256b.x4.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tcgen05.st.sync.aligned.16x256b.x4.b32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}; }"
       :
       : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ tcgen05.st.sync.aligned.16x256b.x8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ tcgen05.st.sync.aligned.16x256b.x8.b32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, "
+        "%23, %24, %25, %26, %27, %28, %29, %30, %31, %32}; }"
       :
       : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 64) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ tcgen05.st.sync.aligned.16x256b.x16.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ tcgen05.st.sync.aligned.16x256b.x16.b32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, "
+        "%23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, "
+        "%45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64}; }"
       :
       : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 128) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ tcgen05.st.sync.aligned.16x256b.x32.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ tcgen05.st.sync.aligned.16x256b.x32.b32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, "
+        "%23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, "
+        "%45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, "
+        "%67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, "
+        "%89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, "
+        "%109, %110, %111, %112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, "
+        "%127, %128}; }"
       :
       : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<ValuesCount>, "tcgen05.st has no form with these operand types (values has 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.st'");
+    static_assert(detail::never<ValuesCount>,
+        "tcgen05.st has no form with these operand types (values has 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen "
+        "show tcgen05.st'");
   }
 }
 
 template <class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void guarded_tcgen05_st_16x256b_unpack_16b_written_out_1(
-  bool guard, detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void guarded_tcgen05_st_16x256b_unpack_16b_written_out_1(bool guard, detail::tmem_address_operand taddr,
+    const ValuesType (&values)[ValuesCount]) {
   if constexpr (ValuesCount == 4) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.st.sync.aligned.16x256b.x1.unpack::16b.b32 [%0], {%1, %2, %3, %4}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "tcgen05.st.sync.aligned.16x256b.x1.unpack::16b.b32 [%0], {%1, %2, %3, %4}; }"
       :
       : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tcgen05.st.sync.aligned.16x256b.x2.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "tcgen05.st.sync.aligned.16x256b.x2.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
       : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
         "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tcgen05.st.sync.aligned.16x256b.x4.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
+        "tcgen05.st.sync.aligned.16x256b.x4.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, "
+        "%13, %14, %15, %16}; }"
       :
       : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ tcgen05.st.sync.aligned.16x256b.x8.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ "
+        "tcgen05.st.sync.aligned.16x256b.x8.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, "
+        "%13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32}; }"
       :
       : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 64) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ tcgen05.st.sync.aligned.16x256b.x16.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ "
+        "tcgen05.st.sync.aligned.16x256b.x16.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, "
+        "%13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, "
+        "%35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
+        "%57, %58, %59, %60, %61, %62, %63, %64}; }"
       :
       : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 128) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ tcgen05.st.sync.aligned.16x256b.x32.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ "
+        "tcgen05.st.sync.aligned.16x256b.x32.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, "
+        "%13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, "
+        "%35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
+        "%57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, "
+        "%79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, "
+        "%100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, "
+        "%118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128}; }"
       :
       : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<ValuesCount>, "tcgen05.st has no form with these operand types (values has 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.st'");
+    static_assert(detail::never<ValuesCount>,
+        "tcgen05.st has no form with these operand types (values has 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen "
+        "show tcgen05.st'");
   }
 }
 
 template <int SplitImm, class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void guarded_tcgen05_st_16x32bx2_written_out_1(
-  bool guard, detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/,
-  const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void guarded_tcgen05_st_16x32bx2_written_out_1(bool guard, detail::tmem_address_operand taddr,
+    n32_t<SplitImm> /*split*/, const ValuesType (&values)[ValuesCount]) {
   if constexpr (ValuesCount == 1) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ tcgen05.st.sync.aligned.16x32bx2.x1.b32 [%0], %1, {%2}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ tcgen05.st.sync.aligned.16x32bx2.x1.b32 "
+        "[%0], %1, {%2}; }"
       :
       : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg[0]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 2) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ tcgen05.st.sync.aligned.16x32bx2.x2.b32 [%0], %1, {%2, %3}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ tcgen05.st.sync.aligned.16x32bx2.x2.b32 "
+        "[%0], %1, {%2, %3}; }"
       :
       : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg[0]), "r"(values_reg[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 4) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.st.sync.aligned.16x32bx2.x4.b32 [%0], %1, {%2, %3, %4, %5}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.st.sync.aligned.16x32bx2.x4.b32 "
+        "[%0], %1, {%2, %3, %4, %5}; }"
       :
-      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(detail::bit(guard))
+      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tcgen05.st.sync.aligned.16x32bx2.x8.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tcgen05.st.sync.aligned.16x32bx2.x8.b32 "
+        "[%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9}; }"
       :
-      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ tcgen05.st.sync.aligned.16x32bx2.x16.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ tcgen05.st.sync.aligned.16x32bx2.x16.b32 "
+        "[%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17}; }"
       :
       : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_16("r", values_reg), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ tcgen05.st.sync.aligned.16x32bx2.x32.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ tcgen05.st.sync.aligned.16x32bx2.x32.b32 "
+        "[%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, "
+        "%23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}; }"
       :
       : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_32("r", values_reg), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 64) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ tcgen05.st.sync.aligned.16x32bx2.x64.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ tcgen05.st.sync.aligned.16x32bx2.x64.b32 "
+        "[%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, "
+        "%23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, "
+        "%45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65}; }"
       :
       : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_64("r", values_reg), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 128) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ tcgen05.st.sync.aligned.16x32bx2.x128.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128, %129}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ tcgen05.st.sync.aligned.16x32bx2.x128.b32 "
+        "[%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, "
+        "%23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, "
+        "%45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, "
+        "%67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, "
+        "%89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, "
+        "%109, %110, %111, %112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, "
+        "%127, %128, %129}; }"
       :
       : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_128("r", values_reg), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<SplitImm>, "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.st'");
+    static_assert(detail::never<SplitImm>,
+        "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see "
+        "'ptxgen show tcgen05.st'");
   }
 }
 
 template <int SplitImm, class ValuesType, int ValuesCount>
-PTXGEN_DEVICE void guarded_tcgen05_st_16x32bx2_unpack_16b_written_out_1(
-  bool guard, detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/,
-  const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void guarded_tcgen05_st_16x32bx2_unpack_16b_written_out_1(bool guard, detail::tmem_address_operand taddr,
+    n32_t<SplitImm> /*split*/, const ValuesType (&values)[ValuesCount]) {
   if constexpr (ValuesCount == 1) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ tcgen05.st.sync.aligned.16x32bx2.x1.unpack::16b.b32 [%0], %1, {%2}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "tcgen05.st.sync.aligned.16x32bx2.x1.unpack::16b.b32 [%0], %1, {%2}; }"
       :
       : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg[0]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 2) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ tcgen05.st.sync.aligned.16x32bx2.x2.unpack::16b.b32 [%0], %1, {%2, %3}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+        "tcgen05.st.sync.aligned.16x32bx2.x2.unpack::16b.b32 [%0], %1, {%2, %3}; }"
       :
       : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg[0]), "r"(values_reg[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 4) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.st.sync.aligned.16x32bx2.x4.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "tcgen05.st.sync.aligned.16x32bx2.x4.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5}; }"
       :
-      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(detail::bit(guard))
+      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tcgen05.st.sync.aligned.16x32bx2.x8.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "tcgen05.st.sync.aligned.16x32bx2.x8.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9}; }"
       :
-      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ tcgen05.st.sync.aligned.16x32bx2.x16.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
+        "tcgen05.st.sync.aligned.16x32bx2.x16.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, "
+        "%12, %13, %14, %15, %16, %17}; }"
       :
       : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_16("r", values_reg), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ tcgen05.st.sync.aligned.16x32bx2.x32.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ "
+        "tcgen05.st.sync.aligned.16x32bx2.x32.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, "
+        "%12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, "
+        "%33}; }"
       :
       : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_32("r", values_reg), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 64) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ tcgen05.st.sync.aligned.16x32bx2.x64.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ "
+        "tcgen05.st.sync.aligned.16x32bx2.x64.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, "
+        "%12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, "
+        "%34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, "
+        "%56, %57, %58, %59, %60, %61, %62, %63, %64, %65}; }"
       :
       : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_64("r", values_reg), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValuesCount == 128) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ tcgen05.st.sync.aligned.16x32bx2.x128.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128, %129}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ "
+        "tcgen05.st.sync.aligned.16x32bx2.x128.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, "
+        "%12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, "
+        "%34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, "
+        "%56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, "
+        "%78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, "
+        "%100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, "
+        "%118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128, %129}; }"
       :
       : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_128("r", values_reg), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<SplitImm>, "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.st'");
+    static_assert(detail::never<SplitImm>,
+        "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see "
+        "'ptxgen show tcgen05.st'");
   }
 }
 

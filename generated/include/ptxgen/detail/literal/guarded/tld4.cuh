@@ -5,8 +5,8 @@
 namespace ptxgen::detail {
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void guarded_tld4_2d_written_out_1(
-  bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2]) {
+PTXGEN_DEVICE void guarded_tld4_2d_written_out_1(bool guard, texture_component_t<Component>, DType (&d)[4],
+    uint64_t texture, const float (&coords)[2]) {
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
@@ -26,14 +26,15 @@ PTXGEN_DEVICE void guarded_tld4_2d_written_out_1(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void guarded_tld4_2d_written_out_2(
-  bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
-  float depth) {
+PTXGEN_DEVICE void guarded_tld4_2d_written_out_2(bool guard, texture_component_t<Component>, DType (&d)[4],
+    uint64_t texture, const float (&coords)[2], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
@@ -53,14 +54,15 @@ PTXGEN_DEVICE void guarded_tld4_2d_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void guarded_tld4_2d_written_out_3(
-  bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
-  const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void guarded_tld4_2d_written_out_3(bool guard, texture_component_t<Component>, DType (&d)[4],
+    uint64_t texture, const float (&coords)[2], const int32_t (&offset)[2]) {
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
@@ -80,14 +82,15 @@ PTXGEN_DEVICE void guarded_tld4_2d_written_out_3(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void guarded_tld4_2d_written_out_4(
-  bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
-  const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void guarded_tld4_2d_written_out_4(bool guard, texture_component_t<Component>, DType (&d)[4],
+    uint64_t texture, const float (&coords)[2], const int32_t (&offset)[2], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
@@ -107,14 +110,15 @@ PTXGEN_DEVICE void guarded_tld4_2d_written_out_4(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void guarded_tld4_2d_written_out_5(
-  bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
-  const float (&coords)[2]) {
+PTXGEN_DEVICE void guarded_tld4_2d_written_out_5(bool guard, texture_component_t<Component>, DType (&d)[4],
+    bool& resident, uint64_t texture, const float (&coords)[2]) {
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
@@ -140,14 +144,15 @@ PTXGEN_DEVICE void guarded_tld4_2d_written_out_5(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void guarded_tld4_2d_written_out_6(
-  bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
-  const float (&coords)[2], float depth) {
+PTXGEN_DEVICE void guarded_tld4_2d_written_out_6(bool guard, texture_component_t<Component>, DType (&d)[4],
+    bool& resident, uint64_t texture, const float (&coords)[2], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
@@ -173,14 +178,15 @@ PTXGEN_DEVICE void guarded_tld4_2d_written_out_6(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void guarded_tld4_2d_written_out_7(
-  bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
-  const float (&coords)[2], const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void guarded_tld4_2d_written_out_7(bool guard, texture_component_t<Component>, DType (&d)[4],
+    bool& resident, uint64_t texture, const float (&coords)[2], const int32_t (&offset)[2]) {
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
@@ -206,14 +212,15 @@ PTXGEN_DEVICE void guarded_tld4_2d_written_out_7(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void guarded_tld4_2d_written_out_8(
-  bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
-  const float (&coords)[2], const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void guarded_tld4_2d_written_out_8(bool guard, texture_component_t<Component>, DType (&d)[4],
+    bool& resident, uint64_t texture, const float (&coords)[2], const int32_t (&offset)[2], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
@@ -239,13 +246,15 @@ PTXGEN_DEVICE void guarded_tld4_2d_written_out_8(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void guarded_tld4_cube_written_out_1(
-  bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4]) {
+PTXGEN_DEVICE void guarded_tld4_cube_written_out_1(bool guard, texture_component_t<Component>, DType (&d)[4],
+    uint64_t texture, const float (&coords)[4]) {
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)) : "memory");
@@ -265,14 +274,15 @@ PTXGEN_DEVICE void guarded_tld4_cube_written_out_1(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void guarded_tld4_cube_written_out_2(
-  bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4],
-  float depth) {
+PTXGEN_DEVICE void guarded_tld4_cube_written_out_2(bool guard, texture_component_t<Component>, DType (&d)[4],
+    uint64_t texture, const float (&coords)[4], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), "r"(detail::bit(guard)) : "memory");
@@ -292,14 +302,15 @@ PTXGEN_DEVICE void guarded_tld4_cube_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void guarded_tld4_cube_written_out_3(
-  bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
-  const float (&coords)[4]) {
+PTXGEN_DEVICE void guarded_tld4_cube_written_out_3(bool guard, texture_component_t<Component>, DType (&d)[4],
+    bool& resident, uint64_t texture, const float (&coords)[4]) {
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
@@ -325,14 +336,15 @@ PTXGEN_DEVICE void guarded_tld4_cube_written_out_3(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void guarded_tld4_cube_written_out_4(
-  bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
-  const float (&coords)[4], float depth) {
+PTXGEN_DEVICE void guarded_tld4_cube_written_out_4(bool guard, texture_component_t<Component>, DType (&d)[4],
+    bool& resident, uint64_t texture, const float (&coords)[4], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
@@ -358,14 +370,15 @@ PTXGEN_DEVICE void guarded_tld4_cube_written_out_4(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void guarded_tld4_a2d_written_out_1(
-  bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
-  const float (&coords)[2]) {
+PTXGEN_DEVICE void guarded_tld4_a2d_written_out_1(bool guard, texture_component_t<Component>, DType (&d)[4],
+    uint64_t texture, uint32_t layer, const float (&coords)[2]) {
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
@@ -385,14 +398,15 @@ PTXGEN_DEVICE void guarded_tld4_a2d_written_out_1(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void guarded_tld4_a2d_written_out_2(
-  bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
-  const float (&coords)[2], float depth) {
+PTXGEN_DEVICE void guarded_tld4_a2d_written_out_2(bool guard, texture_component_t<Component>, DType (&d)[4],
+    uint64_t texture, uint32_t layer, const float (&coords)[2], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
@@ -412,14 +426,15 @@ PTXGEN_DEVICE void guarded_tld4_a2d_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void guarded_tld4_a2d_written_out_3(
-  bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
-  const float (&coords)[2], const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void guarded_tld4_a2d_written_out_3(bool guard, texture_component_t<Component>, DType (&d)[4],
+    uint64_t texture, uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2]) {
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
@@ -439,14 +454,15 @@ PTXGEN_DEVICE void guarded_tld4_a2d_written_out_3(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void guarded_tld4_a2d_written_out_4(
-  bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
-  const float (&coords)[2], const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void guarded_tld4_a2d_written_out_4(bool guard, texture_component_t<Component>, DType (&d)[4],
+    uint64_t texture, uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
@@ -466,14 +482,15 @@ PTXGEN_DEVICE void guarded_tld4_a2d_written_out_4(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void guarded_tld4_a2d_written_out_5(
-  bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[2]) {
+PTXGEN_DEVICE void guarded_tld4_a2d_written_out_5(bool guard, texture_component_t<Component>, DType (&d)[4],
+    bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2]) {
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
@@ -499,14 +516,15 @@ PTXGEN_DEVICE void guarded_tld4_a2d_written_out_5(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void guarded_tld4_a2d_written_out_6(
-  bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[2], float depth) {
+PTXGEN_DEVICE void guarded_tld4_a2d_written_out_6(bool guard, texture_component_t<Component>, DType (&d)[4],
+    bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
@@ -532,14 +550,15 @@ PTXGEN_DEVICE void guarded_tld4_a2d_written_out_6(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void guarded_tld4_a2d_written_out_7(
-  bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[2], const int32_t (&offset)[2]) {
+PTXGEN_DEVICE void guarded_tld4_a2d_written_out_7(bool guard, texture_component_t<Component>, DType (&d)[4],
+    bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2]) {
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
@@ -565,14 +584,16 @@ PTXGEN_DEVICE void guarded_tld4_a2d_written_out_7(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void guarded_tld4_a2d_written_out_8(
-  bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[2], const int32_t (&offset)[2], float depth) {
+PTXGEN_DEVICE void guarded_tld4_a2d_written_out_8(bool guard, texture_component_t<Component>, DType (&d)[4],
+    bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2],
+    float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
@@ -598,14 +619,15 @@ PTXGEN_DEVICE void guarded_tld4_a2d_written_out_8(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void guarded_tld4_acube_written_out_1(
-  bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
-  const float (&coords)[3]) {
+PTXGEN_DEVICE void guarded_tld4_acube_written_out_1(bool guard, texture_component_t<Component>, DType (&d)[4],
+    uint64_t texture, uint32_t layer, const float (&coords)[3]) {
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)) : "memory");
@@ -625,14 +647,15 @@ PTXGEN_DEVICE void guarded_tld4_acube_written_out_1(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void guarded_tld4_acube_written_out_2(
-  bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
-  const float (&coords)[3], float depth) {
+PTXGEN_DEVICE void guarded_tld4_acube_written_out_2(bool guard, texture_component_t<Component>, DType (&d)[4],
+    uint64_t texture, uint32_t layer, const float (&coords)[3], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard)) : "memory");
@@ -652,14 +675,15 @@ PTXGEN_DEVICE void guarded_tld4_acube_written_out_2(
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void guarded_tld4_acube_written_out_3(
-  bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[3]) {
+PTXGEN_DEVICE void guarded_tld4_acube_written_out_3(bool guard, texture_component_t<Component>, DType (&d)[4],
+    bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3]) {
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
@@ -685,14 +709,15 @@ PTXGEN_DEVICE void guarded_tld4_acube_written_out_3(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 
 template <dot_texture_component Component, class DType>
-PTXGEN_DEVICE void guarded_tld4_acube_written_out_4(
-  bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-  const float (&coords)[3], float depth) {
+PTXGEN_DEVICE void guarded_tld4_acube_written_out_4(bool guard, texture_component_t<Component>, DType (&d)[4],
+    bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
@@ -718,7 +743,9 @@ PTXGEN_DEVICE void guarded_tld4_acube_written_out_4(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>,
+        "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
+        "'ptxgen show tld4'");
   }
 }
 

@@ -15,12 +15,10 @@ PTXGEN_DEVICE AType guarded_vabsdiff_written_out_1(Guard guard, video_types_t<Ty
   return detail::to<AType>(d);
 }
 
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType guarded_vabsdiff_written_out_2(
-  Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {},
-  Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType guarded_vabsdiff_written_out_2(Guard guard, video_types_t<Types>, AType a, uint32_t b,
+    video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   if constexpr (Bsel == dot_video_part::b) {
@@ -38,15 +36,15 @@ PTXGEN_DEVICE AType guarded_vabsdiff_written_out_2(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
+    static_assert(detail::never<Types>,
+        "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 }
 
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType guarded_vabsdiff_written_out_3(
-  Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType guarded_vabsdiff_written_out_3(Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>,
+    n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   if constexpr (Asel == dot_video_part::b) {
@@ -64,16 +62,15 @@ PTXGEN_DEVICE AType guarded_vabsdiff_written_out_3(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
+    static_assert(detail::never<Types>,
+        "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 }
 
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType guarded_vabsdiff_written_out_4(
-  Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
-  video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType guarded_vabsdiff_written_out_4(Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>,
+    n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
@@ -109,16 +106,15 @@ PTXGEN_DEVICE AType guarded_vabsdiff_written_out_4(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
+    static_assert(detail::never<Types>,
+        "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 }
 
-template <
-  int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType guarded_vabsdiff_written_out_5(
-  Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c,
-  Hints...) {
+template <int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType guarded_vabsdiff_written_out_5(Guard guard, video_types_t<Types>, video_part_t<Dsel>,
+    n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   if constexpr (Dsel == dot_video_part::b) {
@@ -144,16 +140,16 @@ PTXGEN_DEVICE AType guarded_vabsdiff_written_out_5(
     return detail::to<AType>(d);
 #endif
   } else {
-    static_assert(detail::never<Types>, "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
+    static_assert(detail::never<Types>,
+        "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 }
 
-template <
-  int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType guarded_vabsdiff_written_out_6(
-  Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b,
-  video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType guarded_vabsdiff_written_out_6(Guard guard, video_types_t<Types>, video_part_t<Dsel>,
+    n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c,
+    Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   if constexpr (Dsel == dot_video_part::b && Bsel == dot_video_part::b) {
@@ -205,16 +201,16 @@ PTXGEN_DEVICE AType guarded_vabsdiff_written_out_6(
     return detail::to<AType>(d);
 #endif
   } else {
-    static_assert(detail::never<Types>, "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
+    static_assert(detail::never<Types>,
+        "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 }
 
-template <
-  int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType guarded_vabsdiff_written_out_7(
-  Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
-  n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
+template <int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
+    class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType guarded_vabsdiff_written_out_7(Guard guard, video_types_t<Types>, video_part_t<Dsel>,
+    n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c,
+    Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b) {
@@ -266,16 +262,16 @@ PTXGEN_DEVICE AType guarded_vabsdiff_written_out_7(
     return detail::to<AType>(d);
 #endif
   } else {
-    static_assert(detail::never<Types>, "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
+    static_assert(detail::never<Types>,
+        "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 }
 
-template <
-  int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
-  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType guarded_vabsdiff_written_out_8(
-  Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
-  n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
+    dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType guarded_vabsdiff_written_out_8(Guard guard, video_types_t<Types>, video_part_t<Dsel>,
+    n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
+    n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b && Bsel == dot_video_part::b) {
@@ -383,13 +379,14 @@ PTXGEN_DEVICE AType guarded_vabsdiff_written_out_8(
     return detail::to<AType>(d);
 #endif
   } else {
-    static_assert(detail::never<Types>, "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
+    static_assert(detail::never<Types>,
+        "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 }
 
 template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType guarded_vabsdiff_written_out_9(
-  Guard guard, video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
+PTXGEN_DEVICE AType guarded_vabsdiff_written_out_9(Guard guard, video_types_t<Types>, AType a, uint32_t b, uint32_t c,
+    Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
   auto d = detail::fallback<uint32_t, AType>(guard);

@@ -5,8 +5,8 @@
 namespace ptxgen::detail {
 
 template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType guarded_vmad_written_out_1(
-  Guard guard, video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
+PTXGEN_DEVICE AType guarded_vmad_written_out_1(Guard guard, video_types_t<Types>, AType a, uint32_t b, uint32_t c,
+    Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   auto d = detail::fallback<uint32_t, AType>(guard);
@@ -16,12 +16,10 @@ PTXGEN_DEVICE AType guarded_vmad_written_out_1(
   return detail::to<AType>(d);
 }
 
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType guarded_vmad_written_out_2(
-  Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c,
-  Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType guarded_vmad_written_out_2(Guard guard, video_types_t<Types>, AType a, uint32_t b,
+    video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   if constexpr (Bsel == dot_video_part::b) {
@@ -39,16 +37,15 @@ PTXGEN_DEVICE AType guarded_vmad_written_out_2(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType guarded_vmad_written_out_3(
-  Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c,
-  Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType guarded_vmad_written_out_3(Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>,
+    n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   if constexpr (Asel == dot_video_part::b) {
@@ -66,16 +63,15 @@ PTXGEN_DEVICE AType guarded_vmad_written_out_3(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType guarded_vmad_written_out_4(
-  Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
-  video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType guarded_vmad_written_out_4(Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>,
+    n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
@@ -111,13 +107,14 @@ PTXGEN_DEVICE AType guarded_vmad_written_out_4(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
 template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType guarded_vmad_neg_a_written_out_1(
-  Guard guard, video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
+PTXGEN_DEVICE AType guarded_vmad_neg_a_written_out_1(Guard guard, video_types_t<Types>, AType a, uint32_t b, uint32_t c,
+    Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   auto d = detail::fallback<uint32_t, AType>(guard);
@@ -127,12 +124,10 @@ PTXGEN_DEVICE AType guarded_vmad_neg_a_written_out_1(
   return detail::to<AType>(d);
 }
 
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType guarded_vmad_neg_a_written_out_2(
-  Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c,
-  Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType guarded_vmad_neg_a_written_out_2(Guard guard, video_types_t<Types>, AType a, uint32_t b,
+    video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   if constexpr (Bsel == dot_video_part::b) {
@@ -150,16 +145,15 @@ PTXGEN_DEVICE AType guarded_vmad_neg_a_written_out_2(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType guarded_vmad_neg_a_written_out_3(
-  Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c,
-  Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType guarded_vmad_neg_a_written_out_3(Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>,
+    n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   if constexpr (Asel == dot_video_part::b) {
@@ -177,16 +171,15 @@ PTXGEN_DEVICE AType guarded_vmad_neg_a_written_out_3(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType guarded_vmad_neg_a_written_out_4(
-  Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
-  video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType guarded_vmad_neg_a_written_out_4(Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>,
+    n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
@@ -222,13 +215,14 @@ PTXGEN_DEVICE AType guarded_vmad_neg_a_written_out_4(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
 template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType guarded_vmad_neg_c_written_out_1(
-  Guard guard, video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
+PTXGEN_DEVICE AType guarded_vmad_neg_c_written_out_1(Guard guard, video_types_t<Types>, AType a, uint32_t b, uint32_t c,
+    Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   auto d = detail::fallback<uint32_t, AType>(guard);
@@ -238,12 +232,10 @@ PTXGEN_DEVICE AType guarded_vmad_neg_c_written_out_1(
   return detail::to<AType>(d);
 }
 
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType guarded_vmad_neg_c_written_out_2(
-  Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c,
-  Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType guarded_vmad_neg_c_written_out_2(Guard guard, video_types_t<Types>, AType a, uint32_t b,
+    video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   if constexpr (Bsel == dot_video_part::b) {
@@ -261,16 +253,15 @@ PTXGEN_DEVICE AType guarded_vmad_neg_c_written_out_2(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType guarded_vmad_neg_c_written_out_3(
-  Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c,
-  Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType guarded_vmad_neg_c_written_out_3(Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>,
+    n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   if constexpr (Asel == dot_video_part::b) {
@@ -288,16 +279,15 @@ PTXGEN_DEVICE AType guarded_vmad_neg_c_written_out_3(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType guarded_vmad_neg_c_written_out_4(
-  Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
-  video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType guarded_vmad_neg_c_written_out_4(Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>,
+    n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
@@ -333,13 +323,14 @@ PTXGEN_DEVICE AType guarded_vmad_neg_c_written_out_4(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
 template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType guarded_vmad_po_written_out_1(
-  Guard guard, video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
+PTXGEN_DEVICE AType guarded_vmad_po_written_out_1(Guard guard, video_types_t<Types>, AType a, uint32_t b, uint32_t c,
+    Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   auto d = detail::fallback<uint32_t, AType>(guard);
@@ -349,12 +340,10 @@ PTXGEN_DEVICE AType guarded_vmad_po_written_out_1(
   return detail::to<AType>(d);
 }
 
-template <
-  int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType guarded_vmad_po_written_out_2(
-  Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c,
-  Hints...) {
+template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType guarded_vmad_po_written_out_2(Guard guard, video_types_t<Types>, AType a, uint32_t b,
+    video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   if constexpr (Bsel == dot_video_part::b) {
@@ -372,16 +361,15 @@ PTXGEN_DEVICE AType guarded_vmad_po_written_out_2(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
-template <
-  int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType guarded_vmad_po_written_out_3(
-  Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c,
-  Hints...) {
+template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
+    detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType guarded_vmad_po_written_out_3(Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>,
+    n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   if constexpr (Asel == dot_video_part::b) {
@@ -399,16 +387,15 @@ PTXGEN_DEVICE AType guarded_vmad_po_written_out_3(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
-template <
-  int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType guarded_vmad_po_written_out_4(
-  Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
-  video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
+template <int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
+    class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+PTXGEN_DEVICE AType guarded_vmad_po_written_out_4(Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>,
+    n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
@@ -444,7 +431,8 @@ PTXGEN_DEVICE AType guarded_vmad_po_written_out_4(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 

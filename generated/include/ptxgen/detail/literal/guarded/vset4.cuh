@@ -4,13 +4,12 @@
 
 namespace ptxgen::detail {
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType guarded_vset4_eq_written_out_1(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType guarded_vset4_eq_written_out_1(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {},
+    n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   auto d = detail::fallback<uint32_t, AType>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ vset4" M0 ".eq %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12; }" : "+r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)));
   PTXGEN_VSET4_EQ_FORMS_1("vset4")
@@ -18,13 +17,12 @@ PTXGEN_DEVICE AType guarded_vset4_eq_written_out_1(
   return detail::to<AType>(d);
 }
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType guarded_vset4_eq_add_written_out_1(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType guarded_vset4_eq_add_written_out_1(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {},
+    n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   auto d = detail::fallback<uint32_t, AType>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ vset4" M0 ".eq.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12; }" : "+r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)));
   PTXGEN_VSET4_EQ_FORMS_1("vset4")
@@ -32,13 +30,12 @@ PTXGEN_DEVICE AType guarded_vset4_eq_add_written_out_1(
   return detail::to<AType>(d);
 }
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType guarded_vset4_ne_written_out_1(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType guarded_vset4_ne_written_out_1(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {},
+    n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   auto d = detail::fallback<uint32_t, AType>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ vset4" M0 ".ne %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12; }" : "+r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)));
   PTXGEN_VSET4_EQ_FORMS_1("vset4")
@@ -46,13 +43,12 @@ PTXGEN_DEVICE AType guarded_vset4_ne_written_out_1(
   return detail::to<AType>(d);
 }
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType guarded_vset4_ne_add_written_out_1(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType guarded_vset4_ne_add_written_out_1(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {},
+    n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   auto d = detail::fallback<uint32_t, AType>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ vset4" M0 ".ne.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12; }" : "+r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)));
   PTXGEN_VSET4_EQ_FORMS_1("vset4")
@@ -60,13 +56,12 @@ PTXGEN_DEVICE AType guarded_vset4_ne_add_written_out_1(
   return detail::to<AType>(d);
 }
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType guarded_vset4_lt_written_out_1(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType guarded_vset4_lt_written_out_1(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {},
+    n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   auto d = detail::fallback<uint32_t, AType>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ vset4" M0 ".lt %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12; }" : "+r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)));
   PTXGEN_VSET4_EQ_FORMS_1("vset4")
@@ -74,13 +69,12 @@ PTXGEN_DEVICE AType guarded_vset4_lt_written_out_1(
   return detail::to<AType>(d);
 }
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType guarded_vset4_lt_add_written_out_1(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType guarded_vset4_lt_add_written_out_1(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {},
+    n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   auto d = detail::fallback<uint32_t, AType>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ vset4" M0 ".lt.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12; }" : "+r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)));
   PTXGEN_VSET4_EQ_FORMS_1("vset4")
@@ -88,13 +82,12 @@ PTXGEN_DEVICE AType guarded_vset4_lt_add_written_out_1(
   return detail::to<AType>(d);
 }
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType guarded_vset4_le_written_out_1(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType guarded_vset4_le_written_out_1(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {},
+    n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   auto d = detail::fallback<uint32_t, AType>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ vset4" M0 ".le %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12; }" : "+r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)));
   PTXGEN_VSET4_EQ_FORMS_1("vset4")
@@ -102,13 +95,12 @@ PTXGEN_DEVICE AType guarded_vset4_le_written_out_1(
   return detail::to<AType>(d);
 }
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType guarded_vset4_le_add_written_out_1(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType guarded_vset4_le_add_written_out_1(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {},
+    n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   auto d = detail::fallback<uint32_t, AType>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ vset4" M0 ".le.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12; }" : "+r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)));
   PTXGEN_VSET4_EQ_FORMS_1("vset4")
@@ -116,13 +108,12 @@ PTXGEN_DEVICE AType guarded_vset4_le_add_written_out_1(
   return detail::to<AType>(d);
 }
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType guarded_vset4_gt_written_out_1(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType guarded_vset4_gt_written_out_1(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {},
+    n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   auto d = detail::fallback<uint32_t, AType>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ vset4" M0 ".gt %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12; }" : "+r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)));
   PTXGEN_VSET4_EQ_FORMS_1("vset4")
@@ -130,13 +121,12 @@ PTXGEN_DEVICE AType guarded_vset4_gt_written_out_1(
   return detail::to<AType>(d);
 }
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType guarded_vset4_gt_add_written_out_1(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType guarded_vset4_gt_add_written_out_1(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {},
+    n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   auto d = detail::fallback<uint32_t, AType>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ vset4" M0 ".gt.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12; }" : "+r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)));
   PTXGEN_VSET4_EQ_FORMS_1("vset4")
@@ -144,13 +134,12 @@ PTXGEN_DEVICE AType guarded_vset4_gt_add_written_out_1(
   return detail::to<AType>(d);
 }
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType guarded_vset4_ge_written_out_1(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType guarded_vset4_ge_written_out_1(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {},
+    n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   auto d = detail::fallback<uint32_t, AType>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ vset4" M0 ".ge %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12; }" : "+r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)));
   PTXGEN_VSET4_EQ_FORMS_1("vset4")
@@ -158,13 +147,12 @@ PTXGEN_DEVICE AType guarded_vset4_ge_written_out_1(
   return detail::to<AType>(d);
 }
 
-template <
-  int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType guarded_vset4_ge_add_written_out_1(
-  Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
-  n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
-  n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
+template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
+    int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
+PTXGEN_DEVICE AType guarded_vset4_ge_add_written_out_1(Guard guard, video_types_t<Types>, AType a, BType b, CType c,
+    n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {},
+    n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {}, n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {},
+    n32_t<B0Imm> /*b0*/ = {}) {
   auto d = detail::fallback<uint32_t, AType>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ vset4" M0 ".ge.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12; }" : "+r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)));
   PTXGEN_VSET4_EQ_FORMS_1("vset4")

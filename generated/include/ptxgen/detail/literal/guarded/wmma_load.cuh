@@ -5,12 +5,13 @@
 namespace ptxgen::detail {
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_1(
-  bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_1(bool guard, space_t<Space>, DType (&d)[2],
+    AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.s8 "
+        "{%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -18,7 +19,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.u8 "
+        "{%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -26,7 +28,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_1(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -34,7 +37,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -42,7 +46,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_1(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -50,23 +55,27 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(
-  bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(bool guard, space_t<Space>, DType (&d)[2],
+    AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2], %3; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.s8 "
+        "{%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -74,7 +83,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2], %3; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.u8 "
+        "{%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -82,7 +92,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -90,7 +101,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -98,7 +110,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -106,23 +119,27 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(
-  bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(bool guard, space_t<Space>, DType (&d)[1],
+    AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.s8 {%0}, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.s8 "
+        "{%0}, [%1]; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -130,7 +147,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.u8 {%0}, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.u8 "
+        "{%0}, [%1]; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -138,7 +156,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -146,7 +165,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -154,7 +174,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -162,23 +183,27 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_2(
-  bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_2(bool guard, space_t<Space>, DType (&d)[1],
+    AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.s8 {%0}, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.s8 "
+        "{%0}, [%1], %2; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -186,7 +211,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.u8 {%0}, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.u8 "
+        "{%0}, [%1], %2; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -194,7 +220,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_2(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -202,7 +229,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -210,7 +238,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_2(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -218,23 +247,27 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(bool guard, space_t<Space>, DType (&d)[4],
+    AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.s8 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.s8 "
+        "{%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -242,7 +275,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.u8 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.u8 "
+        "{%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -250,7 +284,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -258,7 +293,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -266,7 +302,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -274,23 +311,27 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_2(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_2(bool guard, space_t<Space>, DType (&d)[4],
+    AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.s8 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.s8 "
+        "{%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -298,7 +339,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.u8 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.u8 "
+        "{%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -306,7 +348,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_2(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -314,7 +357,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -322,7 +366,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_2(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -330,23 +375,27 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_1(
-  bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_1(bool guard, space_t<Space>, DType (&d)[2],
+    AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.s8 "
+        "{%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -354,7 +403,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.u8 "
+        "{%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -362,7 +412,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_1(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -370,7 +421,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -378,7 +430,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_1(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -386,23 +439,27 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(
-  bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(bool guard, space_t<Space>, DType (&d)[2],
+    AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2], %3; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.s8 "
+        "{%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -410,7 +467,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2], %3; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.u8 "
+        "{%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -418,7 +476,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -426,7 +485,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -434,7 +494,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -442,23 +503,27 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(
-  bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(bool guard, space_t<Space>, DType (&d)[1],
+    AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.s8 {%0}, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.s8 "
+        "{%0}, [%1]; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -466,7 +531,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.u8 {%0}, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.u8 "
+        "{%0}, [%1]; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -474,7 +540,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -482,7 +549,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -490,7 +558,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -498,23 +567,27 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_2(
-  bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_2(bool guard, space_t<Space>, DType (&d)[1],
+    AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.s8 {%0}, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.s8 "
+        "{%0}, [%1], %2; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -522,7 +595,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.u8 {%0}, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.u8 "
+        "{%0}, [%1], %2; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -530,7 +604,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_2(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -538,7 +613,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -546,7 +622,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_2(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -554,23 +631,27 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(bool guard, space_t<Space>, DType (&d)[4],
+    AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.s8 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.s8 "
+        "{%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -578,7 +659,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.u8 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.u8 "
+        "{%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -586,7 +668,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -594,7 +677,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -602,7 +686,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -610,23 +695,27 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_2(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_2(bool guard, space_t<Space>, DType (&d)[4],
+    AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.s8 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.s8 "
+        "{%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -634,7 +723,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.u8 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.u8 "
+        "{%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -642,7 +732,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_2(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -650,7 +741,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -658,7 +750,8 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_2(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -666,23 +759,27 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_1(
-  bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_1(bool guard, space_t<Space>, DType (&d)[2],
+    AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.s8 "
+        "{%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -690,7 +787,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.u8 "
+        "{%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -698,7 +796,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_1(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -706,7 +805,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -714,7 +814,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_1(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -722,23 +823,27 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(
-  bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(bool guard, space_t<Space>, DType (&d)[2],
+    AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2], %3; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.s8 "
+        "{%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -746,7 +851,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2], %3; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.u8 "
+        "{%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -754,7 +860,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -762,7 +869,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -770,7 +878,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -778,23 +887,27 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(bool guard, space_t<Space>, DType (&d)[4],
+    AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.s8 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.s8 "
+        "{%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -802,7 +915,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.u8 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.u8 "
+        "{%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -810,7 +924,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -818,7 +933,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -826,7 +942,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -834,23 +951,27 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_2(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_2(bool guard, space_t<Space>, DType (&d)[4],
+    AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.s8 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.s8 "
+        "{%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -858,7 +979,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.u8 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.u8 "
+        "{%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -866,7 +988,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_2(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -874,7 +997,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -882,7 +1006,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_2(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -890,23 +1015,27 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(
-  bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(bool guard, space_t<Space>, DType (&d)[1],
+    AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.s8 {%0}, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.s8 "
+        "{%0}, [%1]; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -914,7 +1043,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.u8 {%0}, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.u8 "
+        "{%0}, [%1]; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -922,7 +1052,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -930,7 +1061,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -938,7 +1070,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -946,23 +1079,27 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_2(
-  bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_2(bool guard, space_t<Space>, DType (&d)[1],
+    AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.s8 {%0}, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.s8 "
+        "{%0}, [%1], %2; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -970,7 +1107,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.u8 {%0}, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.u8 "
+        "{%0}, [%1], %2; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -978,7 +1116,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_2(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -986,7 +1125,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -994,7 +1134,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_2(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -1002,23 +1143,27 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_1(
-  bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_1(bool guard, space_t<Space>, DType (&d)[2],
+    AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.s8 "
+        "{%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -1026,7 +1171,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.u8 "
+        "{%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -1034,7 +1180,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_1(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -1042,7 +1189,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -1050,7 +1198,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_1(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -1058,23 +1207,27 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(
-  bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(bool guard, space_t<Space>, DType (&d)[2],
+    AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2], %3; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.s8 "
+        "{%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -1082,7 +1235,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2], %3; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.u8 "
+        "{%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -1090,7 +1244,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -1098,7 +1253,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -1106,7 +1262,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -1114,23 +1271,27 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(bool guard, space_t<Space>, DType (&d)[4],
+    AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.s8 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.s8 "
+        "{%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -1138,7 +1299,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.u8 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.u8 "
+        "{%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -1146,7 +1308,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -1154,7 +1317,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -1162,7 +1326,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -1170,23 +1335,27 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_2(
-  bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_2(bool guard, space_t<Space>, DType (&d)[4],
+    AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.s8 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.s8 "
+        "{%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -1194,7 +1363,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.u8 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.u8 "
+        "{%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -1202,7 +1372,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_2(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -1210,7 +1381,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -1218,7 +1390,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_2(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -1226,23 +1399,27 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(
-  bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(bool guard, space_t<Space>, DType (&d)[1],
+    AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.s8 {%0}, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.s8 "
+        "{%0}, [%1]; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -1250,7 +1427,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.u8 {%0}, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.u8 "
+        "{%0}, [%1]; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -1258,7 +1436,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -1266,7 +1445,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -1274,7 +1454,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -1282,23 +1463,27 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_2(
-  bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_2(bool guard, space_t<Space>, DType (&d)[1],
+    AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.s8 {%0}, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.s8 "
+        "{%0}, [%1], %2; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -1306,7 +1491,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.u8 {%0}, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.u8 "
+        "{%0}, [%1], %2; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -1314,7 +1500,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_2(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -1322,7 +1509,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -1330,7 +1518,8 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_2(
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
@@ -1338,685 +1527,784 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_2(
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_c_row_m16n16k16_written_out_1(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_wmma_load_c_row_m16n16k16_written_out_1(bool guard, space_t<Space>, DType (&d)[8],
+    AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.f32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.s32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_c_row_m16n16k16_written_out_2(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_load_c_row_m16n16k16_written_out_2(bool guard, space_t<Space>, DType (&d)[8],
+    AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.f32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.s32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_c_row_m8n32k16_written_out_1(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_wmma_load_c_row_m8n32k16_written_out_1(bool guard, space_t<Space>, DType (&d)[8],
+    AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.f32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.s32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_c_row_m8n32k16_written_out_2(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_load_c_row_m8n32k16_written_out_2(bool guard, space_t<Space>, DType (&d)[8],
+    AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.f32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.s32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_c_row_m32n8k16_written_out_1(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_wmma_load_c_row_m32n8k16_written_out_1(bool guard, space_t<Space>, DType (&d)[8],
+    AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.f32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.s32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_c_row_m32n8k16_written_out_2(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_load_c_row_m32n8k16_written_out_2(bool guard, space_t<Space>, DType (&d)[8],
+    AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.f32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.s32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_c_col_m16n16k16_written_out_1(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_wmma_load_c_col_m16n16k16_written_out_1(bool guard, space_t<Space>, DType (&d)[8],
+    AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.f32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.s32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_c_col_m16n16k16_written_out_2(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_load_c_col_m16n16k16_written_out_2(bool guard, space_t<Space>, DType (&d)[8],
+    AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.f32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.s32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_c_col_m8n32k16_written_out_1(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_wmma_load_c_col_m8n32k16_written_out_1(bool guard, space_t<Space>, DType (&d)[8],
+    AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.f32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.s32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_c_col_m8n32k16_written_out_2(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_load_c_col_m8n32k16_written_out_2(bool guard, space_t<Space>, DType (&d)[8],
+    AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.f32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.s32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_c_col_m32n8k16_written_out_1(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
+PTXGEN_DEVICE void guarded_wmma_load_c_col_m32n8k16_written_out_1(bool guard, space_t<Space>, DType (&d)[8],
+    AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.f32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.s32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class DType>
-PTXGEN_DEVICE void guarded_wmma_load_c_col_m32n8k16_written_out_2(
-  bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_load_c_col_m32n8k16_written_out_2(bool guard, space_t<Space>, DType (&d)[8],
+    AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.f32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.s32 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<float>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
-        "+f"(d_reg[6]), "+f"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]), "+f"(d_reg[6]),
+        "+f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>,
+        "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
+        "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 

@@ -5,674 +5,734 @@
 namespace ptxgen::detail {
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void guarded_wmma_store_d_row_m16n16k16_written_out_1(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
+PTXGEN_DEVICE void guarded_wmma_store_d_row_m16n16k16_written_out_1(bool guard, space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[8]) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.f32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.s32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Space>, "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
+    static_assert(detail::never<Space>,
+        "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void guarded_wmma_store_d_row_m16n16k16_written_out_2(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_store_d_row_m16n16k16_written_out_2(bool guard, space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[8], uint32_t stride) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.f32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.s32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Space>, "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
+    static_assert(detail::never<Space>,
+        "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void guarded_wmma_store_d_row_m8n32k16_written_out_1(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
+PTXGEN_DEVICE void guarded_wmma_store_d_row_m8n32k16_written_out_1(bool guard, space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[8]) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.f32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.s32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Space>, "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
+    static_assert(detail::never<Space>,
+        "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void guarded_wmma_store_d_row_m8n32k16_written_out_2(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_store_d_row_m8n32k16_written_out_2(bool guard, space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[8], uint32_t stride) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.f32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.s32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Space>, "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
+    static_assert(detail::never<Space>,
+        "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void guarded_wmma_store_d_row_m32n8k16_written_out_1(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
+PTXGEN_DEVICE void guarded_wmma_store_d_row_m32n8k16_written_out_1(bool guard, space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[8]) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.f32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.s32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Space>, "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
+    static_assert(detail::never<Space>,
+        "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void guarded_wmma_store_d_row_m32n8k16_written_out_2(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_store_d_row_m32n8k16_written_out_2(bool guard, space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[8], uint32_t stride) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.f32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.s32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.row.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Space>, "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
+    static_assert(detail::never<Space>,
+        "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void guarded_wmma_store_d_col_m16n16k16_written_out_1(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
+PTXGEN_DEVICE void guarded_wmma_store_d_col_m16n16k16_written_out_1(bool guard, space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[8]) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.f32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.s32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Space>, "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
+    static_assert(detail::never<Space>,
+        "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void guarded_wmma_store_d_col_m16n16k16_written_out_2(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_store_d_col_m16n16k16_written_out_2(bool guard, space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[8], uint32_t stride) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.f32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.s32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Space>, "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
+    static_assert(detail::never<Space>,
+        "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void guarded_wmma_store_d_col_m8n32k16_written_out_1(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
+PTXGEN_DEVICE void guarded_wmma_store_d_col_m8n32k16_written_out_1(bool guard, space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[8]) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.f32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.s32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Space>, "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
+    static_assert(detail::never<Space>,
+        "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void guarded_wmma_store_d_col_m8n32k16_written_out_2(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_store_d_col_m8n32k16_written_out_2(bool guard, space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[8], uint32_t stride) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.f32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.s32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Space>, "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
+    static_assert(detail::never<Space>,
+        "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void guarded_wmma_store_d_col_m32n8k16_written_out_1(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
+PTXGEN_DEVICE void guarded_wmma_store_d_col_m32n8k16_written_out_1(bool guard, space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[8]) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.f32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.s32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Space>, "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
+    static_assert(detail::never<Space>,
+        "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
   }
 }
 
 template <class AddrPtr, dot_space Space, class ValuesType>
-PTXGEN_DEVICE void guarded_wmma_store_d_col_m32n8k16_written_out_2(
-  bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
+PTXGEN_DEVICE void guarded_wmma_store_d_col_m32n8k16_written_out_2(bool guard, space_t<Space>, AddrPtr addr,
+    const ValuesType (&values)[8], uint32_t stride) {
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.f32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.s32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<float>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]),
-        "f"(values_reg[3]), "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "f"(values_reg[0]), "f"(values_reg[1]), "f"(values_reg[2]), "f"(values_reg[3]),
+        "f"(values_reg[4]), "f"(values_reg[5]), "f"(values_reg[6]), "f"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto [values_reg] = detail::each_to<uint32_t>(values);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "wmma.store.d.sync.aligned.col.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
-        "r"(values_reg[3]), "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]),
-        "r"(stride), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), "r"(stride),
+        "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Space>, "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
+    static_assert(detail::never<Space>,
+        "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is "
+        "f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
   }
 }
 

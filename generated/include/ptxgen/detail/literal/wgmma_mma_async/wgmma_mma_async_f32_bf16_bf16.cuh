@@ -5,757 +5,761 @@
 namespace ptxgen::detail {
 
 template <int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0, int DCount>
-PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_1(
-  float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate,
-  n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {},
-  n32_t<TransBImm> /*trans_b*/ = {}) {
+PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_1(float (&d)[DCount], detail::matrix_descriptor_operand a,
+    detail::matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
+    n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   if constexpr (DCount == 4) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n8k16.f32.bf16.bf16 {%0, %1, %2, %3}, %4, %5, accumulate_, %7, %8, %9, %10;\n\t"
       "}"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 8) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %10, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n16k16.f32.bf16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, accumulate_, %11, %12, %13, %14;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n16k16.f32.bf16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+          "%8, %9, accumulate_, %11, %12, %13, %14;\n\t"
       "}"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 12) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %14, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n24k16.f32.bf16.bf16 {" PTXGEN_FIRST_12 "}, %12, %13, accumulate_, %15, %16, %17, %18;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n24k16.f32.bf16.bf16 {" PTXGEN_FIRST_12 "}, "
+          "%12, %13, accumulate_, %15, %16, %17, %18;\n\t"
       "}"
       : PTXGEN_EACH_12("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 16) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %18, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n32k16.f32.bf16.bf16 {" PTXGEN_FIRST_16 "}, %16, %17, accumulate_, %19, %20, %21, %22;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n32k16.f32.bf16.bf16 {" PTXGEN_FIRST_16 "}, "
+          "%16, %17, accumulate_, %19, %20, %21, %22;\n\t"
       "}"
       : PTXGEN_EACH_16("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 20) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %22, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n40k16.f32.bf16.bf16 {" PTXGEN_FIRST_20 "}, %20, %21, accumulate_, %23, %24, %25, %26;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n40k16.f32.bf16.bf16 {" PTXGEN_FIRST_20 "}, "
+          "%20, %21, accumulate_, %23, %24, %25, %26;\n\t"
       "}"
       : PTXGEN_EACH_20("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 24) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %26, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n48k16.f32.bf16.bf16 {" PTXGEN_FIRST_24 "}, %24, %25, accumulate_, %27, %28, %29, %30;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n48k16.f32.bf16.bf16 {" PTXGEN_FIRST_24 "}, "
+          "%24, %25, accumulate_, %27, %28, %29, %30;\n\t"
       "}"
       : PTXGEN_EACH_24("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 28) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %30, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n56k16.f32.bf16.bf16 {" PTXGEN_FIRST_28 "}, %28, %29, accumulate_, %31, %32, %33, %34;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n56k16.f32.bf16.bf16 {" PTXGEN_FIRST_28 "}, "
+          "%28, %29, accumulate_, %31, %32, %33, %34;\n\t"
       "}"
       : PTXGEN_EACH_28("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 32) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %34, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n64k16.f32.bf16.bf16 {" PTXGEN_FIRST_32 "}, %32, %33, accumulate_, %35, %36, %37, %38;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n64k16.f32.bf16.bf16 {" PTXGEN_FIRST_32 "}, "
+          "%32, %33, accumulate_, %35, %36, %37, %38;\n\t"
       "}"
       : PTXGEN_EACH_32("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 36) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %38, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n72k16.f32.bf16.bf16 {" PTXGEN_FIRST_36 "}, %36, %37, accumulate_, %39, %40, %41, %42;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n72k16.f32.bf16.bf16 {" PTXGEN_FIRST_36 "}, "
+          "%36, %37, accumulate_, %39, %40, %41, %42;\n\t"
       "}"
       : PTXGEN_EACH_36("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 40) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %42, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n80k16.f32.bf16.bf16 {" PTXGEN_FIRST_40 "}, %40, %41, accumulate_, %43, %44, %45, %46;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n80k16.f32.bf16.bf16 {" PTXGEN_FIRST_40 "}, "
+          "%40, %41, accumulate_, %43, %44, %45, %46;\n\t"
       "}"
       : PTXGEN_EACH_40("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 44) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %46, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n88k16.f32.bf16.bf16 {" PTXGEN_FIRST_44 "}, %44, %45, accumulate_, %47, %48, %49, %50;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n88k16.f32.bf16.bf16 {" PTXGEN_FIRST_44 "}, "
+          "%44, %45, accumulate_, %47, %48, %49, %50;\n\t"
       "}"
       : PTXGEN_EACH_44("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 48) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %50, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n96k16.f32.bf16.bf16 {" PTXGEN_FIRST_48 "}, %48, %49, accumulate_, %51, %52, %53, %54;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n96k16.f32.bf16.bf16 {" PTXGEN_FIRST_48 "}, "
+          "%48, %49, accumulate_, %51, %52, %53, %54;\n\t"
       "}"
       : PTXGEN_EACH_48("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 52) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %54, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n104k16.f32.bf16.bf16 {" PTXGEN_FIRST_52 "}, %52, %53, accumulate_, %55, %56, %57, %58;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n104k16.f32.bf16.bf16 {" PTXGEN_FIRST_52 "}, "
+          "%52, %53, accumulate_, %55, %56, %57, %58;\n\t"
       "}"
       : PTXGEN_EACH_52("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 56) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %58, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n112k16.f32.bf16.bf16 {" PTXGEN_FIRST_56 "}, %56, %57, accumulate_, %59, %60, %61, %62;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n112k16.f32.bf16.bf16 {" PTXGEN_FIRST_56 "}, "
+          "%56, %57, accumulate_, %59, %60, %61, %62;\n\t"
       "}"
       : PTXGEN_EACH_56("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 60) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %62, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n120k16.f32.bf16.bf16 {" PTXGEN_FIRST_60 "}, %60, %61, accumulate_, %63, %64, %65, %66;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n120k16.f32.bf16.bf16 {" PTXGEN_FIRST_60 "}, "
+          "%60, %61, accumulate_, %63, %64, %65, %66;\n\t"
       "}"
       : PTXGEN_EACH_60("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 64) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %66, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n128k16.f32.bf16.bf16 {" PTXGEN_FIRST_64 "}, %64, %65, accumulate_, %67, %68, %69, %70;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n128k16.f32.bf16.bf16 {" PTXGEN_FIRST_64 "}, "
+          "%64, %65, accumulate_, %67, %68, %69, %70;\n\t"
       "}"
       : PTXGEN_EACH_64("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 68) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %70, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n136k16.f32.bf16.bf16 {" PTXGEN_FIRST_68 "}, %68, %69, accumulate_, %71, %72, %73, %74;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n136k16.f32.bf16.bf16 {" PTXGEN_FIRST_68 "}, "
+          "%68, %69, accumulate_, %71, %72, %73, %74;\n\t"
       "}"
       : PTXGEN_EACH_68("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 72) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %74, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n144k16.f32.bf16.bf16 {" PTXGEN_FIRST_72 "}, %72, %73, accumulate_, %75, %76, %77, %78;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n144k16.f32.bf16.bf16 {" PTXGEN_FIRST_72 "}, "
+          "%72, %73, accumulate_, %75, %76, %77, %78;\n\t"
       "}"
       : PTXGEN_EACH_72("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 76) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %78, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n152k16.f32.bf16.bf16 {" PTXGEN_FIRST_76 "}, %76, %77, accumulate_, %79, %80, %81, %82;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n152k16.f32.bf16.bf16 {" PTXGEN_FIRST_76 "}, "
+          "%76, %77, accumulate_, %79, %80, %81, %82;\n\t"
       "}"
       : PTXGEN_EACH_76("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 80) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %82, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n160k16.f32.bf16.bf16 {" PTXGEN_FIRST_80 "}, %80, %81, accumulate_, %83, %84, %85, %86;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n160k16.f32.bf16.bf16 {" PTXGEN_FIRST_80 "}, "
+          "%80, %81, accumulate_, %83, %84, %85, %86;\n\t"
       "}"
       : PTXGEN_EACH_80("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 84) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %86, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n168k16.f32.bf16.bf16 {" PTXGEN_FIRST_84 "}, %84, %85, accumulate_, %87, %88, %89, %90;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n168k16.f32.bf16.bf16 {" PTXGEN_FIRST_84 "}, "
+          "%84, %85, accumulate_, %87, %88, %89, %90;\n\t"
       "}"
       : PTXGEN_EACH_84("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 88) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %90, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n176k16.f32.bf16.bf16 {" PTXGEN_FIRST_88 "}, %88, %89, accumulate_, %91, %92, %93, %94;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n176k16.f32.bf16.bf16 {" PTXGEN_FIRST_88 "}, "
+          "%88, %89, accumulate_, %91, %92, %93, %94;\n\t"
       "}"
       : PTXGEN_EACH_88("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 92) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %94, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n184k16.f32.bf16.bf16 {" PTXGEN_FIRST_92 "}, %92, %93, accumulate_, %95, %96, %97, %98;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n184k16.f32.bf16.bf16 {" PTXGEN_FIRST_92 "}, "
+          "%92, %93, accumulate_, %95, %96, %97, %98;\n\t"
       "}"
       : PTXGEN_EACH_92("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 96) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %98, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n192k16.f32.bf16.bf16 {" PTXGEN_FIRST_96 "}, %96, %97, accumulate_, %99, %100, %101, %102;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n192k16.f32.bf16.bf16 {" PTXGEN_FIRST_96 "}, "
+          "%96, %97, accumulate_, %99, %100, %101, %102;\n\t"
       "}"
       : PTXGEN_EACH_96("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 100) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %102, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n200k16.f32.bf16.bf16 {" PTXGEN_FIRST_100 "}, %100, %101, accumulate_, %103, %104, %105, %106;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n200k16.f32.bf16.bf16 {" PTXGEN_FIRST_100 "}, "
+          "%100, %101, accumulate_, %103, %104, %105, %106;\n\t"
       "}"
       : PTXGEN_EACH_100("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 104) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %106, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n208k16.f32.bf16.bf16 {" PTXGEN_FIRST_104 "}, %104, %105, accumulate_, %107, %108, %109, %110;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n208k16.f32.bf16.bf16 {" PTXGEN_FIRST_104 "}, "
+          "%104, %105, accumulate_, %107, %108, %109, %110;\n\t"
       "}"
       : PTXGEN_EACH_104("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 108) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %110, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n216k16.f32.bf16.bf16 {" PTXGEN_FIRST_108 "}, %108, %109, accumulate_, %111, %112, %113, %114;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n216k16.f32.bf16.bf16 {" PTXGEN_FIRST_108 "}, "
+          "%108, %109, accumulate_, %111, %112, %113, %114;\n\t"
       "}"
       : PTXGEN_EACH_108("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 112) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %114, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n224k16.f32.bf16.bf16 {" PTXGEN_FIRST_112 "}, %112, %113, accumulate_, %115, %116, %117, %118;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n224k16.f32.bf16.bf16 {" PTXGEN_FIRST_112 "}, "
+          "%112, %113, accumulate_, %115, %116, %117, %118;\n\t"
       "}"
       : PTXGEN_EACH_112("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 116) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %118, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n232k16.f32.bf16.bf16 {" PTXGEN_FIRST_116 "}, %116, %117, accumulate_, %119, %120, %121, %122;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n232k16.f32.bf16.bf16 {" PTXGEN_FIRST_116 "}, "
+          "%116, %117, accumulate_, %119, %120, %121, %122;\n\t"
       "}"
       : PTXGEN_EACH_116("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 120) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %122, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n240k16.f32.bf16.bf16 {" PTXGEN_FIRST_120 "}, %120, %121, accumulate_, %123, %124, %125, %126;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n240k16.f32.bf16.bf16 {" PTXGEN_FIRST_120 "}, "
+          "%120, %121, accumulate_, %123, %124, %125, %126;\n\t"
       "}"
       : PTXGEN_EACH_120("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 124) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %126, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n248k16.f32.bf16.bf16 {" PTXGEN_FIRST_124 "}, %124, %125, accumulate_, %127, %128, %129, %130;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n248k16.f32.bf16.bf16 {" PTXGEN_FIRST_124 "}, "
+          "%124, %125, accumulate_, %127, %128, %129, %130;\n\t"
       "}"
       : PTXGEN_EACH_124("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 128) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %130, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n256k16.f32.bf16.bf16 {" PTXGEN_FIRST_128 "}, %128, %129, accumulate_, %131, %132, %133, %134;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n256k16.f32.bf16.bf16 {" PTXGEN_FIRST_128 "}, "
+          "%128, %129, accumulate_, %131, %132, %133, %134;\n\t"
       "}"
       : PTXGEN_EACH_128("+f", d)
-      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransAImm), "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
   } else {
-    static_assert(detail::never<DCount>, "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen show wgmma.mma_async'");
+    static_assert(detail::never<DCount>,
+        "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, "
+        "56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen "
+        "show wgmma.mma_async'");
   }
 }
 
 template <int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, int DCount, class AType>
-PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
-  float (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate,
-  n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
+PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(float (&d)[DCount], const AType (&a)[4],
+    detail::matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
+    n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   if constexpr (DCount == 4) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n8k16.f32.bf16.bf16 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, accumulate_, %10, %11, %12;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n8k16.f32.bf16.bf16 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+          "%8, accumulate_, %10, %11, %12;\n\t"
       "}"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 8) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n16k16.f32.bf16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, accumulate_, %14, %15, %16;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n16k16.f32.bf16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
+          "%12, accumulate_, %14, %15, %16;\n\t"
       "}"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 12) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %17, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n24k16.f32.bf16.bf16 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, accumulate_, %18, %19, %20;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n24k16.f32.bf16.bf16 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, "
+          "%16, accumulate_, %18, %19, %20;\n\t"
       "}"
       : PTXGEN_EACH_12("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 16) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %21, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n32k16.f32.bf16.bf16 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, accumulate_, %22, %23, %24;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n32k16.f32.bf16.bf16 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, "
+          "%20, accumulate_, %22, %23, %24;\n\t"
       "}"
       : PTXGEN_EACH_16("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 20) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %25, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n40k16.f32.bf16.bf16 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, %24, accumulate_, %26, %27, %28;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n40k16.f32.bf16.bf16 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, "
+          "%24, accumulate_, %26, %27, %28;\n\t"
       "}"
       : PTXGEN_EACH_20("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 24) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %29, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n48k16.f32.bf16.bf16 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, accumulate_, %30, %31, %32;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n48k16.f32.bf16.bf16 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, "
+          "%28, accumulate_, %30, %31, %32;\n\t"
       "}"
       : PTXGEN_EACH_24("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 28) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %33, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n56k16.f32.bf16.bf16 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, %32, accumulate_, %34, %35, %36;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n56k16.f32.bf16.bf16 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, "
+          "%32, accumulate_, %34, %35, %36;\n\t"
       "}"
       : PTXGEN_EACH_28("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 32) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %37, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n64k16.f32.bf16.bf16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, accumulate_, %38, %39, %40;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n64k16.f32.bf16.bf16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, "
+          "%36, accumulate_, %38, %39, %40;\n\t"
       "}"
       : PTXGEN_EACH_32("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 36) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %41, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n72k16.f32.bf16.bf16 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, %40, accumulate_, %42, %43, %44;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n72k16.f32.bf16.bf16 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, "
+          "%40, accumulate_, %42, %43, %44;\n\t"
       "}"
       : PTXGEN_EACH_36("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 40) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %45, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n80k16.f32.bf16.bf16 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, accumulate_, %46, %47, %48;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n80k16.f32.bf16.bf16 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, "
+          "%44, accumulate_, %46, %47, %48;\n\t"
       "}"
       : PTXGEN_EACH_40("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 44) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %49, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n88k16.f32.bf16.bf16 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, %48, accumulate_, %50, %51, %52;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n88k16.f32.bf16.bf16 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, "
+          "%48, accumulate_, %50, %51, %52;\n\t"
       "}"
       : PTXGEN_EACH_44("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 48) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %53, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n96k16.f32.bf16.bf16 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, accumulate_, %54, %55, %56;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n96k16.f32.bf16.bf16 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, "
+          "%52, accumulate_, %54, %55, %56;\n\t"
       "}"
       : PTXGEN_EACH_48("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 52) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %57, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n104k16.f32.bf16.bf16 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, %56, accumulate_, %58, %59, %60;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n104k16.f32.bf16.bf16 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, "
+          "%56, accumulate_, %58, %59, %60;\n\t"
       "}"
       : PTXGEN_EACH_52("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 56) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %61, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n112k16.f32.bf16.bf16 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, accumulate_, %62, %63, %64;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n112k16.f32.bf16.bf16 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, "
+          "%60, accumulate_, %62, %63, %64;\n\t"
       "}"
       : PTXGEN_EACH_56("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 60) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %65, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n120k16.f32.bf16.bf16 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, %64, accumulate_, %66, %67, %68;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n120k16.f32.bf16.bf16 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, "
+          "%64, accumulate_, %66, %67, %68;\n\t"
       "}"
       : PTXGEN_EACH_60("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 64) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %69, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n128k16.f32.bf16.bf16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, accumulate_, %70, %71, %72;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n128k16.f32.bf16.bf16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, "
+          "%68, accumulate_, %70, %71, %72;\n\t"
       "}"
       : PTXGEN_EACH_64("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 68) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %73, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n136k16.f32.bf16.bf16 {" PTXGEN_FIRST_68 "}, {%68, %69, %70, %71}, %72, accumulate_, %74, %75, %76;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n136k16.f32.bf16.bf16 {" PTXGEN_FIRST_68 "}, {%68, %69, %70, %71}, "
+          "%72, accumulate_, %74, %75, %76;\n\t"
       "}"
       : PTXGEN_EACH_68("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 72) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %77, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n144k16.f32.bf16.bf16 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, %76, accumulate_, %78, %79, %80;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n144k16.f32.bf16.bf16 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, "
+          "%76, accumulate_, %78, %79, %80;\n\t"
       "}"
       : PTXGEN_EACH_72("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 76) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %81, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n152k16.f32.bf16.bf16 {" PTXGEN_FIRST_76 "}, {%76, %77, %78, %79}, %80, accumulate_, %82, %83, %84;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n152k16.f32.bf16.bf16 {" PTXGEN_FIRST_76 "}, {%76, %77, %78, %79}, "
+          "%80, accumulate_, %82, %83, %84;\n\t"
       "}"
       : PTXGEN_EACH_76("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 80) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %85, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n160k16.f32.bf16.bf16 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, %84, accumulate_, %86, %87, %88;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n160k16.f32.bf16.bf16 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, "
+          "%84, accumulate_, %86, %87, %88;\n\t"
       "}"
       : PTXGEN_EACH_80("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 84) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %89, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n168k16.f32.bf16.bf16 {" PTXGEN_FIRST_84 "}, {%84, %85, %86, %87}, %88, accumulate_, %90, %91, %92;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n168k16.f32.bf16.bf16 {" PTXGEN_FIRST_84 "}, {%84, %85, %86, %87}, "
+          "%88, accumulate_, %90, %91, %92;\n\t"
       "}"
       : PTXGEN_EACH_84("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 88) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %93, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n176k16.f32.bf16.bf16 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, %92, accumulate_, %94, %95, %96;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n176k16.f32.bf16.bf16 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, "
+          "%92, accumulate_, %94, %95, %96;\n\t"
       "}"
       : PTXGEN_EACH_88("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 92) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %97, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n184k16.f32.bf16.bf16 {" PTXGEN_FIRST_92 "}, {%92, %93, %94, %95}, %96, accumulate_, %98, %99, %100;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n184k16.f32.bf16.bf16 {" PTXGEN_FIRST_92 "}, {%92, %93, %94, %95}, "
+          "%96, accumulate_, %98, %99, %100;\n\t"
       "}"
       : PTXGEN_EACH_92("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 96) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %101, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n192k16.f32.bf16.bf16 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, %100, accumulate_, %102, %103, %104;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n192k16.f32.bf16.bf16 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, "
+          "%100, accumulate_, %102, %103, %104;\n\t"
       "}"
       : PTXGEN_EACH_96("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 100) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %105, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n200k16.f32.bf16.bf16 {" PTXGEN_FIRST_100 "}, {%100, %101, %102, %103}, %104, accumulate_, %106, %107, %108;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n200k16.f32.bf16.bf16 {" PTXGEN_FIRST_100 "}, {%100, %101, %102, %103}, "
+          "%104, accumulate_, %106, %107, %108;\n\t"
       "}"
       : PTXGEN_EACH_100("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 104) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %109, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n208k16.f32.bf16.bf16 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, %108, accumulate_, %110, %111, %112;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n208k16.f32.bf16.bf16 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, "
+          "%108, accumulate_, %110, %111, %112;\n\t"
       "}"
       : PTXGEN_EACH_104("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 108) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %113, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n216k16.f32.bf16.bf16 {" PTXGEN_FIRST_108 "}, {%108, %109, %110, %111}, %112, accumulate_, %114, %115, %116;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n216k16.f32.bf16.bf16 {" PTXGEN_FIRST_108 "}, {%108, %109, %110, %111}, "
+          "%112, accumulate_, %114, %115, %116;\n\t"
       "}"
       : PTXGEN_EACH_108("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 112) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %117, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n224k16.f32.bf16.bf16 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, %116, accumulate_, %118, %119, %120;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n224k16.f32.bf16.bf16 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, "
+          "%116, accumulate_, %118, %119, %120;\n\t"
       "}"
       : PTXGEN_EACH_112("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 116) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %121, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n232k16.f32.bf16.bf16 {" PTXGEN_FIRST_116 "}, {%116, %117, %118, %119}, %120, accumulate_, %122, %123, %124;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n232k16.f32.bf16.bf16 {" PTXGEN_FIRST_116 "}, {%116, %117, %118, %119}, "
+          "%120, accumulate_, %122, %123, %124;\n\t"
       "}"
       : PTXGEN_EACH_116("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 120) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %125, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n240k16.f32.bf16.bf16 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, %124, accumulate_, %126, %127, %128;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n240k16.f32.bf16.bf16 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, "
+          "%124, accumulate_, %126, %127, %128;\n\t"
       "}"
       : PTXGEN_EACH_120("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 124) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %129, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n248k16.f32.bf16.bf16 {" PTXGEN_FIRST_124 "}, {%124, %125, %126, %127}, %128, accumulate_, %130, %131, %132;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n248k16.f32.bf16.bf16 {" PTXGEN_FIRST_124 "}, {%124, %125, %126, %127}, "
+          "%128, accumulate_, %130, %131, %132;\n\t"
       "}"
       : PTXGEN_EACH_124("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 128) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %133, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n256k16.f32.bf16.bf16 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, %132, accumulate_, %134, %135, %136;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n256k16.f32.bf16.bf16 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, "
+          "%132, accumulate_, %134, %135, %136;\n\t"
       "}"
       : PTXGEN_EACH_128("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else {
-    static_assert(detail::never<DCount>, "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen show wgmma.mma_async'");
+    static_assert(detail::never<DCount>,
+        "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, "
+        "56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen "
+        "show wgmma.mma_async'");
   }
 }
 

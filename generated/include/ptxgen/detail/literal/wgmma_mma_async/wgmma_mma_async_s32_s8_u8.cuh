@@ -5,11 +5,10 @@
 namespace ptxgen::detail {
 
 template <int DCount>
-PTXGEN_DEVICE void wgmma_mma_async_s32_s8_u8_written_out_1(
-  int32_t (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate) {
+PTXGEN_DEVICE void wgmma_mma_async_s32_s8_u8_written_out_1(int32_t (&d)[DCount], detail::matrix_descriptor_operand a,
+    detail::matrix_descriptor_operand b, bool accumulate) {
   if constexpr (DCount == 4) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n8k32.s32.s8.u8 {%0, %1, %2, %3}, %4, %5, accumulate_;\n\t"
@@ -18,8 +17,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_s8_u8_written_out_1(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 8) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %10, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n16k32.s32.s8.u8 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, accumulate_;\n\t"
@@ -28,8 +26,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_s8_u8_written_out_1(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 12) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %14, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n24k32.s32.s8.u8 {" PTXGEN_FIRST_12 "}, %12, %13, accumulate_;\n\t"
@@ -38,8 +35,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_s8_u8_written_out_1(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 16) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %18, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n32k32.s32.s8.u8 {" PTXGEN_FIRST_16 "}, %16, %17, accumulate_;\n\t"
@@ -48,8 +44,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_s8_u8_written_out_1(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 24) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %26, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n48k32.s32.s8.u8 {" PTXGEN_FIRST_24 "}, %24, %25, accumulate_;\n\t"
@@ -58,8 +53,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_s8_u8_written_out_1(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 32) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %34, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n64k32.s32.s8.u8 {" PTXGEN_FIRST_32 "}, %32, %33, accumulate_;\n\t"
@@ -68,8 +62,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_s8_u8_written_out_1(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 40) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %42, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n80k32.s32.s8.u8 {" PTXGEN_FIRST_40 "}, %40, %41, accumulate_;\n\t"
@@ -78,8 +71,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_s8_u8_written_out_1(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 48) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %50, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n96k32.s32.s8.u8 {" PTXGEN_FIRST_48 "}, %48, %49, accumulate_;\n\t"
@@ -88,8 +80,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_s8_u8_written_out_1(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 56) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %58, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n112k32.s32.s8.u8 {" PTXGEN_FIRST_56 "}, %56, %57, accumulate_;\n\t"
@@ -98,8 +89,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_s8_u8_written_out_1(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 64) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %66, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n128k32.s32.s8.u8 {" PTXGEN_FIRST_64 "}, %64, %65, accumulate_;\n\t"
@@ -108,8 +98,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_s8_u8_written_out_1(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 72) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %74, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n144k32.s32.s8.u8 {" PTXGEN_FIRST_72 "}, %72, %73, accumulate_;\n\t"
@@ -118,8 +107,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_s8_u8_written_out_1(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 80) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %82, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n160k32.s32.s8.u8 {" PTXGEN_FIRST_80 "}, %80, %81, accumulate_;\n\t"
@@ -128,8 +116,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_s8_u8_written_out_1(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 88) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %90, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n176k32.s32.s8.u8 {" PTXGEN_FIRST_88 "}, %88, %89, accumulate_;\n\t"
@@ -138,8 +125,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_s8_u8_written_out_1(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 96) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %98, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n192k32.s32.s8.u8 {" PTXGEN_FIRST_96 "}, %96, %97, accumulate_;\n\t"
@@ -148,8 +134,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_s8_u8_written_out_1(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 104) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %106, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n208k32.s32.s8.u8 {" PTXGEN_FIRST_104 "}, %104, %105, accumulate_;\n\t"
@@ -158,8 +143,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_s8_u8_written_out_1(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 112) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %114, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n224k32.s32.s8.u8 {" PTXGEN_FIRST_112 "}, %112, %113, accumulate_;\n\t"
@@ -168,8 +152,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_s8_u8_written_out_1(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 120) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %122, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n240k32.s32.s8.u8 {" PTXGEN_FIRST_120 "}, %120, %121, accumulate_;\n\t"
@@ -178,8 +161,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_s8_u8_written_out_1(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 128) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %130, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n256k32.s32.s8.u8 {" PTXGEN_FIRST_128 "}, %128, %129, accumulate_;\n\t"
@@ -188,231 +170,216 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_s8_u8_written_out_1(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else {
-    static_assert(detail::never<DCount>, "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see 'ptxgen show wgmma.mma_async'");
+    static_assert(detail::never<DCount>,
+        "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, "
+        "96, 104, 112, 120 or 128 elements); see 'ptxgen show wgmma.mma_async'");
   }
 }
 
 template <int DCount, class AType>
-PTXGEN_DEVICE void wgmma_mma_async_s32_s8_u8_written_out_2(
-  int32_t (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate) {
+PTXGEN_DEVICE void wgmma_mma_async_s32_s8_u8_written_out_2(int32_t (&d)[DCount], const AType (&a)[4],
+    detail::matrix_descriptor_operand b, bool accumulate) {
   if constexpr (DCount == 4) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
       "wgmma.mma_async.sync.aligned.m64n8k32.s32.s8.u8 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, accumulate_;\n\t"
       "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 8) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n16k32.s32.s8.u8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n16k32.s32.s8.u8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
+          "%12, accumulate_;\n\t"
       "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 12) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %17, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n24k32.s32.s8.u8 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n24k32.s32.s8.u8 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, "
+          "%16, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 16) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %21, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n32k32.s32.s8.u8 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n32k32.s32.s8.u8 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, "
+          "%20, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 24) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %29, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n48k32.s32.s8.u8 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n48k32.s32.s8.u8 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, "
+          "%28, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_24("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 32) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %37, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n64k32.s32.s8.u8 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n64k32.s32.s8.u8 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, "
+          "%36, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_32("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 40) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %45, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n80k32.s32.s8.u8 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n80k32.s32.s8.u8 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, "
+          "%44, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_40("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 48) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %53, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n96k32.s32.s8.u8 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n96k32.s32.s8.u8 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, "
+          "%52, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_48("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 56) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %61, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n112k32.s32.s8.u8 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n112k32.s32.s8.u8 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, "
+          "%60, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_56("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 64) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %69, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n128k32.s32.s8.u8 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n128k32.s32.s8.u8 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, "
+          "%68, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_64("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 72) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %77, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n144k32.s32.s8.u8 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, %76, accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n144k32.s32.s8.u8 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, "
+          "%76, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_72("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 80) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %85, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n160k32.s32.s8.u8 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, %84, accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n160k32.s32.s8.u8 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, "
+          "%84, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_80("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 88) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %93, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n176k32.s32.s8.u8 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, %92, accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n176k32.s32.s8.u8 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, "
+          "%92, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_88("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 96) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %101, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n192k32.s32.s8.u8 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, %100, accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n192k32.s32.s8.u8 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, "
+          "%100, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_96("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 104) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %109, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n208k32.s32.s8.u8 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, %108, accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n208k32.s32.s8.u8 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, "
+          "%108, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_104("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 112) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %117, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n224k32.s32.s8.u8 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, %116, accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n224k32.s32.s8.u8 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, "
+          "%116, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_112("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 120) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %125, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n240k32.s32.s8.u8 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, %124, accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n240k32.s32.s8.u8 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, "
+          "%124, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_120("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 128) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %133, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n256k32.s32.s8.u8 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, %132, accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n256k32.s32.s8.u8 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, "
+          "%132, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_128("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else {
-    static_assert(detail::never<DCount>, "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see 'ptxgen show wgmma.mma_async'");
+    static_assert(detail::never<DCount>,
+        "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, "
+        "96, 104, 112, 120 or 128 elements); see 'ptxgen show wgmma.mma_async'");
   }
 }
 

@@ -5,13 +5,12 @@
 namespace ptxgen::detail {
 
 template <int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount>
-PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
-  bool guard, DType (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
-  bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
+PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(bool guard, DType (&d)[DCount],
+    detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate,
+    n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %4, 0;\n\t"
@@ -25,8 +24,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
@@ -40,13 +38,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 6) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
       "setp.ne.b32 guard_, %11, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n24k32.f16.e4m3.e5m2 {%0, %1, %2, %3, %4, %5}, %6, %7, accumulate_, %9, %10;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n24k32.f16.e4m3.e5m2 {%0, %1, %2, %3, %4, %5}, "
+          "%6, %7, accumulate_, %9, %10;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -55,29 +53,29 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %10, 0;\n\t"
       "setp.ne.b32 guard_, %13, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n32k32.f16.e4m3.e5m2 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, accumulate_, %11, %12;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n32k32.f16.e4m3.e5m2 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+          "%8, %9, accumulate_, %11, %12;\n\t"
       "}"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 10) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
       "setp.ne.b32 guard_, %15, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n40k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_10 "}, %10, %11, accumulate_, %13, %14;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n40k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_10 "}, "
+          "%10, %11, accumulate_, %13, %14;\n\t"
       "}"
       : PTXGEN_EACH_10("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -86,13 +84,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 12) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %14, 0;\n\t"
       "setp.ne.b32 guard_, %17, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n48k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_12 "}, %12, %13, accumulate_, %15, %16;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n48k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_12 "}, "
+          "%12, %13, accumulate_, %15, %16;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -101,13 +99,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 14) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %16, 0;\n\t"
       "setp.ne.b32 guard_, %19, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n56k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_14 "}, %14, %15, accumulate_, %17, %18;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n56k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_14 "}, "
+          "%14, %15, accumulate_, %17, %18;\n\t"
       "}"
       : PTXGEN_EACH_14("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -116,13 +114,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %18, 0;\n\t"
       "setp.ne.b32 guard_, %21, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n64k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_16 "}, %16, %17, accumulate_, %19, %20;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n64k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_16 "}, "
+          "%16, %17, accumulate_, %19, %20;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -131,13 +129,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 18) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %20, 0;\n\t"
       "setp.ne.b32 guard_, %23, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n72k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_18 "}, %18, %19, accumulate_, %21, %22;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n72k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_18 "}, "
+          "%18, %19, accumulate_, %21, %22;\n\t"
       "}"
       : PTXGEN_EACH_18("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -146,13 +144,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 20) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %22, 0;\n\t"
       "setp.ne.b32 guard_, %25, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n80k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_20 "}, %20, %21, accumulate_, %23, %24;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n80k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_20 "}, "
+          "%20, %21, accumulate_, %23, %24;\n\t"
       "}"
       : PTXGEN_EACH_20("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -161,13 +159,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 22) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %24, 0;\n\t"
       "setp.ne.b32 guard_, %27, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n88k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_22 "}, %22, %23, accumulate_, %25, %26;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n88k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_22 "}, "
+          "%22, %23, accumulate_, %25, %26;\n\t"
       "}"
       : PTXGEN_EACH_22("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -176,13 +174,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 24) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %26, 0;\n\t"
       "setp.ne.b32 guard_, %29, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n96k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_24 "}, %24, %25, accumulate_, %27, %28;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n96k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_24 "}, "
+          "%24, %25, accumulate_, %27, %28;\n\t"
       "}"
       : PTXGEN_EACH_24("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -191,13 +189,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 26) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %28, 0;\n\t"
       "setp.ne.b32 guard_, %31, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n104k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_26 "}, %26, %27, accumulate_, %29, %30;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n104k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_26 "}, "
+          "%26, %27, accumulate_, %29, %30;\n\t"
       "}"
       : PTXGEN_EACH_26("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -206,13 +204,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 28) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %30, 0;\n\t"
       "setp.ne.b32 guard_, %33, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n112k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_28 "}, %28, %29, accumulate_, %31, %32;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n112k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_28 "}, "
+          "%28, %29, accumulate_, %31, %32;\n\t"
       "}"
       : PTXGEN_EACH_28("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -221,13 +219,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 30) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %32, 0;\n\t"
       "setp.ne.b32 guard_, %35, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n120k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_30 "}, %30, %31, accumulate_, %33, %34;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n120k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_30 "}, "
+          "%30, %31, accumulate_, %33, %34;\n\t"
       "}"
       : PTXGEN_EACH_30("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -236,13 +234,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %34, 0;\n\t"
       "setp.ne.b32 guard_, %37, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n128k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_32 "}, %32, %33, accumulate_, %35, %36;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n128k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_32 "}, "
+          "%32, %33, accumulate_, %35, %36;\n\t"
       "}"
       : PTXGEN_EACH_32("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -251,13 +249,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 34) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %36, 0;\n\t"
       "setp.ne.b32 guard_, %39, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n136k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_34 "}, %34, %35, accumulate_, %37, %38;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n136k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_34 "}, "
+          "%34, %35, accumulate_, %37, %38;\n\t"
       "}"
       : PTXGEN_EACH_34("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -266,13 +264,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 36) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %38, 0;\n\t"
       "setp.ne.b32 guard_, %41, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n144k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_36 "}, %36, %37, accumulate_, %39, %40;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n144k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_36 "}, "
+          "%36, %37, accumulate_, %39, %40;\n\t"
       "}"
       : PTXGEN_EACH_36("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -281,13 +279,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 38) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %40, 0;\n\t"
       "setp.ne.b32 guard_, %43, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n152k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_38 "}, %38, %39, accumulate_, %41, %42;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n152k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_38 "}, "
+          "%38, %39, accumulate_, %41, %42;\n\t"
       "}"
       : PTXGEN_EACH_38("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -296,13 +294,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 40) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %42, 0;\n\t"
       "setp.ne.b32 guard_, %45, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n160k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_40 "}, %40, %41, accumulate_, %43, %44;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n160k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_40 "}, "
+          "%40, %41, accumulate_, %43, %44;\n\t"
       "}"
       : PTXGEN_EACH_40("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -311,13 +309,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 42) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %44, 0;\n\t"
       "setp.ne.b32 guard_, %47, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n168k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_42 "}, %42, %43, accumulate_, %45, %46;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n168k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_42 "}, "
+          "%42, %43, accumulate_, %45, %46;\n\t"
       "}"
       : PTXGEN_EACH_42("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -326,13 +324,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 44) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %46, 0;\n\t"
       "setp.ne.b32 guard_, %49, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n176k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_44 "}, %44, %45, accumulate_, %47, %48;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n176k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_44 "}, "
+          "%44, %45, accumulate_, %47, %48;\n\t"
       "}"
       : PTXGEN_EACH_44("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -341,13 +339,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 46) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %48, 0;\n\t"
       "setp.ne.b32 guard_, %51, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n184k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_46 "}, %46, %47, accumulate_, %49, %50;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n184k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_46 "}, "
+          "%46, %47, accumulate_, %49, %50;\n\t"
       "}"
       : PTXGEN_EACH_46("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -356,13 +354,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 48) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %50, 0;\n\t"
       "setp.ne.b32 guard_, %53, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n192k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_48 "}, %48, %49, accumulate_, %51, %52;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n192k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_48 "}, "
+          "%48, %49, accumulate_, %51, %52;\n\t"
       "}"
       : PTXGEN_EACH_48("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -371,13 +369,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 50) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %52, 0;\n\t"
       "setp.ne.b32 guard_, %55, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n200k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_50 "}, %50, %51, accumulate_, %53, %54;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n200k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_50 "}, "
+          "%50, %51, accumulate_, %53, %54;\n\t"
       "}"
       : PTXGEN_EACH_50("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -386,13 +384,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 52) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %54, 0;\n\t"
       "setp.ne.b32 guard_, %57, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n208k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_52 "}, %52, %53, accumulate_, %55, %56;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n208k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_52 "}, "
+          "%52, %53, accumulate_, %55, %56;\n\t"
       "}"
       : PTXGEN_EACH_52("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -401,13 +399,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 54) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %56, 0;\n\t"
       "setp.ne.b32 guard_, %59, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n216k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_54 "}, %54, %55, accumulate_, %57, %58;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n216k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_54 "}, "
+          "%54, %55, accumulate_, %57, %58;\n\t"
       "}"
       : PTXGEN_EACH_54("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -416,13 +414,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 56) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %58, 0;\n\t"
       "setp.ne.b32 guard_, %61, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n224k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_56 "}, %56, %57, accumulate_, %59, %60;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n224k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_56 "}, "
+          "%56, %57, accumulate_, %59, %60;\n\t"
       "}"
       : PTXGEN_EACH_56("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -431,13 +429,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 58) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %60, 0;\n\t"
       "setp.ne.b32 guard_, %63, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n232k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_58 "}, %58, %59, accumulate_, %61, %62;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n232k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_58 "}, "
+          "%58, %59, accumulate_, %61, %62;\n\t"
       "}"
       : PTXGEN_EACH_58("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -446,13 +444,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 60) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %62, 0;\n\t"
       "setp.ne.b32 guard_, %65, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n240k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_60 "}, %60, %61, accumulate_, %63, %64;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n240k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_60 "}, "
+          "%60, %61, accumulate_, %63, %64;\n\t"
       "}"
       : PTXGEN_EACH_60("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -461,13 +459,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 62) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %64, 0;\n\t"
       "setp.ne.b32 guard_, %67, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n248k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_62 "}, %62, %63, accumulate_, %65, %66;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n248k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_62 "}, "
+          "%62, %63, accumulate_, %65, %66;\n\t"
       "}"
       : PTXGEN_EACH_62("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -476,13 +474,13 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %66, 0;\n\t"
       "setp.ne.b32 guard_, %69, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n256k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_64 "}, %64, %65, accumulate_, %67, %68;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n256k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_64 "}, "
+          "%64, %65, accumulate_, %67, %68;\n\t"
       "}"
       : PTXGEN_EACH_64("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -490,529 +488,535 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<DCount>, "wgmma.mma_async has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see 'ptxgen show wgmma.mma_async'");
+    static_assert(detail::never<DCount>,
+        "wgmma.mma_async has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, "
+        "28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see 'ptxgen show "
+        "wgmma.mma_async'");
   }
 }
 
 template <int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, class AType>
-PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_2(
-  bool guard, DType (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate,
-  n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
+PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_e4m3_e5m2_written_out_2(bool guard, DType (&d)[DCount],
+    const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
+    n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
       "setp.ne.b32 guard_, %10, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n8k32.f16.e4m3.e5m2 {%0, %1}, {%2, %3, %4, %5}, %6, accumulate_, %8, %9;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n8k32.f16.e4m3.e5m2 {%0, %1}, {%2, %3, %4, %5}, "
+          "%6, accumulate_, %8, %9;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
       "setp.ne.b32 guard_, %12, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n16k32.f16.e4m3.e5m2 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, accumulate_, %10, %11;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n16k32.f16.e4m3.e5m2 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+          "%8, accumulate_, %10, %11;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 6) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %11, 0;\n\t"
       "setp.ne.b32 guard_, %14, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n24k32.f16.e4m3.e5m2 {%0, %1, %2, %3, %4, %5}, {%6, %7, %8, %9}, %10, accumulate_, %12, %13;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n24k32.f16.e4m3.e5m2 {%0, %1, %2, %3, %4, %5}, {%6, %7, %8, %9}, "
+          "%10, accumulate_, %12, %13;\n\t"
       "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
       "setp.ne.b32 guard_, %16, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n32k32.f16.e4m3.e5m2 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, accumulate_, %14, %15;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n32k32.f16.e4m3.e5m2 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+          "{%8, %9, %10, %11}, %12, accumulate_, %14, %15;\n\t"
       "}"
-      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
-        "+r"(d_reg[6]), "+r"(d_reg[7])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(d_reg[6]),
+        "+r"(d_reg[7])
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 10) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %15, 0;\n\t"
       "setp.ne.b32 guard_, %18, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n40k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_10 "}, {%10, %11, %12, %13}, %14, accumulate_, %16, %17;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n40k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_10 "}, {%10, %11, %12, %13}, "
+          "%14, accumulate_, %16, %17;\n\t"
       "}"
       : PTXGEN_EACH_10("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 12) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %17, 0;\n\t"
       "setp.ne.b32 guard_, %20, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n48k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, accumulate_, %18, %19;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n48k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, "
+          "%16, accumulate_, %18, %19;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 14) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %19, 0;\n\t"
       "setp.ne.b32 guard_, %22, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n56k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_14 "}, {%14, %15, %16, %17}, %18, accumulate_, %20, %21;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n56k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_14 "}, {%14, %15, %16, %17}, "
+          "%18, accumulate_, %20, %21;\n\t"
       "}"
       : PTXGEN_EACH_14("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %21, 0;\n\t"
       "setp.ne.b32 guard_, %24, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n64k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, accumulate_, %22, %23;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n64k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, "
+          "%20, accumulate_, %22, %23;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 18) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %23, 0;\n\t"
       "setp.ne.b32 guard_, %26, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n72k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_18 "}, {%18, %19, %20, %21}, %22, accumulate_, %24, %25;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n72k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_18 "}, {%18, %19, %20, %21}, "
+          "%22, accumulate_, %24, %25;\n\t"
       "}"
       : PTXGEN_EACH_18("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 20) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %25, 0;\n\t"
       "setp.ne.b32 guard_, %28, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n80k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, %24, accumulate_, %26, %27;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n80k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, "
+          "%24, accumulate_, %26, %27;\n\t"
       "}"
       : PTXGEN_EACH_20("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 22) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %27, 0;\n\t"
       "setp.ne.b32 guard_, %30, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n88k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_22 "}, {%22, %23, %24, %25}, %26, accumulate_, %28, %29;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n88k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_22 "}, {%22, %23, %24, %25}, "
+          "%26, accumulate_, %28, %29;\n\t"
       "}"
       : PTXGEN_EACH_22("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 24) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %29, 0;\n\t"
       "setp.ne.b32 guard_, %32, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n96k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, accumulate_, %30, %31;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n96k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, "
+          "%28, accumulate_, %30, %31;\n\t"
       "}"
       : PTXGEN_EACH_24("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 26) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %31, 0;\n\t"
       "setp.ne.b32 guard_, %34, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n104k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_26 "}, {%26, %27, %28, %29}, %30, accumulate_, %32, %33;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n104k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_26 "}, {%26, %27, %28, %29}, "
+          "%30, accumulate_, %32, %33;\n\t"
       "}"
       : PTXGEN_EACH_26("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 28) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %33, 0;\n\t"
       "setp.ne.b32 guard_, %36, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n112k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, %32, accumulate_, %34, %35;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n112k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, "
+          "%32, accumulate_, %34, %35;\n\t"
       "}"
       : PTXGEN_EACH_28("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 30) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %35, 0;\n\t"
       "setp.ne.b32 guard_, %38, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n120k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_30 "}, {%30, %31, %32, %33}, %34, accumulate_, %36, %37;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n120k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_30 "}, {%30, %31, %32, %33}, "
+          "%34, accumulate_, %36, %37;\n\t"
       "}"
       : PTXGEN_EACH_30("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %37, 0;\n\t"
       "setp.ne.b32 guard_, %40, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n128k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, accumulate_, %38, %39;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n128k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, "
+          "%36, accumulate_, %38, %39;\n\t"
       "}"
       : PTXGEN_EACH_32("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 34) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %39, 0;\n\t"
       "setp.ne.b32 guard_, %42, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n136k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_34 "}, {%34, %35, %36, %37}, %38, accumulate_, %40, %41;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n136k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_34 "}, {%34, %35, %36, %37}, "
+          "%38, accumulate_, %40, %41;\n\t"
       "}"
       : PTXGEN_EACH_34("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 36) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %41, 0;\n\t"
       "setp.ne.b32 guard_, %44, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n144k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, %40, accumulate_, %42, %43;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n144k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, "
+          "%40, accumulate_, %42, %43;\n\t"
       "}"
       : PTXGEN_EACH_36("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 38) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %43, 0;\n\t"
       "setp.ne.b32 guard_, %46, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n152k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_38 "}, {%38, %39, %40, %41}, %42, accumulate_, %44, %45;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n152k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_38 "}, {%38, %39, %40, %41}, "
+          "%42, accumulate_, %44, %45;\n\t"
       "}"
       : PTXGEN_EACH_38("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 40) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %45, 0;\n\t"
       "setp.ne.b32 guard_, %48, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n160k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, accumulate_, %46, %47;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n160k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, "
+          "%44, accumulate_, %46, %47;\n\t"
       "}"
       : PTXGEN_EACH_40("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 42) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %47, 0;\n\t"
       "setp.ne.b32 guard_, %50, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n168k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_42 "}, {%42, %43, %44, %45}, %46, accumulate_, %48, %49;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n168k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_42 "}, {%42, %43, %44, %45}, "
+          "%46, accumulate_, %48, %49;\n\t"
       "}"
       : PTXGEN_EACH_42("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 44) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %49, 0;\n\t"
       "setp.ne.b32 guard_, %52, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n176k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, %48, accumulate_, %50, %51;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n176k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, "
+          "%48, accumulate_, %50, %51;\n\t"
       "}"
       : PTXGEN_EACH_44("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 46) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %51, 0;\n\t"
       "setp.ne.b32 guard_, %54, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n184k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_46 "}, {%46, %47, %48, %49}, %50, accumulate_, %52, %53;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n184k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_46 "}, {%46, %47, %48, %49}, "
+          "%50, accumulate_, %52, %53;\n\t"
       "}"
       : PTXGEN_EACH_46("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 48) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %53, 0;\n\t"
       "setp.ne.b32 guard_, %56, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n192k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, accumulate_, %54, %55;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n192k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, "
+          "%52, accumulate_, %54, %55;\n\t"
       "}"
       : PTXGEN_EACH_48("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 50) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %55, 0;\n\t"
       "setp.ne.b32 guard_, %58, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n200k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_50 "}, {%50, %51, %52, %53}, %54, accumulate_, %56, %57;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n200k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_50 "}, {%50, %51, %52, %53}, "
+          "%54, accumulate_, %56, %57;\n\t"
       "}"
       : PTXGEN_EACH_50("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 52) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %57, 0;\n\t"
       "setp.ne.b32 guard_, %60, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n208k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, %56, accumulate_, %58, %59;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n208k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, "
+          "%56, accumulate_, %58, %59;\n\t"
       "}"
       : PTXGEN_EACH_52("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 54) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %59, 0;\n\t"
       "setp.ne.b32 guard_, %62, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n216k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_54 "}, {%54, %55, %56, %57}, %58, accumulate_, %60, %61;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n216k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_54 "}, {%54, %55, %56, %57}, "
+          "%58, accumulate_, %60, %61;\n\t"
       "}"
       : PTXGEN_EACH_54("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 56) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %61, 0;\n\t"
       "setp.ne.b32 guard_, %64, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n224k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, accumulate_, %62, %63;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n224k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, "
+          "%60, accumulate_, %62, %63;\n\t"
       "}"
       : PTXGEN_EACH_56("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 58) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %63, 0;\n\t"
       "setp.ne.b32 guard_, %66, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n232k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_58 "}, {%58, %59, %60, %61}, %62, accumulate_, %64, %65;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n232k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_58 "}, {%58, %59, %60, %61}, "
+          "%62, accumulate_, %64, %65;\n\t"
       "}"
       : PTXGEN_EACH_58("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 60) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %65, 0;\n\t"
       "setp.ne.b32 guard_, %68, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n240k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, %64, accumulate_, %66, %67;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n240k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, "
+          "%64, accumulate_, %66, %67;\n\t"
       "}"
       : PTXGEN_EACH_60("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 62) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %67, 0;\n\t"
       "setp.ne.b32 guard_, %70, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n248k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_62 "}, {%62, %63, %64, %65}, %66, accumulate_, %68, %69;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n248k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_62 "}, {%62, %63, %64, %65}, "
+          "%66, accumulate_, %68, %69;\n\t"
       "}"
       : PTXGEN_EACH_62("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %69, 0;\n\t"
       "setp.ne.b32 guard_, %72, 0;\n\t"
-      "@guard_ wgmma.mma_async.sync.aligned.m64n256k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, accumulate_, %70, %71;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n256k32.f16.e4m3.e5m2 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, "
+          "%68, accumulate_, %70, %71;\n\t"
       "}"
       : PTXGEN_EACH_64("+r", d_reg)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<DCount>, "wgmma.mma_async has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see 'ptxgen show wgmma.mma_async'");
+    static_assert(detail::never<DCount>,
+        "wgmma.mma_async has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, "
+        "28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see 'ptxgen show "
+        "wgmma.mma_async'");
   }
 }
 

@@ -5,918 +5,890 @@
 namespace ptxgen::detail {
 
 template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class MetadataType>
-PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_e5m2_e5m2_written_out_1(
-  bool guard, float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
-  MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
-  n32_t<ScaleBImm> /*scale_b*/ = {}) {
+PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_e5m2_e5m2_written_out_1(bool guard, float (&d)[DCount],
+    detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate,
+    n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 4) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
       "setp.ne.b32 guard_, %11, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n8k64.f32.e5m2.e5m2 {%0, %1, %2, %3}, %4, %5, %6, %7, accumulate_, %9, %10;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n8k64.f32.e5m2.e5m2 {%0, %1, %2, %3}, "
+          "%4, %5, %6, %7, accumulate_, %9, %10;\n\t"
       "}"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 8) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
       "setp.ne.b32 guard_, %15, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n16k64.f32.e5m2.e5m2 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, %10, %11, accumulate_, %13, %14;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n16k64.f32.e5m2.e5m2 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+          "%8, %9, %10, %11, accumulate_, %13, %14;\n\t"
       "}"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 12) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %16, 0;\n\t"
       "setp.ne.b32 guard_, %19, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n24k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_12 "}, %12, %13, %14, %15, accumulate_, %17, %18;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n24k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_12 "}, "
+          "%12, %13, %14, %15, accumulate_, %17, %18;\n\t"
       "}"
       : PTXGEN_EACH_12("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 16) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %20, 0;\n\t"
       "setp.ne.b32 guard_, %23, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n32k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_16 "}, %16, %17, %18, %19, accumulate_, %21, %22;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n32k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_16 "}, "
+          "%16, %17, %18, %19, accumulate_, %21, %22;\n\t"
       "}"
       : PTXGEN_EACH_16("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 20) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %24, 0;\n\t"
       "setp.ne.b32 guard_, %27, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n40k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_20 "}, %20, %21, %22, %23, accumulate_, %25, %26;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n40k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_20 "}, "
+          "%20, %21, %22, %23, accumulate_, %25, %26;\n\t"
       "}"
       : PTXGEN_EACH_20("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 24) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %28, 0;\n\t"
       "setp.ne.b32 guard_, %31, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n48k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_24 "}, %24, %25, %26, %27, accumulate_, %29, %30;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n48k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_24 "}, "
+          "%24, %25, %26, %27, accumulate_, %29, %30;\n\t"
       "}"
       : PTXGEN_EACH_24("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 28) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %32, 0;\n\t"
       "setp.ne.b32 guard_, %35, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n56k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_28 "}, %28, %29, %30, %31, accumulate_, %33, %34;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n56k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_28 "}, "
+          "%28, %29, %30, %31, accumulate_, %33, %34;\n\t"
       "}"
       : PTXGEN_EACH_28("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 32) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %36, 0;\n\t"
       "setp.ne.b32 guard_, %39, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n64k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_32 "}, %32, %33, %34, %35, accumulate_, %37, %38;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n64k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_32 "}, "
+          "%32, %33, %34, %35, accumulate_, %37, %38;\n\t"
       "}"
       : PTXGEN_EACH_32("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 36) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %40, 0;\n\t"
       "setp.ne.b32 guard_, %43, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n72k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_36 "}, %36, %37, %38, %39, accumulate_, %41, %42;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n72k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_36 "}, "
+          "%36, %37, %38, %39, accumulate_, %41, %42;\n\t"
       "}"
       : PTXGEN_EACH_36("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 40) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %44, 0;\n\t"
       "setp.ne.b32 guard_, %47, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n80k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_40 "}, %40, %41, %42, %43, accumulate_, %45, %46;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n80k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_40 "}, "
+          "%40, %41, %42, %43, accumulate_, %45, %46;\n\t"
       "}"
       : PTXGEN_EACH_40("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 44) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %48, 0;\n\t"
       "setp.ne.b32 guard_, %51, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n88k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_44 "}, %44, %45, %46, %47, accumulate_, %49, %50;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n88k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_44 "}, "
+          "%44, %45, %46, %47, accumulate_, %49, %50;\n\t"
       "}"
       : PTXGEN_EACH_44("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 48) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %52, 0;\n\t"
       "setp.ne.b32 guard_, %55, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n96k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_48 "}, %48, %49, %50, %51, accumulate_, %53, %54;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n96k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_48 "}, "
+          "%48, %49, %50, %51, accumulate_, %53, %54;\n\t"
       "}"
       : PTXGEN_EACH_48("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 52) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %56, 0;\n\t"
       "setp.ne.b32 guard_, %59, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n104k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_52 "}, %52, %53, %54, %55, accumulate_, %57, %58;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n104k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_52 "}, "
+          "%52, %53, %54, %55, accumulate_, %57, %58;\n\t"
       "}"
       : PTXGEN_EACH_52("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 56) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %60, 0;\n\t"
       "setp.ne.b32 guard_, %63, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n112k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_56 "}, %56, %57, %58, %59, accumulate_, %61, %62;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n112k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_56 "}, "
+          "%56, %57, %58, %59, accumulate_, %61, %62;\n\t"
       "}"
       : PTXGEN_EACH_56("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 60) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %64, 0;\n\t"
       "setp.ne.b32 guard_, %67, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n120k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_60 "}, %60, %61, %62, %63, accumulate_, %65, %66;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n120k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_60 "}, "
+          "%60, %61, %62, %63, accumulate_, %65, %66;\n\t"
       "}"
       : PTXGEN_EACH_60("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 64) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %68, 0;\n\t"
       "setp.ne.b32 guard_, %71, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n128k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_64 "}, %64, %65, %66, %67, accumulate_, %69, %70;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n128k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_64 "}, "
+          "%64, %65, %66, %67, accumulate_, %69, %70;\n\t"
       "}"
       : PTXGEN_EACH_64("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 68) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %72, 0;\n\t"
       "setp.ne.b32 guard_, %75, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n136k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_68 "}, %68, %69, %70, %71, accumulate_, %73, %74;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n136k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_68 "}, "
+          "%68, %69, %70, %71, accumulate_, %73, %74;\n\t"
       "}"
       : PTXGEN_EACH_68("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 72) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %76, 0;\n\t"
       "setp.ne.b32 guard_, %79, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n144k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_72 "}, %72, %73, %74, %75, accumulate_, %77, %78;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n144k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_72 "}, "
+          "%72, %73, %74, %75, accumulate_, %77, %78;\n\t"
       "}"
       : PTXGEN_EACH_72("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 76) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %80, 0;\n\t"
       "setp.ne.b32 guard_, %83, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n152k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_76 "}, %76, %77, %78, %79, accumulate_, %81, %82;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n152k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_76 "}, "
+          "%76, %77, %78, %79, accumulate_, %81, %82;\n\t"
       "}"
       : PTXGEN_EACH_76("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 80) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %84, 0;\n\t"
       "setp.ne.b32 guard_, %87, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n160k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_80 "}, %80, %81, %82, %83, accumulate_, %85, %86;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n160k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_80 "}, "
+          "%80, %81, %82, %83, accumulate_, %85, %86;\n\t"
       "}"
       : PTXGEN_EACH_80("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 84) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %88, 0;\n\t"
       "setp.ne.b32 guard_, %91, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n168k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_84 "}, %84, %85, %86, %87, accumulate_, %89, %90;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n168k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_84 "}, "
+          "%84, %85, %86, %87, accumulate_, %89, %90;\n\t"
       "}"
       : PTXGEN_EACH_84("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 88) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %92, 0;\n\t"
       "setp.ne.b32 guard_, %95, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n176k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_88 "}, %88, %89, %90, %91, accumulate_, %93, %94;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n176k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_88 "}, "
+          "%88, %89, %90, %91, accumulate_, %93, %94;\n\t"
       "}"
       : PTXGEN_EACH_88("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 92) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %96, 0;\n\t"
       "setp.ne.b32 guard_, %99, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n184k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_92 "}, %92, %93, %94, %95, accumulate_, %97, %98;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n184k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_92 "}, "
+          "%92, %93, %94, %95, accumulate_, %97, %98;\n\t"
       "}"
       : PTXGEN_EACH_92("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 96) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %100, 0;\n\t"
       "setp.ne.b32 guard_, %103, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n192k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_96 "}, %96, %97, %98, %99, accumulate_, %101, %102;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n192k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_96 "}, "
+          "%96, %97, %98, %99, accumulate_, %101, %102;\n\t"
       "}"
       : PTXGEN_EACH_96("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 100) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %104, 0;\n\t"
       "setp.ne.b32 guard_, %107, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n200k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_100 "}, %100, %101, %102, %103, accumulate_, %105, %106;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n200k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_100 "}, "
+          "%100, %101, %102, %103, accumulate_, %105, %106;\n\t"
       "}"
       : PTXGEN_EACH_100("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 104) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %108, 0;\n\t"
       "setp.ne.b32 guard_, %111, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n208k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_104 "}, %104, %105, %106, %107, accumulate_, %109, %110;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n208k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_104 "}, "
+          "%104, %105, %106, %107, accumulate_, %109, %110;\n\t"
       "}"
       : PTXGEN_EACH_104("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 108) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %112, 0;\n\t"
       "setp.ne.b32 guard_, %115, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n216k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_108 "}, %108, %109, %110, %111, accumulate_, %113, %114;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n216k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_108 "}, "
+          "%108, %109, %110, %111, accumulate_, %113, %114;\n\t"
       "}"
       : PTXGEN_EACH_108("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 112) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %116, 0;\n\t"
       "setp.ne.b32 guard_, %119, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n224k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_112 "}, %112, %113, %114, %115, accumulate_, %117, %118;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n224k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_112 "}, "
+          "%112, %113, %114, %115, accumulate_, %117, %118;\n\t"
       "}"
       : PTXGEN_EACH_112("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 116) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %120, 0;\n\t"
       "setp.ne.b32 guard_, %123, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n232k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_116 "}, %116, %117, %118, %119, accumulate_, %121, %122;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n232k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_116 "}, "
+          "%116, %117, %118, %119, accumulate_, %121, %122;\n\t"
       "}"
       : PTXGEN_EACH_116("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 120) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %124, 0;\n\t"
       "setp.ne.b32 guard_, %127, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n240k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_120 "}, %120, %121, %122, %123, accumulate_, %125, %126;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n240k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_120 "}, "
+          "%120, %121, %122, %123, accumulate_, %125, %126;\n\t"
       "}"
       : PTXGEN_EACH_120("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 124) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %128, 0;\n\t"
       "setp.ne.b32 guard_, %131, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n248k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_124 "}, %124, %125, %126, %127, accumulate_, %129, %130;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n248k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_124 "}, "
+          "%124, %125, %126, %127, accumulate_, %129, %130;\n\t"
       "}"
       : PTXGEN_EACH_124("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 128) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %132, 0;\n\t"
       "setp.ne.b32 guard_, %135, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n256k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_128 "}, %128, %129, %130, %131, accumulate_, %133, %134;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n256k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_128 "}, "
+          "%128, %129, %130, %131, accumulate_, %133, %134;\n\t"
       "}"
       : PTXGEN_EACH_128("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<DCount>, "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen show wgmma.mma_async.sp'");
+    static_assert(detail::never<DCount>,
+        "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, "
+        "52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see "
+        "'ptxgen show wgmma.mma_async.sp'");
   }
 }
 
 template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType, class MetadataType>
-PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_e5m2_e5m2_written_out_2(
-  bool guard, float (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, MetadataType metadata,
-  bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
-  n32_t<ScaleBImm> /*scale_b*/ = {}) {
+PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_e5m2_e5m2_written_out_2(bool guard, float (&d)[DCount],
+    const AType (&a)[4], detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate,
+    n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 4) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %11, 0;\n\t"
       "setp.ne.b32 guard_, %14, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n8k64.f32.e5m2.e5m2 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, %9, %10, accumulate_, %12, %13;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n8k64.f32.e5m2.e5m2 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+          "%8, %9, %10, accumulate_, %12, %13;\n\t"
       "}"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 8) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %15, 0;\n\t"
       "setp.ne.b32 guard_, %18, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n16k64.f32.e5m2.e5m2 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, %13, %14, accumulate_, %16, %17;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n16k64.f32.e5m2.e5m2 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+          "{%8, %9, %10, %11}, %12, %13, %14, accumulate_, %16, %17;\n\t"
       "}"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 12) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %19, 0;\n\t"
       "setp.ne.b32 guard_, %22, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n24k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, %17, %18, accumulate_, %20, %21;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n24k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, "
+          "%16, %17, %18, accumulate_, %20, %21;\n\t"
       "}"
       : PTXGEN_EACH_12("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 16) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %23, 0;\n\t"
       "setp.ne.b32 guard_, %26, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n32k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, %21, %22, accumulate_, %24, %25;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n32k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, "
+          "%20, %21, %22, accumulate_, %24, %25;\n\t"
       "}"
       : PTXGEN_EACH_16("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 20) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %27, 0;\n\t"
       "setp.ne.b32 guard_, %30, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n40k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, %24, %25, %26, accumulate_, %28, %29;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n40k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, "
+          "%24, %25, %26, accumulate_, %28, %29;\n\t"
       "}"
       : PTXGEN_EACH_20("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 24) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %31, 0;\n\t"
       "setp.ne.b32 guard_, %34, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n48k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, %29, %30, accumulate_, %32, %33;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n48k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, "
+          "%28, %29, %30, accumulate_, %32, %33;\n\t"
       "}"
       : PTXGEN_EACH_24("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 28) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %35, 0;\n\t"
       "setp.ne.b32 guard_, %38, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n56k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, %32, %33, %34, accumulate_, %36, %37;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n56k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, "
+          "%32, %33, %34, accumulate_, %36, %37;\n\t"
       "}"
       : PTXGEN_EACH_28("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 32) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %39, 0;\n\t"
       "setp.ne.b32 guard_, %42, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n64k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, %37, %38, accumulate_, %40, %41;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n64k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, "
+          "%36, %37, %38, accumulate_, %40, %41;\n\t"
       "}"
       : PTXGEN_EACH_32("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 36) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %43, 0;\n\t"
       "setp.ne.b32 guard_, %46, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n72k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, %40, %41, %42, accumulate_, %44, %45;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n72k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, "
+          "%40, %41, %42, accumulate_, %44, %45;\n\t"
       "}"
       : PTXGEN_EACH_36("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 40) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %47, 0;\n\t"
       "setp.ne.b32 guard_, %50, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n80k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, %45, %46, accumulate_, %48, %49;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n80k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, "
+          "%44, %45, %46, accumulate_, %48, %49;\n\t"
       "}"
       : PTXGEN_EACH_40("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 44) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %51, 0;\n\t"
       "setp.ne.b32 guard_, %54, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n88k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, %48, %49, %50, accumulate_, %52, %53;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n88k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, "
+          "%48, %49, %50, accumulate_, %52, %53;\n\t"
       "}"
       : PTXGEN_EACH_44("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 48) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %55, 0;\n\t"
       "setp.ne.b32 guard_, %58, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n96k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, %53, %54, accumulate_, %56, %57;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n96k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, "
+          "%52, %53, %54, accumulate_, %56, %57;\n\t"
       "}"
       : PTXGEN_EACH_48("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 52) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %59, 0;\n\t"
       "setp.ne.b32 guard_, %62, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n104k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, %56, %57, %58, accumulate_, %60, %61;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n104k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, "
+          "%56, %57, %58, accumulate_, %60, %61;\n\t"
       "}"
       : PTXGEN_EACH_52("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 56) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %63, 0;\n\t"
       "setp.ne.b32 guard_, %66, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n112k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, %61, %62, accumulate_, %64, %65;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n112k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, "
+          "%60, %61, %62, accumulate_, %64, %65;\n\t"
       "}"
       : PTXGEN_EACH_56("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 60) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %67, 0;\n\t"
       "setp.ne.b32 guard_, %70, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n120k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, %64, %65, %66, accumulate_, %68, %69;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n120k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, "
+          "%64, %65, %66, accumulate_, %68, %69;\n\t"
       "}"
       : PTXGEN_EACH_60("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 64) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %71, 0;\n\t"
       "setp.ne.b32 guard_, %74, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n128k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, %69, %70, accumulate_, %72, %73;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n128k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, "
+          "%68, %69, %70, accumulate_, %72, %73;\n\t"
       "}"
       : PTXGEN_EACH_64("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 68) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %75, 0;\n\t"
       "setp.ne.b32 guard_, %78, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n136k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_68 "}, {%68, %69, %70, %71}, %72, %73, %74, accumulate_, %76, %77;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n136k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_68 "}, {%68, %69, %70, %71}, "
+          "%72, %73, %74, accumulate_, %76, %77;\n\t"
       "}"
       : PTXGEN_EACH_68("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 72) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %79, 0;\n\t"
       "setp.ne.b32 guard_, %82, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n144k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, %76, %77, %78, accumulate_, %80, %81;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n144k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, "
+          "%76, %77, %78, accumulate_, %80, %81;\n\t"
       "}"
       : PTXGEN_EACH_72("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 76) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %83, 0;\n\t"
       "setp.ne.b32 guard_, %86, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n152k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_76 "}, {%76, %77, %78, %79}, %80, %81, %82, accumulate_, %84, %85;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n152k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_76 "}, {%76, %77, %78, %79}, "
+          "%80, %81, %82, accumulate_, %84, %85;\n\t"
       "}"
       : PTXGEN_EACH_76("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 80) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %87, 0;\n\t"
       "setp.ne.b32 guard_, %90, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n160k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, %84, %85, %86, accumulate_, %88, %89;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n160k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, "
+          "%84, %85, %86, accumulate_, %88, %89;\n\t"
       "}"
       : PTXGEN_EACH_80("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 84) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %91, 0;\n\t"
       "setp.ne.b32 guard_, %94, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n168k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_84 "}, {%84, %85, %86, %87}, %88, %89, %90, accumulate_, %92, %93;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n168k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_84 "}, {%84, %85, %86, %87}, "
+          "%88, %89, %90, accumulate_, %92, %93;\n\t"
       "}"
       : PTXGEN_EACH_84("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 88) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %95, 0;\n\t"
       "setp.ne.b32 guard_, %98, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n176k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, %92, %93, %94, accumulate_, %96, %97;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n176k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, "
+          "%92, %93, %94, accumulate_, %96, %97;\n\t"
       "}"
       : PTXGEN_EACH_88("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 92) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %99, 0;\n\t"
       "setp.ne.b32 guard_, %102, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n184k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_92 "}, {%92, %93, %94, %95}, %96, %97, %98, accumulate_, %100, %101;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n184k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_92 "}, {%92, %93, %94, %95}, "
+          "%96, %97, %98, accumulate_, %100, %101;\n\t"
       "}"
       : PTXGEN_EACH_92("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 96) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %103, 0;\n\t"
       "setp.ne.b32 guard_, %106, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n192k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, %100, %101, %102, accumulate_, %104, %105;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n192k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, "
+          "%100, %101, %102, accumulate_, %104, %105;\n\t"
       "}"
       : PTXGEN_EACH_96("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 100) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %107, 0;\n\t"
       "setp.ne.b32 guard_, %110, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n200k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_100 "}, {%100, %101, %102, %103}, %104, %105, %106, accumulate_, %108, %109;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n200k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_100 "}, "
+          "{%100, %101, %102, %103}, %104, %105, %106, accumulate_, %108, %109;\n\t"
       "}"
       : PTXGEN_EACH_100("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 104) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %111, 0;\n\t"
       "setp.ne.b32 guard_, %114, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n208k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, %108, %109, %110, accumulate_, %112, %113;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n208k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_104 "}, "
+          "{%104, %105, %106, %107}, %108, %109, %110, accumulate_, %112, %113;\n\t"
       "}"
       : PTXGEN_EACH_104("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 108) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %115, 0;\n\t"
       "setp.ne.b32 guard_, %118, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n216k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_108 "}, {%108, %109, %110, %111}, %112, %113, %114, accumulate_, %116, %117;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n216k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_108 "}, "
+          "{%108, %109, %110, %111}, %112, %113, %114, accumulate_, %116, %117;\n\t"
       "}"
       : PTXGEN_EACH_108("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 112) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %119, 0;\n\t"
       "setp.ne.b32 guard_, %122, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n224k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, %116, %117, %118, accumulate_, %120, %121;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n224k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_112 "}, "
+          "{%112, %113, %114, %115}, %116, %117, %118, accumulate_, %120, %121;\n\t"
       "}"
       : PTXGEN_EACH_112("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 116) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %123, 0;\n\t"
       "setp.ne.b32 guard_, %126, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n232k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_116 "}, {%116, %117, %118, %119}, %120, %121, %122, accumulate_, %124, %125;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n232k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_116 "}, "
+          "{%116, %117, %118, %119}, %120, %121, %122, accumulate_, %124, %125;\n\t"
       "}"
       : PTXGEN_EACH_116("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 120) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %127, 0;\n\t"
       "setp.ne.b32 guard_, %130, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n240k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, %124, %125, %126, accumulate_, %128, %129;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n240k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_120 "}, "
+          "{%120, %121, %122, %123}, %124, %125, %126, accumulate_, %128, %129;\n\t"
       "}"
       : PTXGEN_EACH_120("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 124) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %131, 0;\n\t"
       "setp.ne.b32 guard_, %134, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n248k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_124 "}, {%124, %125, %126, %127}, %128, %129, %130, accumulate_, %132, %133;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n248k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_124 "}, "
+          "{%124, %125, %126, %127}, %128, %129, %130, accumulate_, %132, %133;\n\t"
       "}"
       : PTXGEN_EACH_124("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 128) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %135, 0;\n\t"
       "setp.ne.b32 guard_, %138, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n256k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, %132, %133, %134, accumulate_, %136, %137;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n256k64.f32.e5m2.e5m2 {" PTXGEN_FIRST_128 "}, "
+          "{%128, %129, %130, %131}, %132, %133, %134, accumulate_, %136, %137;\n\t"
       "}"
       : PTXGEN_EACH_128("+f", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<DCount>, "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen show wgmma.mma_async.sp'");
+    static_assert(detail::never<DCount>,
+        "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, "
+        "52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see "
+        "'ptxgen show wgmma.mma_async.sp'");
   }
 }
 

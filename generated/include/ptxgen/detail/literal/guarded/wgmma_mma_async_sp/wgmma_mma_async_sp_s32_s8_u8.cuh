@@ -5,12 +5,11 @@
 namespace ptxgen::detail {
 
 template <int SelectorImm = 0, int DCount, class MetadataType>
-PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_s32_s8_u8_written_out_1(
-  bool guard, int32_t (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
-  MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_s32_s8_u8_written_out_1(bool guard, int32_t (&d)[DCount],
+    detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   if constexpr (DCount == 4) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
@@ -22,507 +21,493 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_s32_s8_u8_written_out_1(
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 8) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
       "setp.ne.b32 guard_, %13, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n16k64.s32.s8.u8 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, %10, %11, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n16k64.s32.s8.u8 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+          "%8, %9, %10, %11, accumulate_;\n\t"
       "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 12) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %16, 0;\n\t"
       "setp.ne.b32 guard_, %17, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n24k64.s32.s8.u8 {" PTXGEN_FIRST_12 "}, %12, %13, %14, %15, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n24k64.s32.s8.u8 {" PTXGEN_FIRST_12 "}, "
+          "%12, %13, %14, %15, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 16) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %20, 0;\n\t"
       "setp.ne.b32 guard_, %21, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n32k64.s32.s8.u8 {" PTXGEN_FIRST_16 "}, %16, %17, %18, %19, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n32k64.s32.s8.u8 {" PTXGEN_FIRST_16 "}, "
+          "%16, %17, %18, %19, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 24) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %28, 0;\n\t"
       "setp.ne.b32 guard_, %29, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n48k64.s32.s8.u8 {" PTXGEN_FIRST_24 "}, %24, %25, %26, %27, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n48k64.s32.s8.u8 {" PTXGEN_FIRST_24 "}, "
+          "%24, %25, %26, %27, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_24("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 32) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %36, 0;\n\t"
       "setp.ne.b32 guard_, %37, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n64k64.s32.s8.u8 {" PTXGEN_FIRST_32 "}, %32, %33, %34, %35, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n64k64.s32.s8.u8 {" PTXGEN_FIRST_32 "}, "
+          "%32, %33, %34, %35, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_32("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 40) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %44, 0;\n\t"
       "setp.ne.b32 guard_, %45, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n80k64.s32.s8.u8 {" PTXGEN_FIRST_40 "}, %40, %41, %42, %43, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n80k64.s32.s8.u8 {" PTXGEN_FIRST_40 "}, "
+          "%40, %41, %42, %43, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_40("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 48) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %52, 0;\n\t"
       "setp.ne.b32 guard_, %53, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n96k64.s32.s8.u8 {" PTXGEN_FIRST_48 "}, %48, %49, %50, %51, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n96k64.s32.s8.u8 {" PTXGEN_FIRST_48 "}, "
+          "%48, %49, %50, %51, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_48("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 56) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %60, 0;\n\t"
       "setp.ne.b32 guard_, %61, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n112k64.s32.s8.u8 {" PTXGEN_FIRST_56 "}, %56, %57, %58, %59, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n112k64.s32.s8.u8 {" PTXGEN_FIRST_56 "}, "
+          "%56, %57, %58, %59, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_56("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 64) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %68, 0;\n\t"
       "setp.ne.b32 guard_, %69, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n128k64.s32.s8.u8 {" PTXGEN_FIRST_64 "}, %64, %65, %66, %67, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n128k64.s32.s8.u8 {" PTXGEN_FIRST_64 "}, "
+          "%64, %65, %66, %67, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_64("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 72) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %76, 0;\n\t"
       "setp.ne.b32 guard_, %77, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n144k64.s32.s8.u8 {" PTXGEN_FIRST_72 "}, %72, %73, %74, %75, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n144k64.s32.s8.u8 {" PTXGEN_FIRST_72 "}, "
+          "%72, %73, %74, %75, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_72("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 80) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %84, 0;\n\t"
       "setp.ne.b32 guard_, %85, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n160k64.s32.s8.u8 {" PTXGEN_FIRST_80 "}, %80, %81, %82, %83, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n160k64.s32.s8.u8 {" PTXGEN_FIRST_80 "}, "
+          "%80, %81, %82, %83, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_80("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 88) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %92, 0;\n\t"
       "setp.ne.b32 guard_, %93, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n176k64.s32.s8.u8 {" PTXGEN_FIRST_88 "}, %88, %89, %90, %91, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n176k64.s32.s8.u8 {" PTXGEN_FIRST_88 "}, "
+          "%88, %89, %90, %91, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_88("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 96) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %100, 0;\n\t"
       "setp.ne.b32 guard_, %101, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n192k64.s32.s8.u8 {" PTXGEN_FIRST_96 "}, %96, %97, %98, %99, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n192k64.s32.s8.u8 {" PTXGEN_FIRST_96 "}, "
+          "%96, %97, %98, %99, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_96("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 104) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %108, 0;\n\t"
       "setp.ne.b32 guard_, %109, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n208k64.s32.s8.u8 {" PTXGEN_FIRST_104 "}, %104, %105, %106, %107, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n208k64.s32.s8.u8 {" PTXGEN_FIRST_104 "}, "
+          "%104, %105, %106, %107, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_104("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 112) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %116, 0;\n\t"
       "setp.ne.b32 guard_, %117, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n224k64.s32.s8.u8 {" PTXGEN_FIRST_112 "}, %112, %113, %114, %115, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n224k64.s32.s8.u8 {" PTXGEN_FIRST_112 "}, "
+          "%112, %113, %114, %115, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_112("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 120) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %124, 0;\n\t"
       "setp.ne.b32 guard_, %125, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n240k64.s32.s8.u8 {" PTXGEN_FIRST_120 "}, %120, %121, %122, %123, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n240k64.s32.s8.u8 {" PTXGEN_FIRST_120 "}, "
+          "%120, %121, %122, %123, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_120("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 128) {
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %132, 0;\n\t"
       "setp.ne.b32 guard_, %133, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n256k64.s32.s8.u8 {" PTXGEN_FIRST_128 "}, %128, %129, %130, %131, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n256k64.s32.s8.u8 {" PTXGEN_FIRST_128 "}, "
+          "%128, %129, %130, %131, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_128("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<DCount>, "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see 'ptxgen show wgmma.mma_async.sp'");
+    static_assert(detail::never<DCount>,
+        "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, "
+        "88, 96, 104, 112, 120 or 128 elements); see 'ptxgen show wgmma.mma_async.sp'");
   }
 }
 
 template <int SelectorImm = 0, int DCount, class AType, class MetadataType>
-PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_s32_s8_u8_written_out_2(
-  bool guard, int32_t (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, MetadataType metadata,
-  bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
+PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_s32_s8_u8_written_out_2(bool guard, int32_t (&d)[DCount],
+    const AType (&a)[4], detail::matrix_descriptor_operand b, MetadataType metadata, bool accumulate,
+    n32_t<SelectorImm> /*selector*/ = {}) {
   if constexpr (DCount == 4) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %11, 0;\n\t"
       "setp.ne.b32 guard_, %12, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n8k64.s32.s8.u8 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, %9, %10, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n8k64.s32.s8.u8 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+          "%8, %9, %10, accumulate_;\n\t"
       "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 8) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %15, 0;\n\t"
       "setp.ne.b32 guard_, %16, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n16k64.s32.s8.u8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, %13, %14, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n16k64.s32.s8.u8 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+          "{%8, %9, %10, %11}, %12, %13, %14, accumulate_;\n\t"
       "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 12) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %19, 0;\n\t"
       "setp.ne.b32 guard_, %20, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n24k64.s32.s8.u8 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, %17, %18, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n24k64.s32.s8.u8 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, "
+          "%16, %17, %18, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 16) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %23, 0;\n\t"
       "setp.ne.b32 guard_, %24, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n32k64.s32.s8.u8 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, %21, %22, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n32k64.s32.s8.u8 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, "
+          "%20, %21, %22, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 24) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %31, 0;\n\t"
       "setp.ne.b32 guard_, %32, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n48k64.s32.s8.u8 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, %29, %30, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n48k64.s32.s8.u8 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, "
+          "%28, %29, %30, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_24("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 32) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %39, 0;\n\t"
       "setp.ne.b32 guard_, %40, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n64k64.s32.s8.u8 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, %37, %38, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n64k64.s32.s8.u8 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, "
+          "%36, %37, %38, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_32("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 40) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %47, 0;\n\t"
       "setp.ne.b32 guard_, %48, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n80k64.s32.s8.u8 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, %45, %46, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n80k64.s32.s8.u8 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, "
+          "%44, %45, %46, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_40("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 48) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %55, 0;\n\t"
       "setp.ne.b32 guard_, %56, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n96k64.s32.s8.u8 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, %53, %54, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n96k64.s32.s8.u8 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, "
+          "%52, %53, %54, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_48("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 56) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %63, 0;\n\t"
       "setp.ne.b32 guard_, %64, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n112k64.s32.s8.u8 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, %61, %62, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n112k64.s32.s8.u8 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, "
+          "%60, %61, %62, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_56("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 64) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %71, 0;\n\t"
       "setp.ne.b32 guard_, %72, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n128k64.s32.s8.u8 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, %69, %70, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n128k64.s32.s8.u8 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, "
+          "%68, %69, %70, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_64("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 72) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %79, 0;\n\t"
       "setp.ne.b32 guard_, %80, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n144k64.s32.s8.u8 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, %76, %77, %78, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n144k64.s32.s8.u8 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, "
+          "%76, %77, %78, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_72("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 80) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %87, 0;\n\t"
       "setp.ne.b32 guard_, %88, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n160k64.s32.s8.u8 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, %84, %85, %86, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n160k64.s32.s8.u8 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, "
+          "%84, %85, %86, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_80("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 88) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %95, 0;\n\t"
       "setp.ne.b32 guard_, %96, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n176k64.s32.s8.u8 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, %92, %93, %94, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n176k64.s32.s8.u8 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, "
+          "%92, %93, %94, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_88("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 96) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %103, 0;\n\t"
       "setp.ne.b32 guard_, %104, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n192k64.s32.s8.u8 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, %100, %101, %102, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n192k64.s32.s8.u8 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, "
+          "%100, %101, %102, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_96("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 104) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %111, 0;\n\t"
       "setp.ne.b32 guard_, %112, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n208k64.s32.s8.u8 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, %108, %109, %110, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n208k64.s32.s8.u8 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, "
+          "%108, %109, %110, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_104("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 112) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %119, 0;\n\t"
       "setp.ne.b32 guard_, %120, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n224k64.s32.s8.u8 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, %116, %117, %118, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n224k64.s32.s8.u8 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, "
+          "%116, %117, %118, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_112("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 120) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %127, 0;\n\t"
       "setp.ne.b32 guard_, %128, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n240k64.s32.s8.u8 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, %124, %125, %126, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n240k64.s32.s8.u8 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, "
+          "%124, %125, %126, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_120("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 128) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "{\n\t"
+    asm volatile("{\n\t"
       ".reg .pred accumulate_;\n\t"
       ".reg .pred guard_;\n\t"
       "setp.ne.b32 accumulate_, %135, 0;\n\t"
       "setp.ne.b32 guard_, %136, 0;\n\t"
-      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n256k64.s32.s8.u8 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, %132, %133, %134, accumulate_;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n256k64.s32.s8.u8 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, "
+          "%132, %133, %134, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_128("+r", d)
-      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
-        "r"(detail::bit(guard))
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<DCount>, "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see 'ptxgen show wgmma.mma_async.sp'");
+    static_assert(detail::never<DCount>,
+        "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, "
+        "88, 96, 104, 112, 120 or 128 elements); see 'ptxgen show wgmma.mma_async.sp'");
   }
 }
 
